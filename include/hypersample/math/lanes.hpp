@@ -1,0 +1,186 @@
+// SIMD lanes. A kernel is written once on a type `L` that is either a scalar or `Lanes`, using the
+// arithmetic operators and the helpers here.
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <concepts>
+#include <cstring>
+#include <type_traits>
+
+namespace hypersample {
+
+/// `Width` values of `T` in one register, on the vector types of GCC and Clang.
+template <std::floating_point T, int Width>
+struct Lanes {
+  // GCC drops the attribute from a dependent alias declaration.
+  typedef T Register __attribute__((vector_size(Width * sizeof(T))));  // NOLINT(*-use-using)
+
+  /// One truth value per lane.
+  struct Mask {
+    decltype(Register{} < Register{}) bits{};
+
+    friend Mask operator&&(Mask a, Mask b) { return {a.bits & b.bits}; }
+    friend Mask operator||(Mask a, Mask b) { return {a.bits | b.bits}; }
+    friend Mask operator!(Mask a) { return {~a.bits}; }
+    friend bool any(Mask a) {
+#ifdef __AVX__
+      if constexpr (sizeof(Register) == sizeof(__m256)) {
+        return _mm256_movemask_ps(reinterpret_cast<__m256>(a.bits)) != 0;
+      }
+#endif
+      auto found = a.bits[0];
+      for (int i = 1; i < Width; ++i) found |= a.bits[i];
+      return found != 0;
+    }
+  };
+
+  Register values;
+
+  Lanes() = default;
+  Lanes(T value) : values(value - Register{}) {}  // NOLINT(*-explicit-*): scalars broadcast
+  static Lanes from(Register values) {
+    Lanes result;
+    result.values = values;
+    return result;
+  }
+
+  friend Lanes operator+(Lanes a, Lanes b) { return from(a.values + b.values); }
+  friend Lanes operator-(Lanes a, Lanes b) { return from(a.values - b.values); }
+  friend Lanes operator*(Lanes a, Lanes b) { return from(a.values * b.values); }
+  friend Lanes operator/(Lanes a, Lanes b) { return from(a.values / b.values); }
+  friend Lanes operator-(Lanes a) { return from(-a.values); }
+  Lanes& operator+=(Lanes b) { return *this = *this + b; }
+  Lanes& operator-=(Lanes b) { return *this = *this - b; }
+  Lanes& operator*=(Lanes b) { return *this = *this * b; }
+  friend Mask operator<(Lanes a, Lanes b) { return {a.values < b.values}; }
+  friend Mask operator>(Lanes a, Lanes b) { return b < a; }
+  friend Mask operator==(Lanes a, Lanes b) { return {a.values == b.values}; }
+
+  friend Lanes select(Mask mask, Lanes a, Lanes b) { return from(mask.bits ? a.values : b.values); }
+  friend Lanes min(Lanes a, Lanes b) { return from(a.values < b.values ? a.values : b.values); }
+  friend Lanes max(Lanes a, Lanes b) { return from(a.values > b.values ? a.values : b.values); }
+  friend Lanes abs(Lanes a) { return max(a, -a); }
+  friend Lanes sqrt(Lanes a) {
+#ifdef __AVX__
+    if constexpr (std::is_same_v<T, float> && Width == 8) return from(_mm256_sqrt_ps(a.values));
+#endif
+    return through_eigen(a, [](const auto& x) { return x.sqrt(); });
+  }
+  friend Lanes log(Lanes a) {
+    return through_eigen(a, [](const auto& x) { return x.log(); });
+  }
+  friend Lanes exp(Lanes a) {
+    return through_eigen(a, [](const auto& x) { return x.exp(); });
+  }
+  friend Lanes atan2(Lanes y, Lanes x) {
+    for (int i = 0; i < Width; ++i) y.values[i] = std::atan2(y.values[i], x.values[i]);
+    return y;
+  }
+
+ private:
+  template <class Function>
+  static Lanes through_eigen(Lanes a, Function function) {
+    Eigen::Array<T, Width, 1> array;
+    std::memcpy(array.data(), &a.values, sizeof(Register));
+    array = function(array);
+    std::memcpy(&a.values, array.data(), sizeof(Register));
+    return a;
+  }
+};
+
+template <class L>
+struct LaneTraits {
+  using Scalar = L;
+  using Mask = bool;
+  static constexpr int width = 1;
+};
+template <class T, int Width>
+struct LaneTraits<Lanes<T, Width>> {
+  using Scalar = T;
+  using Mask = typename Lanes<T, Width>::Mask;
+  static constexpr int width = Width;
+};
+template <class L>
+using ScalarOf = typename LaneTraits<L>::Scalar;
+template <class L>
+using MaskOf = typename LaneTraits<L>::Mask;
+template <class L>
+inline constexpr int lane_count = LaneTraits<L>::width;
+
+/// The widest lanes that the target runs natively: 8 floats with AVX, 4 with SSE2 or NEON, else the
+/// scalar itself.
+#if defined(__AVX__)
+template <class T>
+using NativeLanes = Lanes<T, 32 / sizeof(T)>;
+#elif defined(__SSE2__) || defined(__aarch64__)
+template <class T>
+using NativeLanes = Lanes<T, 16 / sizeof(T)>;
+#else
+template <class T>
+using NativeLanes = T;
+#endif
+
+using std::abs;
+using std::atan2;
+using std::exp;
+using std::log;
+using std::sqrt;
+
+template <std::floating_point T>
+constexpr T select(bool mask, T a, T b) {
+  return mask ? a : b;
+}
+/// `min` and `max` return `b` when `a` is NaN, so `clamp` turns NaN into `low`.
+template <std::floating_point T>
+constexpr T min(T a, T b) {
+  return a < b ? a : b;
+}
+template <std::floating_point T>
+constexpr T max(T a, T b) {
+  return a > b ? a : b;
+}
+template <class L>
+constexpr L clamp(L value, std::type_identity_t<L> low, std::type_identity_t<L> high) {
+  return min(max(value, low), high);
+}
+template <class L>
+constexpr L square(L value) {
+  return value * value;
+}
+constexpr bool any(bool mask) { return mask; }
+
+template <class L>
+constexpr ScalarOf<L> get_lane(const L& value, [[maybe_unused]] int lane) {
+  if constexpr (lane_count<L> == 1) {
+    return value;
+  } else {
+    return value.values[lane];
+  }
+}
+
+template <class L>
+constexpr void set_lane(L& target, [[maybe_unused]] int lane, ScalarOf<L> value) {
+  if constexpr (lane_count<L> == 1) {
+    target = value;
+  } else {
+    target.values[lane] = value;
+  }
+}
+
+/// Lanes whose value `i` is `function(i)`: the way to gather, or to run scalar code over lanes.
+template <class L, class Function>
+L make_lanes(Function&& function) {
+  L result{};
+  for (int lane = 0; lane < lane_count<L>; ++lane) set_lane(result, lane, function(lane));
+  return result;
+}
+
+template <class L>
+ScalarOf<L> sum_lanes(const L& value) {
+  ScalarOf<L> sum = 0;
+  for (int lane = 0; lane < lane_count<L>; ++lane) sum += get_lane(value, lane);
+  return sum;
+}
+
+}  // namespace hypersample
