@@ -1,0 +1,126 @@
+// Delimited text as programs and spreadsheets save it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "hypersample/io/file.hpp"
+#include "hypersample/io/text.hpp"
+
+namespace hypersample::io::detail {
+
+/// Walks a table row by row. Cells follow RFC 4180 and lose the spaces around them; rows with no
+/// text and lines that start with # are skipped.
+class CsvReader {
+ public:
+  explicit CsvReader(Path path) : path_(std::move(path)), text_(read_text(path_)) {}
+
+  /// Moves to the first row that satisfies `is_header` when split at commas, semicolons, tabs or
+  /// bars, and keeps that separator. Lines above it are titles.
+  template <class Predicate>
+  bool find_header(Predicate is_header) {
+    while (at_ < text_.size()) {
+      const std::pair start{at_, next_line_};
+      for (const char separator : {',', ';', '\t', '|'}) {
+        std::tie(at_, next_line_) = start;
+        separator_ = separator;
+        if (split_row() && is_header(cells_)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool next_row() {
+    while (at_ < text_.size()) {
+      const bool comment = text_[at_] == '#';
+      if (!split_row() && !comment) fail("a quote is not closed");
+      if (!comment && !std::ranges::all_of(cells_, &std::string_view::empty)) return true;
+    }
+    return false;
+  }
+
+  /// Valid as long as the reader. A quote inside a cell is still doubled: see `unescaped`.
+  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+
+  /// NaN for an empty cell or a usual mark of a missing value. Where commas do not separate cells,
+  /// one may be the decimal mark.
+  [[nodiscard]] double number(std::size_t column) const {
+    const std::string_view cell = cells_[column];
+    if (const auto value = parse_number<double>(cell)) return *value;
+    for (const std::string_view mark : {"", "nan", "na", "n/a", "#n/a", "null", "none"}) {
+      if (same_letters(cell, mark)) return std::numeric_limits<double>::quiet_NaN();
+    }
+    std::string pointed(cell);
+    if (separator_ != ',') std::ranges::replace(pointed, ',', '.');
+    if (const auto value = parse_number<double>(pointed)) return *value;
+    fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, line_, cause); }
+
+ private:
+  /// False if a quote is left open, in which case the row ends with its first line.
+  bool split_row() {
+    const std::string_view text = text_;
+    cells_.clear();
+    line_ = next_line_;
+    bool closed = true;
+    for (std::size_t start = at_;; ++at_) {
+      const bool last = at_ == text.size() || ends_line(text, at_);
+      if (last || text[at_] == separator_) {
+        std::string_view cell = trimmed(text.substr(start, at_ - start));
+        if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+          cell = trimmed(cell.substr(1, cell.size() - 2));
+        }
+        cells_.push_back(cell);
+        start = at_ + 1;
+        if (last) break;
+      } else if (text[at_] == '"' && trimmed(text.substr(start, at_ - start)).empty()) {
+        closed = skip_quoted() && closed;
+      }
+    }
+    at_ = std::min(at_ + 1, text.size());
+    ++next_line_;
+    return closed;
+  }
+
+  bool skip_quoted() {
+    std::size_t end = text_.find('"', at_ + 1);
+    while (end != std::string::npos && text_[end + 1] == '"') end = text_.find('"', end + 2);
+    if (end == std::string::npos) return false;
+    for (; at_ < end; ++at_) next_line_ += ends_line(text_, at_) ? 1 : 0;
+    return true;
+  }
+
+  Path path_;
+  std::string text_;
+  std::size_t at_ = 0;
+  std::size_t line_ = 1, next_line_ = 1;
+  char separator_ = ',';
+  std::vector<std::string_view> cells_;
+};
+
+/// A cell's text with its doubled quotes made single.
+inline std::string unescaped(std::string_view cell) {
+  std::string text;
+  for (std::size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1) {
+    text += cell[i];
+  }
+  return text;
+}
+
+/// Appends `text` as one cell, in quotes if it needs them.
+inline void append_cell(std::string& row, std::string_view text) {
+  const std::string_view quote = text.find_first_of(",\"\r\n") == std::string::npos ? "" : "\"";
+  row += quote;
+  for (const char c : text) row.append(c == '"' ? 2 : 1, c);
+  row += quote;
+}
+
+}  // namespace hypersample::io::detail

@@ -1,0 +1,70 @@
+// Reading a whole file, and the one exception that readers and writers throw.
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace hypersample::io {
+
+using Path = std::filesystem::path;
+
+/// `what()` is "FILE: cause" or "FILE:LINE: cause", ready to show to a user.
+class FileError : public std::runtime_error {
+ public:
+  FileError(const Path& file, std::string_view cause)
+      : std::runtime_error(file.string() + ": " + std::string(cause)) {}
+  FileError(const Path& file, std::size_t line, std::string_view cause)
+      : FileError(file.string() + ':' + std::to_string(line), cause) {}
+};
+
+namespace detail {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
+
+/// The failure of the last system call.
+inline FileError system_error(const Path& file, std::string_view action) {
+  const std::string cause = std::generic_category().message(errno);
+  return {file, std::string(action) + ": " + cause};
+}
+
+}  // namespace detail
+
+/// Replaces `bytes` by the file's, reusing its memory. Pipes work too.
+inline void read_file(const Path& path, std::string& bytes) {
+  const detail::FileHandle file(std::fopen(path.c_str(), "rb"));
+  if (!file) throw detail::system_error(path, "cannot be read");
+  static_cast<void>(std::setvbuf(file.get(), nullptr, _IONBF, 0));
+  std::size_t size = 0;
+  do {
+    bytes.resize(2 * size + 8192);
+    size += std::fread(bytes.data() + size, 1, bytes.size() - size, file.get());
+  } while (size == bytes.size());
+  if (std::ferror(file.get()) != 0) throw detail::system_error(path, "cannot be read");
+  bytes.resize(size);
+  if (bytes.empty()) throw FileError(path, "the file is empty");
+}
+
+/// As `read_file`, for UTF-8 text. Drops the byte order mark that Windows programs write.
+inline void read_text(const Path& path, std::string& text) {
+  read_file(path, text);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos) throw FileError(path, "the file is not UTF-8 text");
+}
+
+inline std::string read_text(const Path& path) {
+  std::string text;
+  read_text(path, text);
+  return text;
+}
+
+}  // namespace hypersample::io

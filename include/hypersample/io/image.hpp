@@ -1,0 +1,132 @@
+// Mask images in PNG, JPEG, BMP and PGM, through the compiled stb library.
+#pragma once
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/image/image_view.hpp"
+#include "hypersample/io/file.hpp"
+#include "hypersample/io/output_file.hpp"
+
+namespace hypersample::io {
+
+/// One 8-bit channel, row by row.
+struct Image {
+  int width = 0, height = 0;
+  std::vector<std::uint8_t> pixels;
+
+  [[nodiscard]] MaskView view() const {
+    return {pixels.empty() ? nullptr : pixels.data(), width, height};
+  }
+};
+
+namespace detail {
+
+/// Interleaved samples of 8 or 16 bits.
+template <class Sample>
+struct DecodedImage {
+  int width = 0, height = 0, channels = 0;
+  std::unique_ptr<Sample, decltype(&stbi_image_free)> samples{nullptr, stbi_image_free};
+
+  [[nodiscard]] std::size_t area() const { return static_cast<std::size_t>(width) * height; }
+};
+
+/// stb fills the missing part of an uncompressed image instead of failing.
+inline bool lacks_pixels(std::string_view bytes, std::size_t sample_bytes) {
+  if (bytes.starts_with("BM")) {
+    std::size_t declared = 0;
+    for (int i = 5; i >= 2; --i) declared = declared * 256 + static_cast<std::uint8_t>(bytes[i]);
+    return bytes.size() < declared;
+  }
+  return bytes.starts_with('P') && bytes.size() <= sample_bytes;
+}
+
+template <class Sample, class Load>
+DecodedImage<Sample> decode(const Path& path, std::string_view bytes, Load load) {
+  DecodedImage<Sample> image;
+  image.samples.reset(load(reinterpret_cast<const stbi_uc*>(bytes.data()),
+                           static_cast<int>(bytes.size()), &image.width, &image.height,
+                           &image.channels, 0));
+  if (!image.samples || lacks_pixels(bytes, image.area() * image.channels * sizeof(Sample))) {
+    throw FileError(path, "the file is truncated, or is not a PNG, JPEG, BMP or binary PGM image");
+  }
+  return image;
+}
+
+/// Leaves one value per pixel at the front of `samples`: its opacity if any pixel is transparent,
+/// else its brightest colour.
+template <int Channels, class Sample>
+void keep_one_channel(Sample* samples, std::size_t area) {
+  constexpr bool has_alpha = Channels % 2 == 0;
+  bool cut_out = false;
+  for (std::size_t i = 1; has_alpha && !cut_out && i <= area; ++i) {
+    cut_out = samples[i * Channels - 1] == 0;
+  }
+  for (std::size_t i = 0; i < area; ++i) {
+    const Sample* pixel = samples + i * Channels;
+    Sample value = pixel[cut_out ? Channels - 1 : 0];
+    if constexpr (Channels >= 3) value = cut_out ? value : std::max({value, pixel[1], pixel[2]});
+    samples[i] = value;
+  }
+}
+
+template <class Sample>
+void binarise(const DecodedImage<Sample>& image, bool lossy, Image& mask) {
+  const std::span values(image.samples.get(), image.area());
+  if (image.channels == 2) keep_one_channel<2>(values.data(), values.size());
+  if (image.channels == 3) keep_one_channel<3>(values.data(), values.size());
+  if (image.channels == 4) keep_one_channel<4>(values.data(), values.size());
+  Sample peak = 0;
+  for (const Sample value : values) peak = std::max(peak, value);
+  // Values this small are labels in a lossless file, and noise in a JPEG.
+  constexpr Sample faint = 32;
+  const auto threshold = static_cast<Sample>(peak > faint ? peak / 2 : (lossy ? faint : 0));
+  mask.width = image.width;
+  mask.height = image.height;
+  mask.pixels.resize(values.size());
+  std::ranges::transform(values, mask.pixels.begin(), [threshold](Sample value) -> std::uint8_t {
+    return value > threshold ? 255 : 0;
+  });
+}
+
+}  // namespace detail
+
+/// Replaces `mask`, reusing its memory, by 255 for foreground and 0 elsewhere. Foreground is what
+/// is more than half as bright as the brightest pixel, or any non-zero label up to 32.
+inline void read_mask(const Path& path, Image& mask) {
+  std::string bytes;
+  read_file(path, bytes);
+  if (bytes.size() > std::numeric_limits<int>::max()) throw FileError(path, "is larger than 2 GiB");
+  if (stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
+                                 static_cast<int>(bytes.size())) != 0) {
+    detail::binarise(detail::decode<stbi_us>(path, bytes, stbi_load_16_from_memory), false, mask);
+  } else {
+    const bool jpeg = bytes.starts_with("\xFF\xD8");
+    detail::binarise(detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory), jpeg, mask);
+  }
+}
+
+/// An 8-bit grey PNG with the view's own values.
+inline void write_png(const Path& path, ImageView<std::uint8_t> image) {
+  std::string bytes;
+  const auto append = [](void* target, void* data, int size) {
+    static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
+  };
+  if (image.empty() || stbi_write_png_to_func(append, &bytes, image.width, image.height, 1,
+                                              image.data, static_cast<int>(image.stride)) == 0) {
+    throw FileError(path, "the image cannot be encoded");
+  }
+  write_file(path, bytes);
+}
+
+}  // namespace hypersample::io

@@ -1,0 +1,182 @@
+// The pose CSV: frame,time,person,status, then NAME_x,NAME_y,NAME_z,NAME_sd for each joint.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hypersample/io/csv.hpp"
+#include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pose_table.hpp"
+#include "hypersample/math/result.hpp"
+
+namespace hypersample::io {
+
+/// Streams rows to a file that appears on `commit`. Values that are not finite are left empty.
+class PoseCsvWriter {
+ public:
+  /// `names` is a range of strings or string views.
+  template <std::ranges::range Names>
+  PoseCsvWriter(const Path& path, const Names& names) : file_(path) {
+    line_ = "frame,time,person,status";
+    for (const auto& name : names) {
+      for (const char* suffix : {"_x", "_y", "_z", "_sd"}) {
+        detail::append_cell(line_ += ',', std::string(name) + suffix);
+      }
+      ++joint_count_;
+    }
+    file_.write(line_ += '\n');
+  }
+
+  void write(const PoseRow& row) {
+    require(row.joints.size() == joint_count_, "a row needs one joint for each name");
+    line_.clear();
+    detail::append_number(line_, row.frame);
+    append_value(row.time, 11);
+    detail::append_number(line_ += ',', row.person);
+    (line_ += ',') += to_string(row.status);
+    for (const JointSample& joint : row.joints) {
+      const auto [position, sd] = joint.known() ? joint : JointSample{};
+      for (const double value : {position.x, position.y, position.z}) append_value(value, 8);
+      append_value(sd, 4);
+    }
+    file_.write(line_ += '\n');
+  }
+
+  void commit() { file_.commit(); }
+
+ private:
+  /// Significant digits, so that every unit keeps the same precision.
+  void append_value(double value, int digits) {
+    line_ += ',';
+    if (std::isfinite(value)) {
+      detail::append_number(line_, value, std::chars_format::general, digits);
+    }
+  }
+
+  OutputFile file_;
+  std::string line_;
+  std::size_t joint_count_ = 0;
+};
+
+namespace detail {
+
+class PoseCsvReader {
+ public:
+  explicit PoseCsvReader(const Path& path) : csv_(path) {
+    const auto names_joints = [](const auto& cells) {
+      return cells.size() >= 3 && std::ranges::any_of(cells, is_x_column);
+    };
+    if (!csv_.find_header(names_joints)) {
+      throw FileError(path, "there is no header row with columns NAME_x, NAME_y and NAME_z");
+    }
+    header_ = csv_.cells();
+    while (header_.back().empty()) header_.pop_back();
+  }
+
+  PoseTable read() {
+    PoseTable table;
+    std::vector<JointColumns> joints;
+    for (const std::string_view title : header_) {
+      if (!is_x_column(title)) continue;
+      const std::string name(title.substr(0, title.size() - 2));
+      joints.push_back(
+          {{needed(name + "_x"), needed(name + "_y"), needed(name + "_z")}, find(name + "_sd")});
+      table.names.push_back(unescaped(name));
+    }
+    const Column frame = find("frame");
+    const Column time = find("time");
+    const Column person = find("person");
+    const Column status = find("status");
+    while (csv_.next_row()) {
+      check_width();
+      PoseRow row{count(frame, static_cast<int>(table.rows.size())),
+                  number(time),
+                  count(person, 0),
+                  read_status(status),
+                  {}};
+      row.joints.reserve(joints.size());
+      for (const auto& [xyz, sd] : joints) {
+        row.joints.push_back({{number(xyz[0]), number(xyz[1]), number(xyz[2])}, number(sd)});
+      }
+      table.rows.push_back(std::move(row));
+    }
+    if (table.rows.empty()) csv_.fail("there are no rows below the header");
+    return table;
+  }
+
+ private:
+  using Column = std::optional<std::size_t>;
+  struct JointColumns {
+    std::array<std::size_t, 3> position;
+    Column sd;
+  };
+
+  static bool is_x_column(std::string_view title) {
+    return title.size() > 2 && same_letters(title.substr(title.size() - 2), "_x");
+  }
+
+  [[nodiscard]] Column find(std::string_view title) const {
+    Column found;
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      if (!same_letters(header_[column], title)) continue;
+      if (found) csv_.fail("there are two columns " + in_quotes(title));
+      found = column;
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::size_t needed(std::string_view title) const {
+    if (const Column column = find(title)) return *column;
+    csv_.fail("there is no column " + in_quotes(title));
+  }
+
+  void check_width() const {
+    const auto& cells = csv_.cells();
+    const auto extra = cells | std::views::drop(header_.size());
+    if (cells.size() < header_.size() || !std::ranges::all_of(extra, &std::string_view::empty)) {
+      csv_.fail("the row has " + std::to_string(cells.size()) + " cells, but the header has " +
+                std::to_string(header_.size()));
+    }
+  }
+
+  [[nodiscard]] double number(Column column) const {
+    return column ? csv_.number(*column) : unknown;
+  }
+
+  [[nodiscard]] int count(Column column, int fallback) const {
+    if (!column) return fallback;
+    const double value = csv_.number(*column);
+    if (value >= 0 && value < 2e9 && value == std::floor(value)) return static_cast<int>(value);
+    csv_.fail(std::string(header_[*column]) + ' ' + in_quotes(csv_.cells()[*column]) +
+              " is not a whole number from 0 up");
+  }
+
+  [[nodiscard]] Status read_status(Column column) const {
+    if (!column) return Status::tracked;
+    const std::string_view cell = csv_.cells()[*column];
+    for (const Status status : {Status::tracked, Status::predicted, Status::lost}) {
+      if (same_letters(cell, to_string(status))) return status;
+    }
+    csv_.fail("status " + in_quotes(cell) + " is not tracked, predicted or lost");
+  }
+
+  CsvReader csv_;
+  std::vector<std::string_view> header_;
+};
+
+}  // namespace detail
+
+/// Only the position columns must be there. Without the others, rows are consecutive frames of
+/// person 0, tracked, with unknown time and `sd`. The table has at least one row.
+inline PoseTable read_pose_csv(const Path& path) { return detail::PoseCsvReader(path).read(); }
+
+}  // namespace hypersample::io

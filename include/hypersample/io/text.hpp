@@ -1,0 +1,67 @@
+// Words and numbers in text files, whatever the program's locale.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hypersample::io::detail {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+
+constexpr bool same_letters(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Whether `text[at]` ends a line: LF, or a CR that no LF follows.
+constexpr bool ends_line(std::string_view text, std::size_t at) {
+  return text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with('\n'));
+}
+
+/// `text` in quotes, cut to a length that suits a message.
+inline std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return '"' + std::string(text.substr(0, longest)) + (text.size() > longest ? "...\"" : "\"");
+}
+
+/// The texts that `name` gives for `items`, separated by commas.
+template <class Items, class Name>
+std::string listed(const Items& items, Name name) {
+  std::string list;
+  for (const auto& item : items) list.append(list.empty() ? "" : ", ").append(name(item));
+  return list;
+}
+
+/// The finite number that is the whole of `text`, if any.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number value{};
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc{} || end != last || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+/// `format` is that of `std::to_chars`; without it, the shortest text that reads back exactly.
+template <class Number, class... Format>
+void append_number(std::string& text, Number value, Format... format) {
+  std::array<char, 32> buffer{};
+  const auto end = std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...);
+  text.append(buffer.data(), end.ptr);
+}
+
+}  // namespace hypersample::io::detail
