@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "hypersample/math/lanes.hpp"
+#include "hypersample/math/result.hpp"
 
 namespace hypersample {
 

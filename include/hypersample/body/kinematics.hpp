@@ -1,0 +1,106 @@
+// From joint rotations to positions in the world, for one pose or one pose per lane.
+#pragma once
+
+#include <span>
+
+#include "hypersample/body/body.hpp"
+
+namespace hypersample {
+
+/// Where a body is and which way it faces: the root of a tracker's hyper-sample.
+template <class S>
+struct RootPose {
+  Vec3<S> position;
+  Quat<S> rotation;
+};
+
+/// `rotations[0]` turns the root in the world; the others are relative to the parent.
+template <class L, int Parts = dynamic>
+struct Pose {
+  Vec3<L> position;
+  Storage<Quat<L>, Parts> rotations;
+
+  /// Every joint at its prior's mean.
+  static Pose typical(const Skeleton<L>& skeleton, const RootPose<L>& root = {}) {
+    Pose pose{root.position, {}};
+    for (const Part<L>& part : skeleton.parts) pose.rotations.push_back(part.prior.mean);
+    pose.rotations[0] = root.rotation;
+    return pose;
+  }
+};
+
+/// A part's axes and pivot in the world.
+template <class L>
+struct Frame {
+  Mat3<L> axes;
+  Vec3<L> pivot;
+
+  [[nodiscard]] Vec3<L> to_world(const Vec3<ScalarOf<L>>& point) const {
+    return pivot + axes * cast<L>(point);
+  }
+};
+
+/// One part in the world: what a likelihood scores.
+template <class L>
+struct PlacedPart {
+  const Skeleton<ScalarOf<L>>* skeleton = nullptr;
+  int index = 0;
+  Frame<L> frame;
+
+  [[nodiscard]] std::string_view name() const { return skeleton->parts[index].name.view(); }
+  /// The position of one of this part's sites.
+  [[nodiscard]] Vec3<L> site(int site) const {
+    return frame.to_world(skeleton->sites[site].position);
+  }
+  [[nodiscard]] Vec3<L> pivot() const { return frame.pivot; }
+  [[nodiscard]] Vec3<L> tip() const {
+    const int tip = skeleton->parts[index].tip;
+    return tip < 0 ? frame.pivot : site(tip);
+  }
+};
+
+/// A view of a whole body in the world. Without frames, it says that the pose is not known.
+template <class L>
+struct PlacedPose {
+  const Skeleton<ScalarOf<L>>* skeleton = nullptr;
+  std::span<const Frame<L>> frames;
+  std::span<const Vec3<L>> sites;
+
+  [[nodiscard]] bool known() const { return !frames.empty(); }
+  [[nodiscard]] PlacedPart<L> part(int index) const { return {skeleton, index, frames[index]}; }
+  [[nodiscard]] const Vec3<L>& landmark(int index) const {
+    return sites[skeleton->landmarks[index].site];
+  }
+};
+
+/// Forward kinematics, and the memory behind the view that it returns.
+template <class L, BodySize Size = BodySize{}>
+class Kinematics {
+ public:
+  PlacedPose<L> place(const Skeleton<ScalarOf<L>>& skeleton, const Pose<L, Size.parts>& pose) {
+    frames_.resize(skeleton.part_count());
+    sites_.resize(skeleton.site_count());
+    frames_[0] = {pose.rotations[0].matrix(), pose.position};
+    for (int i = 1; i < skeleton.part_count(); ++i) {
+      const auto& part = skeleton.parts[i];
+      const Frame<L>& parent = frames_[part.parent];
+      frames_[i] = {parent.axes * pose.rotations[i].matrix(),
+                    parent.to_world(skeleton.sites[part.pivot].position)};
+    }
+    for (int i = 0; i < skeleton.site_count(); ++i) {
+      sites_[i] = frames_[skeleton.sites[i].part].to_world(skeleton.sites[i].position);
+    }
+    return placed(skeleton);
+  }
+
+  /// The result of the last `place`.
+  [[nodiscard]] PlacedPose<L> placed(const Skeleton<ScalarOf<L>>& skeleton) const {
+    return {&skeleton, frames_, sites_};
+  }
+
+ private:
+  Storage<Frame<L>, Size.parts> frames_;
+  Storage<Vec3<L>, Size.sites> sites_;
+};
+
+}  // namespace hypersample

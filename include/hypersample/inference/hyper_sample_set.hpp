@@ -1,0 +1,95 @@
+// A weighted set of hyper-samples, and the one step function that every pipeline runs.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "hypersample/density/hyper_sample.hpp"
+#include "hypersample/inference/executor.hpp"
+#include "hypersample/inference/resampling.hpp"
+#include "hypersample/inference/transition.hpp"
+#include "hypersample/likelihood/likelihood.hpp"
+#include "hypersample/proposal/proposal.hpp"
+
+namespace hypersample {
+
+/// `TheSample` is a `HyperSample`, which names the root type and the part density. `Count` is the
+/// capacity for samples. Between steps the weights sum to one.
+template <class TheSample, class Transition, class Proposal, class Likelihood, int Count = dynamic,
+          Executor TheExecutor = SerialExecutor>
+class HyperSampleSet {
+ public:
+  using Sample = TheSample;
+  using Scalar = typename Sample::Scalar;
+
+  HyperSampleSet(Transition transition, Proposal proposal, Likelihood likelihood,
+                 TheExecutor executor = {})
+      : transition_(std::move(transition)),
+        proposal_(std::move(proposal)),
+        likelihood_(std::move(likelihood)),
+        executor_(std::move(executor)) {}
+
+  /// Starts again from `count` copies of `sample`.
+  void reset(int count, Sample sample = {}) {
+    require(count > 0, "a set needs at least one sample");
+    sample.log_weight = -std::log(static_cast<Scalar>(count));
+    for (auto& generation : generations_) generation.assign(count, sample);
+    ancestors_.assign(count, -1);
+  }
+
+  /// The scorer of one frame; see `bind_frame` for `hint`.
+  template <class Observation, class Hint = std::nullptr_t>
+    requires LikelihoodOf<Likelihood, Observation, Hint>
+  auto bind(const Observation& observation, const Hint& hint = {}) {
+    return bind_frame(likelihood_, observation, hint);
+  }
+
+  /// Transition, propose, weigh. Returns the log of the total weight before it is normalised.
+  template <class Model, class Scorer>
+    requires TransitionFor<Transition, Model, Sample> && ProposalFor<Proposal, Model, Scorer, Sample>
+  Scalar step(const Model& model, const Scorer& scorer, const Step& step) {
+    require(!ancestors_.empty(), "reset the set before its first step");
+    current_ = 1 - current_;
+    const std::span<Sample> next = generations_[current_];
+    transition_(model, previous(), next, std::span<int>(ancestors_),
+                Step{step.interval, step.random.fork(0)});
+
+    constexpr int width = Proposal::batch_size;
+    const int batches = (size() + width - 1) / width;
+    proposal_.prepare(model, batches, executor_.workers());
+    executor_(batches, [&](int batch, int worker) {
+      const auto samples = next.subspan(batch * width, std::min(width, size() - batch * width));
+      proposal_(model, scorer, samples, Task{batch, worker, step.random.fork(1)});
+    });
+
+    return normalise_log_weights(next, &Sample::log_weight);
+  }
+
+  [[nodiscard]] int size() const { return ancestors_.size(); }
+  [[nodiscard]] std::span<const Sample> samples() const { return generations_[current_]; }
+  [[nodiscard]] std::span<Sample> samples() { return generations_[current_]; }
+  [[nodiscard]] int best() const { return heaviest(samples()); }
+  /// The samples before the last step, and for each current sample its index among them.
+  [[nodiscard]] std::span<const Sample> previous() const { return generations_[1 - current_]; }
+  [[nodiscard]] std::span<const int> ancestors() const { return ancestors_; }
+
+  Transition& transition() { return transition_; }
+  Proposal& proposal() { return proposal_; }
+  Likelihood& likelihood() { return likelihood_; }
+  [[nodiscard]] const Transition& transition() const { return transition_; }
+  [[nodiscard]] const Proposal& proposal() const { return proposal_; }
+  [[nodiscard]] const Likelihood& likelihood() const { return likelihood_; }
+
+ private:
+  Transition transition_;
+  Proposal proposal_;
+  Likelihood likelihood_;
+  [[no_unique_address]] TheExecutor executor_;
+  std::array<Storage<Sample, Count>, 2> generations_;
+  Storage<int, Count> ancestors_;
+  int current_ = 0;
+};
+
+}  // namespace hypersample

@@ -1,0 +1,94 @@
+// The likelihood concept. A likelihood binds one frame and returns a cheap const scorer, which is
+// valid until the next `bind` and while the observation lives.
+//
+// A scorer needs one function: `scorer(part)`, the log-likelihood of a placed part, on scalars or
+// lanes. It may add:
+//   associate(pose)  a scorer specialised to a whole pose, before its parts are scored;
+//   linearise(...)   residuals for `GaussNewton`: see residuals.hpp;
+//   support(pose)    how much of the frame the pose explains, for a tracker's status.
+// A likelihood may add `check(observation)`, which names what is wrong with a frame, and
+// `validate()`, which does so for its own settings.
+#pragma once
+
+#include <concepts>
+
+#include "hypersample/body/kinematics.hpp"
+#include "hypersample/math/result.hpp"
+
+namespace hypersample {
+
+/// `hint` is what the caller knows beforehand. A tracker passes its last `PlacedPose`, which
+/// carries the skeleton even when the pose is not known.
+template <class Likelihood, class Observation, class Hint>
+  requires requires(Likelihood& l, const Observation& o, const Hint& h) { l.bind(o, h); } ||
+           requires(Likelihood& l, const Observation& o) { l.bind(o); }
+auto bind_frame(Likelihood& likelihood, const Observation& observation, const Hint& hint) {
+  if constexpr (requires { likelihood.bind(observation, hint); }) {
+    return likelihood.bind(observation, hint);
+  } else {
+    return likelihood.bind(observation);
+  }
+}
+
+template <class Likelihood, class Observation, class Hint>
+concept LikelihoodOf =
+    requires(Likelihood& likelihood, const Observation& observation, const Hint& hint) {
+      bind_frame(likelihood, observation, hint);
+    };
+
+template <class Scorer, class L>
+concept PartScorer = requires(const Scorer& scorer, const PlacedPart<L>& part) {
+  { scorer(part) } -> std::convertible_to<L>;
+};
+
+/// The scorer to use on the parts of this pose, and on small changes to them.
+template <class Scorer, class L>
+decltype(auto) associate(const Scorer& scorer, const PlacedPose<L>& pose) {
+  if constexpr (requires { scorer.associate(pose); }) {
+    return scorer.associate(pose);
+  } else {
+    return scorer;
+  }
+}
+
+/// Amounts of evidence, in views: a camera that shows the whole subject counts as one.
+template <class S>
+struct Support {
+  S observed = 0;
+  S explained = 0;  ///< the share of `observed` that lies on the pose
+
+  friend Support operator+(const Support& a, const Support& b) {
+    return {a.observed + b.observed, a.explained + b.explained};
+  }
+};
+
+/// A scorer without `support` is taken to agree with any pose.
+template <class Scorer, class S>
+Support<S> support(const Scorer& scorer, const PlacedPose<S>& pose) {
+  if constexpr (requires { scorer.support(pose); }) {
+    return scorer.support(pose);
+  } else {
+    return {1, 1};
+  }
+}
+
+template <class Likelihood, class Observation>
+Error check_frame(const Likelihood& likelihood, const Observation& observation) {
+  if constexpr (requires { likelihood.check(observation); }) {
+    return likelihood.check(observation);
+  } else {
+    return {};
+  }
+}
+
+/// What is wrong with a policy's settings, if it can tell.
+template <class Policy>
+Error validate(const Policy& policy) {
+  if constexpr (requires { policy.validate(); }) {
+    return policy.validate();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace hypersample
