@@ -55,10 +55,10 @@ class PoseCsvWriter {
 
  private:
   /// Significant digits, so that every unit keeps the same precision.
-  void append_value(double value, int digits) {
+  void append_value(double value, int precision) {
     line_ += ',';
     if (std::isfinite(value)) {
-      detail::append_number(line_, value, std::chars_format::general, digits);
+      detail::append_number(line_, value, std::chars_format::general, precision);
     }
   }
 

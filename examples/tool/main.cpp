@@ -1,0 +1,194 @@
+// The `hypersample` command: its arguments and its exit status. Only this file includes CLI11.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hypersample/io/folder.hpp"
+#include "hypersample/io/output_file.hpp"
+#include "track_options.hpp"
+#include "train_prior_options.hpp"
+
+namespace {
+
+namespace io = hs::io;
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+/// An option that takes one of the words in `choices`, in any letter case.
+template <class Value, class Target>
+void add_choice(CLI::App& command, const std::string& name, Target& target,
+                const Choices<Value>& choices, const std::string& help) {
+  const std::string words =
+      io::detail::listed(choices, [](const auto& pair) { return pair.first; });
+  const auto choose = [name, choices, words, &target](const std::string& given) {
+    const auto choice = std::ranges::find_if(
+        choices, [&](const auto& pair) { return io::detail::same_letters(pair.first, given); });
+    if (choice == choices.end())
+      throw CLI::ValidationError(name, given + " is not one of " + words);
+    target = choice->second;
+  };
+  command.add_option_function<std::string>(name, choose, help + ": " + words)->type_name("WORD");
+}
+
+/// Unlike CLI11's own checks, this refuses NaN and words its message for a user.
+template <class Number>
+CLI::Validator between(Number low, Number high) {
+  std::string range;
+  io::detail::append_number(range, low);
+  io::detail::append_number(range += " to ", high);
+  const auto check = [=](const std::string& given) {
+    const auto value = io::detail::parse_number<Number>(given);
+    const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
+    return value && *value >= low && *value <= high ? ""
+                                                    : given + " is not " + kind + " from " + range;
+  };
+  return {check, ""};
+}
+
+void check_output(const io::Path& output, std::string_view extension,
+                  const std::vector<io::Path>& inputs) {
+  io::refuse_overwriting(output, inputs);
+  if (!io::has_extension(output, extension)) {
+    throw io::FileError(output, "--out takes a " + std::string(extension) + " file");
+  }
+}
+
+void add_inputs(CLI::App& command, TrackOptions& options) {
+  command.add_option("--calibration", options.calibration, "Calibration TOML")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--keypoints", options.keypoints, "A folder of OpenPose JSON for each camera")
+      ->type_name("DIR");
+  command.add_option("--masks", options.masks, "A folder of silhouette images for each camera")
+      ->type_name("DIR");
+  command
+      .add_option("--initial-pose", options.initial_pose, "Pose CSV; its first row is the start")
+      ->type_name("CSV");
+  command.add_option("--fps", options.fps, "Frames per second")
+      ->check(between(0.01, 10000.0))
+      ->type_name("N");
+  add_choice<hs::Vec3<double>>(command, "--up", options.up,
+                               {{"x", {1, 0, 0}},
+                                {"y", {0, 1, 0}},
+                                {"z", {0, 0, 1}},
+                                {"-x", {-1, 0, 0}},
+                                {"-y", {0, -1, 0}},
+                                {"-z", {0, 0, -1}}},
+                               "The calibration's upward axis");
+  add_choice<double>(command, "--unit", options.metres_per_unit,
+                     {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}}, "The calibration's unit");
+  Choices<hs::KeypointLayout> layouts;
+  for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
+  add_choice(command, "--layout", options.layout, layouts, "The keypoints' order");
+}
+
+void add_track(CLI::App& app) {
+  const auto options = std::make_shared<TrackOptions>();
+  CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
+  add_inputs(command, *options);
+  command.add_option("--out", options->outputs, "Pose CSV to write; may repeat")
+      ->required()
+      ->type_name("FILE");
+  add_choice<Method>(command, "--method", options->method,
+                     {{"joint", Method::joint},
+                      {"paper", Method::paper},
+                      {"printed", Method::printed},
+                      {"sir", Method::sir},
+                      {"apf", Method::apf}},
+                     "The tracker, joint by default");
+  command.add_flag("--online", options->online, "Use no future frames");
+  command.add_option("--seed", options->seed, "Seed of the random numbers, 0 by default")
+      ->check(between<std::uint64_t>(0, UINT64_MAX))
+      ->type_name("N");
+  command.add_option("--threads", options->threads, "Threads to use, 1 by default")
+      ->check(between(1, 1024))
+      ->type_name("N");
+  command.callback([options] {
+    if (options->keypoints.empty() && options->masks.empty()) {
+      throw CLI::RequiredError("--keypoints or --masks");
+    }
+    for (const io::Path& output : options->outputs) {
+      check_output(output, ".csv", {options->calibration, options->initial_pose});
+    }
+    run_track(*options);
+  });
+}
+
+void add_train_prior(CLI::App& train) {
+  const auto options = std::make_shared<TrainPriorOptions>();
+  const auto excluded = std::make_shared<std::vector<std::string>>();
+  CLI::App& command = *train.add_subcommand("prior", "Learn a pose prior from motion capture");
+  command.add_option("clips", options->clips, "BVH files, or folders of them")
+      ->required()
+      ->type_name("PATH");
+  command.add_option("--out", options->output, "C++ header to write")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--skip-frames", options->skip_frames, "Frames to drop at each clip's start")
+      ->check(between(0, INT_MAX))
+      ->type_name("N");
+  command.add_option("--exclude", *excluded, "Leave out the clips whose file names start so")
+      ->type_name("PREFIX");
+  command.callback([options, excluded] {
+    options->clips = io::find_files(options->clips, ".bvh");
+    check_output(options->output, ".hpp", options->clips);
+    std::erase_if(options->clips, [&](const io::Path& clip) {
+      return std::ranges::any_of(*excluded, [&](const std::string& prefix) {
+        return clip.filename().string().starts_with(prefix);
+      });
+    });
+    if (options->clips.empty()) throw CLI::ValidationError("--exclude", "no clip is left");
+    run_train_prior(*options);
+  });
+}
+
+/// Unlike `require_subcommand(1)`, this names the commands, and the word given in place of one.
+void require_command(CLI::App& parent) {
+  parent.require_subcommand(0, 1)->callback([&parent] {
+    if (!parent.get_subcommands().empty()) return;
+    const auto name = [](const CLI::App* command) { return command->get_name(); };
+    const auto all = std::as_const(parent).get_subcommands(nullptr);
+    throw CLI::RequiredError("A command (" + io::detail::listed(all, name) + ')');
+  });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("3D articulated pose from calibrated cameras", "hypersample");
+  app.set_version_flag("--version", "hypersample " HYPERSAMPLE_VERSION);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return "hypersample: " + std::string(error.what()) + " (see --help)\n";
+  });
+  add_track(app);
+  CLI::App& train = *app.add_subcommand("train", "Fit a model");
+  add_train_prior(train);
+  require_command(train);
+  require_command(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  io::remove_unfinished_outputs_on_signals();
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "hypersample: " << error.what() << '\n';
+    return 1;
+  }
+}
