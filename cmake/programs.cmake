@@ -1,0 +1,75 @@
+# The tool, the examples and the benchmarks. Sources are found by their place in the tree.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without this sloppiness, ccache skips whatever uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
+endif()
+
+# What every program here is compiled with. Users of the library get none of it.
+add_library(hypersample_options INTERFACE)
+target_link_libraries(hypersample_options INTERFACE hypersample::io)
+target_compile_options(hypersample_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
+  $<$<BOOL:${HYPERSAMPLE_STRICT}>:-Werror>)
+if(HYPERSAMPLE_NATIVE AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-march=native HYPERSAMPLE_HAS_MARCH_NATIVE)
+  target_compile_options(hypersample_options INTERFACE
+    $<$<BOOL:${HYPERSAMPLE_HAS_MARCH_NATIVE}>:-march=native>)
+endif()
+
+# Adds the executable `name` from the sources that match `pattern`, if there are any.
+function(hypersample_add_program name pattern)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+  if(sources)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE hypersample_options ${ARGN})
+  endif()
+endfunction()
+
+function(hypersample_leave_out what needs)
+  if(HYPERSAMPLE_STRICT)
+    message(FATAL_ERROR "Cannot build ${what} without ${needs}: run cmake/setup.sh tests")
+  endif()
+  message(STATUS "Leaving out ${what}: ${needs} not found")
+endfunction()
+
+find_package(CLI11 REQUIRED)
+hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
+set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
+target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
+# Parsing arguments is slow to optimise and takes no time to run.
+set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+file(GLOB examples CONFIGURE_DEPENDS examples/[0-9][0-9]_*.cpp)
+foreach(source IN LISTS examples)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE hypersample_options)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Opt-in executors. A program that includes their headers gets them through this target.
+find_package(OpenMP QUIET)
+find_package(TBB QUIET CONFIG)
+add_library(hypersample_threading INTERFACE)
+target_link_libraries(hypersample_threading INTERFACE
+  $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> $<TARGET_NAME_IF_EXISTS:TBB::tbb>)
+
+find_package(benchmark QUIET)
+find_package(Ceres QUIET)
+if(benchmark_FOUND AND Ceres_FOUND)
+  hypersample_add_program(hypersample_bench bench/*.cpp
+                          benchmark::benchmark_main Ceres::ceres hypersample_threading)
+else()
+  hypersample_leave_out("the benchmarks" "Google Benchmark or Ceres")
+endif()

@@ -1,0 +1,44 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing for one purpose.
+#
+#   cmake/setup.sh tool     the hypersample command, the examples and the demo
+#   cmake/setup.sh tests    those, the tests and the benchmarks (the default)
+#   cmake/setup.sh lint     those and the linters
+set -eu
+
+tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
+  libtomlplusplus-dev"
+tests="$tool ccache catch2 libbenchmark-dev libceres-dev libopencv-dev libtbb-dev"
+case "${1:-tests}" in
+  tool) wanted=$tool ;;
+  tests) wanted=$tests ;;
+  lint) wanted="$tests git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
+  *) echo "usage: $0 [tool|tests|lint]" >&2; exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+  echo "This is not Debian or Ubuntu. Install the equivalents of: $wanted" >&2
+  exit 0
+fi
+
+missing=
+for package in $wanted; do
+  dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+    missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing missing packages:$missing" >&2
+as_root=
+if [ "$(id -u)" -ne 0 ]; then
+  as_root=sudo
+  if ! command -v sudo >/dev/null; then
+    echo "There is no sudo. Run this as root, then try again: apt-get install$missing" >&2
+    exit 1
+  fi
+fi
+# One unreachable source fails the update, though the others may have every package.
+$as_root apt-get -qq update || true
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive \
+  apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends $missing
