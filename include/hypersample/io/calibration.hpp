@@ -59,7 +59,8 @@ struct CameraTable {
 
   [[nodiscard]] std::string name() const {
     if (const auto* number = (*table)["name"].as_integer()) return std::to_string(number->get());
-    return (*table)["name"].value_or(std::string(key));
+    const std::string_view given = (*table)["name"].value_or(std::string_view{});
+    return std::string(given.empty() ? key : given);
   }
 
   [[nodiscard]] Lens<double> lens() const {

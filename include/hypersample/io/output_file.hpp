@@ -41,7 +41,8 @@ inline void remove_unfinished_and_die(int signal) {
 
 /// For `main` to call: a signal that ends the program first removes unfinished outputs.
 inline void remove_unfinished_outputs_on_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT, SIGXFSZ}) {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file size limit becomes a write error
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT}) {
     // A signal that the parent ignores, as nohup does, stays ignored.
     if (std::signal(signal, detail::remove_unfinished_and_die) == SIG_IGN) {
       static_cast<void>(std::signal(signal, SIG_IGN));
@@ -52,8 +53,9 @@ inline void remove_unfinished_outputs_on_signals() {
 /// Throws if writing `output` would replace one of `inputs`, under whatever name.
 inline void refuse_overwriting(const Path& output, std::span<const Path> inputs) {
   std::error_code absent;
+  const Path target = std::filesystem::weakly_canonical(output, absent);
   for (const Path& input : inputs) {
-    if (std::filesystem::equivalent(output, input, absent)) {
+    if (std::filesystem::equivalent(target, input, absent)) {
       throw FileError(output, "is an input of this run; write the output to another file");
     }
   }

@@ -1,0 +1,113 @@
+#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/random.hpp"
+#include "hypersample/math/rotation.hpp"
+#include "test.hpp"
+
+namespace {
+
+using Vector = hs::Vec3<double>;
+using Matrix = hs::Mat3<double>;
+using Rotation = hs::Quat<double>;
+
+/// Each test runs for several seeds.
+struct Draws {
+  hs::Random random{static_cast<std::uint64_t>(GENERATE(range(0, 20)))};
+
+  Vector vector() { return random.normal3<double>(); }
+  Matrix matrix() { return {vector(), vector(), vector()}; }
+  Rotation rotation() { return hs::turn_about(normalised(vector()), 6 * random.uniform<double>()); }
+  hs::Sym3<double> covariance() {
+    return congruence(matrix(), hs::Sym3<double>::isotropic(1)) + hs::Sym3<double>::isotropic(0.1);
+  }
+};
+
+template <class Ours, class Theirs>
+bool same(const Ours& ours, const Theirs& theirs, double tolerance = 1e-11) {
+  return (to_eigen(ours) - theirs).norm() < tolerance;
+}
+
+TEST_CASE_METHOD(Draws, "vectors and matrices agree with Eigen") {
+  const Vector u = vector();
+  const Vector v = vector();
+  const Matrix a = matrix();
+  const Matrix b = matrix();
+  const hs::Sym3<double> s = covariance();
+  const Eigen::Vector3d eu = to_eigen(u);
+  const Eigen::Vector3d ev = to_eigen(v);
+  const Eigen::Matrix3d ea = to_eigen(a);
+  const Eigen::Matrix3d eb = to_eigen(b);
+  const Eigen::Matrix3d es = to_eigen(s);
+  CHECK(dot(u, v) == Approx(eu.dot(ev)));
+  CHECK(same(cross(u, v), eu.cross(ev)));
+  CHECK(same(normalised(2.0 * u - v), (2 * eu - ev).normalized()));
+  CHECK(same(a * u, ea * eu));
+  CHECK(same(a * transposed(b) - a + b, ea * eb.transpose() - ea + eb));
+  CHECK(same(cross(u, a) * v, eu.cross(ea * ev)));
+  CHECK(same(hs::from_eigen(ea), ea));
+  CHECK(same(hs::Sym3<double>::outer(u, u) - 2.0 * s, eu * eu.transpose() - 2 * es));
+  CHECK(same(congruence(a, s), ea * es * ea.transpose()));
+  CHECK(trace(s) == Approx(es.trace()));
+}
+
+TEST_CASE_METHOD(Draws, "the closed-form Cholesky agrees with Eigen's") {
+  const hs::Sym3<double> m = covariance();
+  const Vector v = vector();
+  const hs::Cholesky3<double> ours(m);
+  const Eigen::Matrix3d lower = to_eigen(m).llt().matrixL();
+  CHECK(same(ours.colour(v), lower * to_eigen(v)));
+  CHECK(same(ours.whiten(v), lower.inverse() * to_eigen(v)));
+  CHECK(same(ours.whitener(), lower.inverse()));
+  CHECK(same(ours.inverse(), to_eigen(m).inverse()));
+  CHECK(ours.log_determinant() == Approx(std::log(to_eigen(m).determinant())));
+}
+
+TEMPLATE_TEST_CASE("the Cholesky of a singular matrix stays finite", "", float, double) {
+  using Sym = hs::Sym3<TestType>;
+  for (const Sym& m : {Sym::outer({1, 2, 3}, {1, 2, 3}), Sym::outer({0, 1, 0}, {0, 1, 0}), Sym{}}) {
+    const hs::Cholesky3<TestType> factor(m);
+    CHECK(to_eigen(factor.inverse()).allFinite());
+    CHECK(to_eigen(factor.colour({1, 1, 1})).allFinite());
+    CHECK(std::isfinite(factor.log_determinant()));
+  }
+}
+
+TEST_CASE_METHOD(Draws, "rotations agree with Eigen") {
+  const Rotation p = rotation();
+  const Rotation q = rotation();
+  const Vector v = vector();
+  const Vector axis = normalised(vector());
+  CHECK(same(p * v, to_eigen(p) * to_eigen(v)));
+  CHECK(same((p * inverse(q)).matrix(), (to_eigen(p) * to_eigen(q).inverse()).matrix()));
+  CHECK(same(hs::turn_about(axis, 2.0).matrix(), Eigen::AngleAxisd(2, to_eigen(axis)).matrix()));
+  CHECK(same(hs::turn_between(axis, normalised(v)).matrix(),
+             Eigen::Quaterniond::FromTwoVectors(to_eigen(axis), to_eigen(v)).matrix()));
+  CHECK(same(hs::turn_between(axis, -axis) * axis, -to_eigen(axis)));
+}
+
+TEST_CASE_METHOD(Draws, "the chart is 4 tan(angle / 4) and retract undoes local") {
+  const Vector axis = normalised(vector());
+  const double angle = 3.1 * random.uniform<double>();
+  const Rotation turn = hs::turn_about(axis, angle);
+  CHECK(same(to_chart(turn), 4 * std::tan(angle / 4) * to_eigen(axis)));
+  CHECK(same(to_chart(Rotation{-turn.w, -turn.v}), to_eigen(to_chart(turn))));
+  const Rotation origin = rotation();
+  CHECK(same(retract(origin, local(origin, turn)).matrix(), to_eigen(turn).matrix()));
+}
+
+TEST_CASE_METHOD(Draws, "the chart's Jacobian agrees with finite differences") {
+  const Rotation origin = rotation();
+  const Rotation q = rotation();
+  const Vector direction = vector();
+  constexpr double step = 1e-6;
+  const Vector change =
+      local(origin, retract(q, step * direction)) - local(origin, retract(q, -step * direction));
+  CHECK(same(chart_jacobian(local(origin, q)) * direction, to_eigen(change) / (2 * step), 1e-7));
+}
+
+TEST_CASE("a million retractions in float keep a quaternion's length") {
+  hs::Quat<float> q;
+  for (int i = 0; i < 1000000; ++i) q = retract(q, hs::Vec3<float>{0.01F, -0.02F, 0.3F});
+  CHECK(to_eigen(q).norm() == Approx(1).epsilon(1e-6));
+}
+
+}  // namespace
