@@ -15,7 +15,7 @@ class Cholesky3 {
   Cholesky3() = default;
   explicit Cholesky3(const Sym3<L>& m) {
     using Limits = std::numeric_limits<ScalarOf<L>>;
-    const L floor = max(square(Limits::epsilon()) * trace(m), L(Limits::min()));
+    const L floor = max(square(Limits::epsilon()) * trace(m), L(std::sqrt(Limits::min())));
     xx_ = L(1) / sqrt(max(m.xx, floor));
     yx_ = m.xy * xx_;
     zx_ = m.xz * xx_;
