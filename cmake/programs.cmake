@@ -17,6 +17,7 @@ endif()
 # What every program here is compiled with. Users of the library get none of it.
 add_library(hypersample_options INTERFACE)
 target_link_libraries(hypersample_options INTERFACE hypersample::io)
+target_include_directories(hypersample_options INTERFACE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_options(hypersample_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
   $<$<BOOL:${HYPERSAMPLE_STRICT}>:-Werror>)
