@@ -1,3 +1,4 @@
+#include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/likelihood/overlap.hpp"
 #include "hypersample/pipeline/sampling_methods.hpp"
 #include "hypersample/pipeline/tracker.hpp"
@@ -70,6 +71,22 @@ TEST_CASE("each proposal and density follows another skeleton, in double, throug
   CHECK(error_on_tips(hs::paper_method<hs::SigmaPoint, hs::GaussianMixture>()) < 0.15);
   CHECK(error_on_tips(hs::paper_method<hs::Stochastic, hs::GaussianMixture>()) < 0.15);
   CHECK(error_on_tips(hs::apf_method()) < 0.15);
+}
+
+TEST_CASE("the paper's method follows a human through keypoints") {
+  const auto cameras = scene::cameras<float>();
+  const auto observe = [&](const hs::PlacedPose<float>& pose) {
+    std::array<std::vector<float>, 3> detections;
+    for (int view = 0; view < 3; ++view) {
+      for (const std::string_view name : hs::halpe26.points) {
+        const auto pixel = cameras[view].project(pose.landmark(pose.skeleton->find_landmark(name)));
+        detections[view].insert(detections[view].end(), {pixel.x, pixel.y, 1});
+      }
+    }
+    return detections;
+  };
+  CHECK(relative_error(hs::human_body(), hs::KeypointLikelihood{cameras, hs::halpe26},
+                       hs::paper_method(), 60, observe) < 0.15);
 }
 
 TEST_CASE("a wrong setting is the tracker's error") {

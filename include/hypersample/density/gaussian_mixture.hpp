@@ -30,13 +30,12 @@ struct GaussianMixture {
   }
 
   Point draw(Random& random) const {
-    const Component* chosen = &components[heaviest()];  // if rounding leaves the sum short
     auto rest = random.uniform<Scalar>();
     for (const Component& candidate : components) {
       rest -= std::exp(candidate.log_weight);
       if (rest < 0) return candidate.gaussian.draw(random);
     }
-    return chosen->gaussian.draw(random);
+    return components[heaviest()].gaussian.draw(random);  // rounding left the sum short
   }
   [[nodiscard]] Scalar log_density(const Point& point) const {
     return log_sum_exp(components, [&](const Component& c) { return log_joint(c, point); });

@@ -26,7 +26,7 @@ Error check_density_laws(const Density& density, const Gaussian<typename Density
   using Space = typename Density::Space;
   using S = typename Space::Scalar;
   const double tolerance = 6 / std::sqrt(draws);
-  const Gaussian<Space> moments = density.moments();
+  const Gaussian<Space>& moments = density.moments();
   const Covariance<Space> scale = moments.covariance + factor.covariance;
   const auto agree = [&](const Gaussian<Space>& a, const Gaussian<Space>& b) {
     return moments_agree(a, b, scale, tolerance);
@@ -53,14 +53,14 @@ Error check_density_laws(const Density& density, const Gaussian<typename Density
     return {"conversion from a Gaussian moves the mean"};
   }
 
-  Density product = density;
+  Density product = density;  // NOLINT(performance-*): only a point mass stays as it is
   const S normaliser = product.multiply(factor);
   const S mean_factor = weighted.log_total() - std::log(static_cast<S>(draws));
   if (!(abs(normaliser - mean_factor) <= static_cast<S>(tolerance))) {
     return {"the product's normaliser is not the factor's expectation"};
   }
   if (!agree(product.moments(), weighted.moments())) return {"the product has the wrong moments"};
-  const typename Space::Point centre = product.centre();
+  const typename Space::Point& centre = product.centre();
   const S bayes = density.log_density(centre) + factor.log_density(centre) - normaliser;
   if (!(abs(product.log_density(centre) - bayes) <= static_cast<S>(tolerance))) {
     return {"the log density of the product breaks Bayes' rule"};

@@ -18,7 +18,8 @@ struct AnnealingOptions {
   double greatest_exponent = 1;  ///< above one, flat weights are sharpened to reach `survival`
 
   [[nodiscard]] Error validate() const {
-    if (!(survival > 0 && survival <= 1)) return {"the survival rate is not above 0 and at most 1"};
+    const bool is_rate = survival > 0 && survival <= 1;
+    if (!is_rate) return {"the survival rate is not above 0 and at most 1"};
     if (!(period >= 0)) return {"the survival period is negative"};
     const bool good = greatest_exponent > 0 && greatest_exponent <= 1e6;
     return good ? Error{} : Error{"the greatest annealing exponent is not from 0 to a million"};

@@ -8,14 +8,11 @@
 
 namespace hypersample {
 
-/// Runs `function`, which takes a `PlacedPart` of scalars, on each lane of `part`.
-template <class L, class Function>
-L score_each_lane(const PlacedPart<L>& part, const Function& function) {
-  return make_lanes<L>([&](int lane) {
-    const Frame<ScalarOf<L>> frame{extract(part.frame.axes, lane), extract(part.frame.pivot, lane)};
-    return static_cast<ScalarOf<L>>(
-        function(PlacedPart<ScalarOf<L>>{part.skeleton, part.index, frame}));
-  });
+/// One lane of a placed part.
+template <class L>
+PlacedPart<ScalarOf<L>> extract_part(const PlacedPart<L>& part, int lane) {
+  return {
+      part.skeleton, part.index, {extract(part.frame.axes, lane), extract(part.frame.pivot, lane)}};
 }
 
 /// `function(const PlacedPart<S>&, const Observation&)` returns a log-likelihood. With a threaded
@@ -31,8 +28,9 @@ class LambdaLikelihood {
     template <class L>
       requires std::invocable<const Function&, const PlacedPart<ScalarOf<L>>&, const Observation&>
     L operator()(const PlacedPart<L>& part) const {
-      return score_each_lane(part,
-                             [this](const auto& one) { return (*function)(one, *observation); });
+      return make_lanes<L>([&](int lane) {
+        return static_cast<ScalarOf<L>>((*function)(extract_part(part, lane), *observation));
+      });
     }
   };
 

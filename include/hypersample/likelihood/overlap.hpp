@@ -26,10 +26,10 @@ struct OverlapOptions {
   int rows = 8, columns = 4;  ///< of the grid of points on each capsule
 
   [[nodiscard]] Error validate() const {
-    if (!(sharpness > 0 && std::isfinite(sharpness))) return {"the sharpness is not positive"};
-    if (!(shared_value >= 0 && shared_value <= 1 && unseen_value >= 0 && unseen_value <= 1)) {
-      return {"a pixel's value is not from 0 to 1"};
-    }
+    if (sharpness <= 0 || !std::isfinite(sharpness)) return {"the sharpness is not positive"};
+    const bool in_range =
+        shared_value >= 0 && shared_value <= 1 && unseen_value >= 0 && unseen_value <= 1;
+    if (!in_range) return {"a pixel's value is not from 0 to 1"};
     if (rows < 1 || columns < 1 || rows > CapsuleGrid<float>::max_points / columns) {
       return {"a capsule's grid must have from 1 to 256 points"};
     }

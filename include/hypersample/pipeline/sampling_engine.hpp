@@ -33,9 +33,8 @@ struct SamplingSettings {
 
   [[nodiscard]] Error validate() const {
     if (samples < 1 || layers < 1) return {"a method needs at least one sample and one layer"};
-    if (!(layer_spread > 0 && layer_spread <= 1 && momentum >= 0 && momentum <= 1)) {
-      return {"the layers' spread or the momentum is not from 0 to 1"};
-    }
+    const bool shares = layer_spread > 0 && layer_spread <= 1 && momentum >= 0 && momentum <= 1;
+    if (!shares) return {"the layers' spread or the momentum is not from 0 to 1"};
     if (!(velocity_time > 0)) return {"the velocity's smoothing time is not positive"};
     for (const Error error :
          {annealing.validate(), diffusion.validate(), joints.validate(), sampling.validate()}) {

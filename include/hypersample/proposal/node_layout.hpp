@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <span>
 
 #include "hypersample/body/skeleton.hpp"
@@ -36,7 +37,7 @@ struct Limbs {
 
 template <class S>
 const Skeleton<S>& skeleton_of(const Skeleton<S>& skeleton) {
-  return skeleton;
+  return skeleton;  // NOLINT(*-const-ref-from-parameter): placed parts point at the caller's own
 }
 template <class S, int Joints>
 const Skeleton<S>& skeleton_of(const Limbs<S, Joints>& limbs) {
@@ -66,11 +67,11 @@ int node_of(const Limbs<S, Joints>& limbs, int part) {
 
 /// The rotation that a node's value gives to the `joint`th of its parts.
 template <class S>
-const Quat<S>& rotation_of(const Quat<S>& value, int /*joint*/) {
+Quat<S> rotation_of(const Quat<S>& value, int /*joint*/) {
   return value;
 }
 template <class S, std::size_t Joints>
-const Quat<S>& rotation_of(const std::array<Quat<S>, Joints>& value, int joint) {
+Quat<S> rotation_of(const std::array<Quat<S>, Joints>& value, int joint) {
   return value[joint];
 }
 

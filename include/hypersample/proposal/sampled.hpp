@@ -20,8 +20,8 @@ struct SamplingOptions {
 
   [[nodiscard]] Error validate() const {
     if (draws < 1) return {"a stochastic proposal needs at least one draw"};
-    if (!(kept_spread >= 0 && kept_spread <= 1)) return {"the kept spread is not from 0 to 1"};
-    return {};
+    const bool is_share = kept_spread >= 0 && kept_spread <= 1;
+    return is_share ? Error{} : Error{"the kept spread is not from 0 to 1"};
   }
 };
 

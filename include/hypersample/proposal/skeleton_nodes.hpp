@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "hypersample/likelihood/likelihood.hpp"
+#include "hypersample/likelihood/lane_association.hpp"
 #include "hypersample/proposal/limb_messages.hpp"
 #include "hypersample/proposal/node_layout.hpp"
 
@@ -45,19 +45,20 @@ class SkeletonNodes {
     turns_.resize(skeleton.part_count());
     pose_.rotations.resize(skeleton.part_count());
     kinematics_.place(skeleton, pose_);
+    association_.prepare(skeleton);
     whiteners_.clear();
     for (const Part<S>& part : skeleton.parts) {
       whiteners_.push_back(Cholesky3<S>(part.prior.covariance).whitener());
     }
   }
 
-  template <class Model, PartScorer<Lane> Scorer, class Sample, class Update>
+  template <class Model, ScoresPartsOfPose<ScalarOf<Lane>> Scorer, class Sample, class Update>
   void walk(const Model& model, const Scorer& scorer, std::span<Sample> batch,
             const Update& update) {
     const Skeleton<S>& skeleton = skeleton_of(model);
     for (Sample& sample : batch) send_to_parents(skeleton, sample);
     const PlacedPose<Lane> placed = place_centres(model, batch);
-    const auto& associated = associate(scorer, placed);
+    const auto& associated = association_(scorer, placed);
     const auto score_part = [&](int part) -> Lane {
       return associated(PlacedPart<Lane>{&skeleton, part, frames_[part]});
     };
@@ -198,6 +199,7 @@ class SkeletonNodes {
 
   JointOptions options_;
   Storage<Mat3<S>, Size.parts> whiteners_;  // of the joint priors
+  LaneAssociation<Lane, Size> association_;
   Pose<Lane, Size.parts> pose_;
   Kinematics<Lane, Size> kinematics_;        // holds the pose that the scorer is associated with
   Storage<Quat<Lane>, Size.parts> turns_;    // relative to the root
