@@ -51,6 +51,10 @@ target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJE
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
+hypersample_add_program(hypersample_demo examples/demo/*.cpp)
+add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh
+         $<TARGET_FILE_DIR:hypersample_tool> ${PROJECT_BINARY_DIR}/demo)
+
 file(GLOB examples CONFIGURE_DEPENDS examples/[0-9][0-9]_*.cpp)
 foreach(source IN LISTS examples)
   get_filename_component(name ${source} NAME_WE)
@@ -70,7 +74,7 @@ find_package(benchmark QUIET)
 find_package(Ceres QUIET)
 if(benchmark_FOUND AND Ceres_FOUND)
   hypersample_add_program(hypersample_bench bench/*.cpp
-                          benchmark::benchmark_main Ceres::ceres hypersample_threading)
+                          benchmark::benchmark Ceres::ceres hypersample_threading)
 else()
   hypersample_leave_out("the benchmarks" "Google Benchmark or Ceres")
 endif()

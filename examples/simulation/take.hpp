@@ -17,6 +17,15 @@ using Joints = std::vector<Eigen::Vector3f>;
 /// Per camera: x, y, score per keypoint, one person after another.
 using Keypoints = std::vector<std::vector<float>>;
 
+inline Joints joints_of(const HumanBody& body, const HumanPose& pose) {
+  const hs::Skeleton<float> skeleton = body.skeleton();
+  HumanKinematics kinematics;
+  const hs::PlacedPose<float> placed = kinematics.place(skeleton, pose);
+  Joints joints(skeleton.landmark_count());
+  for (int k = 0; k < skeleton.landmark_count(); ++k) joints[k] = to_eigen(placed.landmark(k));
+  return joints;
+}
+
 struct TakeOptions {
   int cameras = 3;
   int width = 640, height = 480;
@@ -47,14 +56,7 @@ class Take {
     return walking_pose(body_.skeleton(), time(frame));
   }
 
-  [[nodiscard]] Joints joints(int frame) const {
-    const hs::Skeleton<float> skeleton = body_.skeleton();
-    HumanKinematics kinematics;
-    const hs::PlacedPose<float> placed = kinematics.place(skeleton, pose(frame));
-    Joints joints(skeleton.landmark_count());
-    for (int k = 0; k < skeleton.landmark_count(); ++k) joints[k] = to_eigen(placed.landmark(k));
-    return joints;
-  }
+  [[nodiscard]] Joints joints(int frame) const { return joints_of(body_, pose(frame)); }
 
   [[nodiscard]] Keypoints keypoints(int frame) const {
     const hs::Skeleton<float> skeleton = body_.skeleton();
