@@ -78,7 +78,13 @@ class Body {
   }
 
   void set_prior(int part, const JointPrior<S>& prior) { parts_[part].prior = prior; }
-  void set_motion(const MotionPrior<S>& motion) { motion_ = motion; }
+
+  /// One prior per part, as `learn_prior` gives them.
+  void set_priors(std::span<const JointPrior<double>> joints, const MotionPrior<double>& motion) {
+    require(std::ssize(joints) == parts_.size(), "set_priors: the priors are of another body");
+    for (int part = 0; part < parts_.size(); ++part) set_prior(part, joints[part].cast<S>());
+    motion_ = {static_cast<S>(motion.step), static_cast<S>(motion.exponent)};
+  }
 
   /// Sets shape parameter k to `value_of(k)`, and moves the sites to match.
   template <std::invocable<int> Function>

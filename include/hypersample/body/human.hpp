@@ -1,7 +1,7 @@
 // The human preset: 14 parts, the landmarks of the common keypoint layouts, and 21 capsules.
 // At rest it stands with its arms hanging: x is to its left, y up and z ahead, and the root lies
 // midway between the hips. Proportions are those of an adult 1.73 m tall, measured on MakeHuman
-// bodies (CC0).
+// bodies (CC0). The prior is learned from mocap.cs.cmu.edu (NSF EIA-0196217): see docs/tracking.md.
 #pragma once
 
 #include "hypersample/body/human_prior.hpp"
@@ -10,7 +10,7 @@
 namespace hypersample {
 
 inline constexpr BodySize human_size{
-    .parts = 14, .sites = 80, .landmarks = 27, .capsules = 24, .shape = 112, .modes = 240};
+    .parts = 14, .sites = 70, .landmarks = 27, .capsules = 21, .shape = 101, .modes = 193};
 
 namespace detail {
 
@@ -109,11 +109,15 @@ Body<S, Size> human_body() {
   detail::add_human_arms(b, shoulder);
   detail::add_human_legs(b, hip);
 
+  body.set_priors(human_joint_priors, human_motion_prior);
+  // Clothes, shoes and real spines bend in ways that the capture's rig does not.
   for (int part = 0; part < human_size.parts; ++part) {
-    body.set_prior(part, human_joint_priors[part].template cast<S>());
+    const Part<S>& own = body.skeleton().parts[part];
+    JointPrior<S> prior = own.prior;
+    if (own.name.view().ends_with("Foot")) prior.covariance += Sym3<S>::isotropic(square(S(0.15)));
+    if (own.name == "Chest") prior.covariance += Sym3<S>::isotropic(square(S(0.05)));
+    body.set_prior(part, prior);
   }
-  body.set_motion({static_cast<S>(human_motion_prior.step),
-                   static_cast<S>(human_motion_prior.exponent)});
   return body;
 }
 

@@ -22,10 +22,15 @@ struct Pose {
 
   /// Every joint at its prior's mean.
   static Pose typical(const Skeleton<L>& skeleton, const RootPose<L>& root = {}) {
-    Pose pose{root.position, {}};
-    for (const Part<L>& part : skeleton.parts) pose.rotations.push_back(part.prior.mean);
-    pose.rotations[0] = root.rotation;
+    Pose pose;
+    pose.assign_typical(skeleton, root);
     return pose;
+  }
+  void assign_typical(const Skeleton<L>& skeleton, const RootPose<L>& root = {}) {
+    position = root.position;
+    rotations.clear();
+    for (const Part<L>& part : skeleton.parts) rotations.push_back(part.prior.mean);
+    rotations[0] = root.rotation;
   }
 };
 

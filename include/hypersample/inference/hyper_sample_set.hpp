@@ -32,10 +32,12 @@ class HyperSampleSet {
         executor_(std::move(executor)) {}
 
   /// Starts again from `count` copies of `sample`.
-  void reset(int count, Sample sample = {}) {
+  void reset(int count, const Sample& sample = {}) {
     require(count > 0, "a set needs at least one sample");
-    sample.log_weight = -std::log(static_cast<Scalar>(count));
-    for (auto& generation : generations_) generation.assign(count, sample);
+    for (auto& generation : generations_) {
+      generation.assign(count, sample);
+      for (Sample& copy : generation) copy.log_weight = -std::log(static_cast<Scalar>(count));
+    }
     ancestors_.assign(count, -1);
   }
 

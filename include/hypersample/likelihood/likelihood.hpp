@@ -31,15 +31,18 @@ auto bind_frame(Likelihood& likelihood, const Observation& observation, const Hi
 }
 
 template <class Likelihood, class Observation, class Hint>
-concept LikelihoodOf =
-    requires(Likelihood& likelihood, const Observation& observation, const Hint& hint) {
-      bind_frame(likelihood, observation, hint);
-    };
+concept LikelihoodOf = requires(Likelihood& likelihood, const Observation& observation,
+                                const Hint& hint) { bind_frame(likelihood, observation, hint); };
 
 template <class Scorer, class L>
 concept PartScorer = requires(const Scorer& scorer, const PlacedPart<L>& part) {
   { scorer(part) } -> std::convertible_to<L>;
 };
+
+/// A likelihood that can triangulate its subject with `locate(observation, pose)`, so that a
+/// tracker starts by itself, and is told by `confirm()` when it has bound the right person.
+template <class Likelihood>
+concept Locating = requires(Likelihood& likelihood) { likelihood.confirm(); };
 
 /// The scorer to use on the parts of this pose, and on small changes to them.
 template <class Scorer, class L>
@@ -56,9 +59,10 @@ template <class S>
 struct Support {
   S observed = 0;
   S explained = 0;  ///< the share of `observed` that lies on the pose
+  S crossed = 0;    ///< the share of `explained` that most views put on the other side of the body
 
   friend Support operator+(const Support& a, const Support& b) {
-    return {a.observed + b.observed, a.explained + b.explained};
+    return {a.observed + b.observed, a.explained + b.explained, a.crossed + b.crossed};
   }
 };
 

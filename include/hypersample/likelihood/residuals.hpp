@@ -41,25 +41,24 @@ struct SurfaceTerm {
 /// Where an iterated solve stands.
 template <class S>
 struct Stage {
-  S widening = 1;  ///< multiplies the scale beyond which a residual counts as an outlier
-  /// True when the poses are new, false when they only moved by a solver's step since the last
-  /// call on this batch, so that a scorer may reuse `Sink::memory`.
-  bool fresh = true;
+  S widening = 1;          ///< multiplies the scale beyond which a residual counts as an outlier
   bool needs_cost = true;  ///< if false, the returned cost is ignored
 };
 
 /// How a likelihood is best tracked with. `JointMethod` takes its defaults from the likelihood's
-/// static member `tuning`, if it has one.
+/// static member `tuning`, if it has one; these suit keypoints.
 struct Tuning {
   int iterations = 4;
   float widening = 1;        ///< of the first iteration; it shrinks to 1 by the last
-  float momentum = 0.8F;     ///< the share of the last velocity that carries on
-  float agility = 9;         ///< process noise, in units of the prior's `step`
-  float surprise = 1;        ///< process noise, in units of the squared velocity
+  float momentum = 0.5F;     ///< the share of the last velocity that carries on
+  float agility = 10;        ///< process noise, in units of the prior's `step`
+  float surprise = 2.25F;    ///< process noise, in units of the squared velocity
   float prior_weight = 0.5;  ///< of the joint priors, which are applied every frame
-  float shape_rate = 0.5;    ///< what one frame at 60 Hz counts for in the fit of the shape
+  float shape_rate = 0.2F;   ///< what one frame at 60 Hz counts for in the fit of the shape
   bool fits_bones = true;    ///< whether the likelihood can tell where joints and landmarks are
-  float noise_inflation = 1;  ///< of reported covariances, for errors that persist across frames
+  float noise_inflation =
+      1.15F;           ///< of reported covariances, for errors that persist across frames
+  float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
 };
 
 template <class Likelihood>
@@ -104,12 +103,12 @@ struct StudentLoss {
   }
 };
 
-/// Sums logarithms of values from 1 to a million, taking one logarithm per six values.
+/// Sums logarithms of values from a millionth to a million, taking one logarithm per six values.
 template <class L>
 class LogSum {
  public:
   void add(const L& value) {
-    product_ *= min(value, L(1e6F));
+    product_ *= clamp(value, L(1e-6F), L(1e6F));
     if (++pending_ == 6) *this = LogSum(total());
   }
   [[nodiscard]] L total() const { return pending_ == 0 ? sum_ : sum_ + log(product_); }

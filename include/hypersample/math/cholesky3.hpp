@@ -41,12 +41,29 @@ class Cholesky3 {
   }
   [[nodiscard]] Sym3<L> inverse() const {
     const Mat3<L> w = whitener();
-    return {dot(w.x, w.x),         w.x.y * yy_ + w.x.z * w.y.z, w.x.z * zz_,
-            yy_ * yy_ + square(w.y.z), w.y.z * zz_,                 zz_ * zz_};
+    return {dot(w.x, w.x), w.x.y * yy_ + w.x.z * w.y.z,
+            w.x.z * zz_,   yy_ * yy_ + square(w.y.z),
+            w.y.z * zz_,   zz_ * zz_};
   }
   [[nodiscard]] L log_determinant() const { return L(-2) * log(xx_ * yy_ * zz_); }
 
+  /// One lane's factor in every lane of `M`.
+  template <class M>
+  [[nodiscard]] Cholesky3<M> lane_as(int lane) const {
+    Cholesky3<M> result;
+    result.xx_ = get_lane(xx_, lane);
+    result.yy_ = get_lane(yy_, lane);
+    result.zz_ = get_lane(zz_, lane);
+    result.yx_ = get_lane(yx_, lane);
+    result.zx_ = get_lane(zx_, lane);
+    result.zy_ = get_lane(zy_, lane);
+    return result;
+  }
+
  private:
+  template <class>
+  friend class Cholesky3;
+
   L xx_{}, yy_{}, zz_{};  // reciprocals of the diagonal
   L yx_{}, zx_{}, zy_{};
 };

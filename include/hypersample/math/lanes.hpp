@@ -23,16 +23,18 @@ struct Lanes {
     friend Mask operator&&(Mask a, Mask b) { return {a.bits & b.bits}; }
     friend Mask operator||(Mask a, Mask b) { return {a.bits | b.bits}; }
     friend Mask operator!(Mask a) { return {~a.bits}; }
-    friend bool any(Mask a) {
+    /// Bit `i` is lane `i`.
+    friend unsigned to_bits(Mask a) {
 #ifdef __AVX__
-      if constexpr (sizeof(Register) == sizeof(__m256)) {
-        return _mm256_movemask_ps(reinterpret_cast<__m256>(a.bits)) != 0;
+      if constexpr (std::is_same_v<T, float> && Width == 8) {
+        return static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(a.bits)));
       }
 #endif
-      auto found = a.bits[0];
-      for (int i = 1; i < Width; ++i) found |= a.bits[i];
-      return found != 0;
+      unsigned result = 0;
+      for (int i = 0; i < Width; ++i) result |= static_cast<unsigned>(a.bits[i]) & (1U << i);
+      return result;
     }
+    friend bool any(Mask a) { return to_bits(a) != 0; }
   };
 
   Register values;
@@ -149,6 +151,7 @@ constexpr L square(L value) {
   return value * value;
 }
 constexpr bool any(bool mask) { return mask; }
+constexpr unsigned to_bits(bool mask) { return mask ? 1 : 0; }
 
 template <class L>
 constexpr ScalarOf<L> get_lane(const L& value, [[maybe_unused]] int lane) {
@@ -174,6 +177,15 @@ L make_lanes(Function&& function) {
   L result{};
   for (int lane = 0; lane < lane_count<L>; ++lane) set_lane(result, lane, function(lane));
   return result;
+}
+
+/// One over the square root, to 11 bits or better: enough to choose between candidates.
+template <class L>
+L rough_inverse_sqrt(const L& value) {
+#ifdef __AVX__
+  if constexpr (std::is_same_v<L, Lanes<float, 8>>) return L::from(_mm256_rsqrt_ps(value.values));
+#endif
+  return L(1) / sqrt(value);
 }
 
 template <class L>

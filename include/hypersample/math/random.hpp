@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "hypersample/math/vector3.hpp"
 
@@ -12,7 +13,8 @@ namespace hypersample {
 /// `Random(seed).fork(frame).fork(sample)` names the numbers of one sample in one frame.
 class Random {
  public:
-  constexpr explicit Random(std::uint64_t seed = 0) : state_(mix(seed + increment)) {}
+  constexpr Random() : Random(0) {}
+  constexpr explicit Random(std::uint64_t seed) : state_(mix(seed + increment)) {}
 
   template <std::integral Key>
   [[nodiscard]] constexpr Random fork(Key key) const {
@@ -56,6 +58,17 @@ class Random {
   template <std::floating_point S>
   Vec3<S> normal3() {
     return {normal<S>(), normal<S>(), normal<S>()};
+  }
+
+  /// Uniform in a cube, with unit variance per axis: a cheap jitter.
+  template <std::floating_point S>
+  constexpr Vec3<S> in_cube() {
+    const std::uint64_t word = bits();
+    const auto axis = [word](unsigned shift) {
+      return (static_cast<S>(static_cast<std::int16_t>(word >> shift)) + S(0.5)) *
+             (std::numbers::sqrt3_v<S> / 32768);
+    };
+    return {axis(0), axis(16), axis(32)};
   }
 
  private:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <type_traits>
 
 #include "hypersample/math/lanes.hpp"
@@ -128,7 +129,13 @@ constexpr auto map(const Sym3<L>& m, F f) {
 /// The same vector, matrix or rotation on another scalar type, or broadcast to lanes.
 template <class L, class Aggregate>
 constexpr auto cast(const Aggregate& value) {
-  return map(value, [](const auto& x) { return L(static_cast<ScalarOf<L>>(x)); });
+  return map(value, []<class From>(const From& x) {
+    if constexpr (std::is_same_v<From, L>) {
+      return x;
+    } else {
+      return L(static_cast<ScalarOf<L>>(x));
+    }
+  });
 }
 
 /// One lane of a vector, matrix or rotation.
@@ -168,7 +175,8 @@ Eigen::Vector3<S> to_eigen(const Vec3<S>& v) {
 }
 template <class S>
 Eigen::Matrix3<S> to_eigen(const Mat3<S>& m) {
-  return Eigen::Matrix3<S>{{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
+  const std::array<S, 9> columns{m.x.x, m.x.y, m.x.z, m.y.x, m.y.y, m.y.z, m.z.x, m.z.y, m.z.z};
+  return Eigen::Matrix3<S>(columns.data());
 }
 template <class S>
 Eigen::Matrix3<S> to_eigen(const Sym3<S>& m) {

@@ -1,0 +1,46 @@
+// Between a tracker's values, in metres, and pose tables, in the calibration's unit.
+#pragma once
+
+#include <Eigen/Core>
+#include <string>
+#include <vector>
+
+#include "hypersample/io/pose_table.hpp"
+#include "hypersample/pipeline/estimate.hpp"
+
+namespace hypersample::io {
+
+template <class S>
+std::vector<std::string> landmark_names(const Skeleton<S>& skeleton) {
+  std::vector<std::string> names;
+  for (const Landmark& landmark : skeleton.landmarks) names.emplace_back(landmark.name.view());
+  return names;
+}
+
+/// A row's position for each landmark, times `scale`, as `Tracker::start` takes them.
+template <class S>
+std::vector<Eigen::Vector3<S>> landmark_positions(const Skeleton<S>& skeleton,
+                                                  const PoseTable& table, const PoseRow& row,
+                                                  double scale = 1) {
+  std::vector<Eigen::Vector3<S>> positions;
+  for (const Landmark& landmark : skeleton.landmarks) {
+    const int column = table.find(landmark.name.view());
+    const JointSample joint = column < 0 ? JointSample{} : row.joints[column];
+    positions.push_back(to_eigen(cast<S>(scale * joint.position)));
+  }
+  return positions;
+}
+
+/// A lost frame has no joints.
+template <class S, BodySize Size>
+PoseRow to_row(const Estimate<S, Size>& estimate, int frame, double metres_per_unit = 1) {
+  PoseRow row{frame, estimate.time, 0, estimate.status, {}};
+  row.joints.resize(estimate.joints.size());
+  for (int k = 0; k < estimate.joints.size() && estimate.status != Status::lost; ++k) {
+    row.joints[k] = {(1 / metres_per_unit) * cast<double>(from_eigen(estimate.joints[k])),
+                     static_cast<double>(estimate.deviation(k)) / metres_per_unit};
+  }
+  return row;
+}
+
+}  // namespace hypersample::io

@@ -1,0 +1,136 @@
+// Scores poses against points on silhouettes' outlines. Each point belongs to the capsule whose
+// own outline it is nearest to, and pulls on it from either side.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "hypersample/likelihood/flat_body.hpp"
+#include "hypersample/likelihood/residuals.hpp"
+
+namespace hypersample {
+
+template <class S>
+struct ContourPoint {
+  Vec2<S> position, normal;  ///< on the subject plane
+};
+
+template <class S>
+struct ContourView {
+  SubjectPlane<S> plane;
+  std::span<const ContourPoint<S>> points;
+};
+
+template <class S, int MaxPoints>
+struct ContourScorer {
+  std::span<const ContourView<S>> views;
+  StudentLoss<S, 1> loss;
+  S precision = 0;    ///< 1 / m^2
+  S normal_cost = 0;  ///< metres added to a gap for normals at right angles
+
+  /// The scorer with every point given to a capsule.
+  struct Associated {
+    const ContourScorer* scorer;
+    std::array<std::uint8_t, MaxPoints> owners;
+
+    template <class L>
+    L operator()(const PlacedPart<L>& part) const {
+      const Skeleton<S>& skeleton = *part.skeleton;
+      LogSum<L> sum;
+      for (const Capsule& capsule : skeleton.capsules_of(part.index)) {
+        const std::uint8_t* owner = owners.data();
+        for (const ContourView<S>& view : scorer->views) {
+          const auto flat = FlatCapsule<L>::of(view.plane, skeleton, capsule,
+                                               part.site(capsule.start), part.site(capsule.end));
+          for (const ContourPoint<S>& point : view.points) {
+            if (*owner++ != &capsule - skeleton.capsules.data()) continue;
+            const L gap = flat.touch(cast<L>(point.position)).gap;
+            sum.add(scorer->loss.base(scorer->precision * gap * gap));
+          }
+        }
+      }
+      return -scorer->loss.gain() * sum.total();
+    }
+  };
+
+  [[nodiscard]] Associated associate(const PlacedPose<S>& pose) const {
+    Associated result{this, {}};
+    std::uint8_t* owner = result.owners.data();
+    each_point(pose, 1, [&](auto& /*plane*/, auto& /*point*/, auto& /*flats*/, S capsule) {
+      *owner++ = static_cast<std::uint8_t>(capsule);
+    });
+    return result;
+  }
+
+  template <class L, class Sink>
+  L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
+    const S narrowed = precision / square(stage.widening);
+    LogSum<L> sum;
+    // While the scale is wide, every other point says enough.
+    const int skip = stage.widening > S(1.9) && !stage.needs_cost ? 2 : 1;
+    const S strength = static_cast<S>(skip) * precision;
+    each_point(pose, skip,
+               [&](const SubjectPlane<S>& plane, const ContourPoint<S>& point,
+                   const FlatBody<L>& flats, const L& owner) {
+                 const Vec3<S> tilt = (1 / plane.distance) * plane.forward;
+                 const Vec3<L> right = cast<L>(plane.right - point.position.x * tilt);
+                 const Vec3<L> down = cast<L>(plane.down - point.position.y * tilt);
+                 L own_squared = 0;
+                 each_distinct(owner, [&](int capsule, const MaskOf<L>& owns) {
+                   const auto [along, outward, gap] = flats[capsule].touch(cast<L>(point.position));
+                   const L squared = narrowed * gap * gap;
+                   own_squared = select(owns, squared, own_squared);
+                   sink(SurfaceTerm<L>{capsule, along, outward.x * right + outward.y * down, gap,
+                                       select(owns, strength * loss.weight(squared), L(0))});
+                 });
+                 if (stage.needs_cost) sum.add(loss.base(own_squared));
+               });
+    return loss.gain() * sum.total();
+  }
+
+  [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
+    constexpr int skip = 4;
+    const S reach = S(0.05) * pose.skeleton->scale;
+    Support<S> result{static_cast<S>(views.size()), 0};
+    S count = 0;
+    each_point(pose, skip, [&](auto& /*plane*/, auto& point, const FlatBody<S>& flats, S capsule) {
+      ++count;
+      const auto contact = flats[static_cast<int>(capsule)].touch(point.position);
+      // In a mask of noise many points are near an outline, but they face any way.
+      if (abs(contact.gap) < reach && dot(contact.outward, point.normal) > 0) ++result.explained;
+    });
+    result.explained *= result.observed / max(count, S(1));
+    return result;
+  }
+
+ private:
+  /// Calls `visit(plane, point, flats, index of its capsule)` on every `skip`-th point.
+  template <class L, class Visit>
+  void each_point(const PlacedPose<L>& pose, std::size_t skip, Visit visit) const {
+    if (pose.skeleton->capsules.empty()) return;
+    for (const ContourView<S>& view : views) {
+      const FlatBody<L> flats(view.plane, pose, normal_cost);
+      for (std::size_t i = 0; i < view.points.size(); i += skip) {
+        const ContourPoint<S>& point = view.points[i];
+        visit(view.plane, point, flats, flats.nearest(point.position, point.normal));
+      }
+    }
+  }
+
+  /// Calls `visit(index, the lanes that hold it)` for each value among the lanes.
+  template <class L, class Visit>
+  static void each_distinct(const L& indices, Visit visit) {
+    std::uint64_t present = 0;
+    for (int lane = 0; lane < lane_count<L>; ++lane) {
+      present |= std::uint64_t{1} << static_cast<int>(get_lane(indices, lane));
+    }
+    for (; present != 0; present &= present - 1) {
+      const int index = std::countr_zero(present);
+      visit(index, indices == L(static_cast<S>(index)));
+    }
+  }
+};
+
+}  // namespace hypersample

@@ -1,0 +1,76 @@
+// Known 3D positions of landmarks, such as an initial pose or markers.
+#pragma once
+
+#include <Eigen/Core>
+#include <span>
+
+#include "hypersample/likelihood/residuals.hpp"
+
+namespace hypersample {
+
+/// The observation holds one position per landmark of the body, NaN where unknown.
+template <class S>
+struct JointLikelihood {
+  S deviation = S(0.005);  ///< metres, on a body of scale 1
+
+  struct Scorer {
+    std::span<const Eigen::Vector3<S>> joints;
+    S deviation;
+
+    template <class L>
+    L operator()(const PlacedPart<L>& part) const {
+      L sum = 0;
+      each(*part.skeleton, [&](int site, const Vec3<S>& target, S precision) {
+        if (part.skeleton->sites[site].part != part.index) return;
+        const Vec3<L> miss = part.site(site) - cast<L>(target);
+        sum -= loss.cost(precision * dot(miss, miss));
+      });
+      return sum;
+    }
+
+    template <class L, class Sink>
+    L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
+      L cost = 0;
+      each(*pose.skeleton, [&](int site, const Vec3<S>& target, S precision) {
+        const Vec3<L> miss = pose.sites[site] - cast<L>(target);
+        const L squared = precision / square(stage.widening) * dot(miss, miss);
+        const L weight = precision / square(stage.widening) * loss.weight(squared);
+        sink(PointTerm<L>{site, Sym3<L>::isotropic(weight), weight * miss});
+        cost += loss.cost(squared);
+      });
+      return cost;
+    }
+
+    [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
+      Support<S> result;
+      const S share = S(1) / static_cast<S>(joints.size());
+      each(*pose.skeleton, [&](int site, const Vec3<S>& target, S /*precision*/) {
+        result.observed += share;
+        if (norm(pose.sites[site] - target) < S(0.1) * pose.skeleton->scale)
+          result.explained += share;
+      });
+      return result;
+    }
+
+   private:
+    static constexpr StudentLoss<S, 3> loss{4};
+
+    template <class Visit>
+    void each(const Skeleton<S>& skeleton, Visit visit) const {
+      for (std::size_t k = 0; k < std::min(joints.size(), skeleton.landmarks.size()); ++k) {
+        if (!joints[k].allFinite()) continue;
+        visit(skeleton.landmarks[k].site, from_eigen(joints[k]),
+              1 / square(deviation * skeleton.scale));
+      }
+    }
+  };
+
+  [[nodiscard]] Scorer bind(std::span<const Eigen::Vector3<S>> joints) const {
+    return {joints, deviation};
+  }
+  [[nodiscard]] Error validate() const {
+    return deviation > 0 ? Error{} : Error{"the joints' deviation is not positive"};
+  }
+};
+
+}  // namespace hypersample

@@ -1,0 +1,170 @@
+// 2D keypoints from several cameras, with side swaps, outliers and other people in view.
+#pragma once
+
+#include "hypersample/likelihood/person_finder.hpp"
+
+namespace hypersample {
+
+/// The observation is `Detections`. Given a `std::array` of cameras, it never touches the heap; it
+/// then takes a body of up to `Landmarks` landmarks.
+template <class S, int Views = dynamic, int Landmarks = Views == dynamic ? dynamic : 32>
+class KeypointLikelihood {
+ public:
+  static constexpr int max_views = Views == dynamic ? 32 : Views;
+  static constexpr Tuning tuning{};
+  using Scorer = KeypointScorer<S, max_views>;
+
+  template <std::ranges::range Cameras>
+  KeypointLikelihood(const Cameras& cameras, const KeypointLayout& layout,
+                     const KeypointOptions& options = {})
+      : reader_(cameras, layout, options), views_(reader_.rig.size()), sighted_(views_.size()) {}
+
+  [[nodiscard]] Error validate() const {
+    if (views_.size() > max_views) return {"there are more than 32 cameras"};
+    if (reader_.layout().size() == 0) return {"the keypoint layout is empty"};
+    const Error error = reader_.rig.validate();
+    return error ? error : reader_.options.validate();
+  }
+  [[nodiscard]] Error check(const Detections auto& detections) const {
+    return reader_.check(detections);
+  }
+
+  /// In each view, binds the person nearest to the pose, if anyone is near; or the first person,
+  /// if the pose is not known.
+  Scorer bind(const Detections auto& detections, const PlacedPose<S>& pose) {
+    reader_.attach(*pose.skeleton);
+    const S scale = pose.skeleton->scale;
+    S nearest = far * scale;
+    for (int v = 0; v < views_.size(); ++v) nearest = min(choose(detections, v, pose), nearest);
+    // A view that is much further off than the others shows someone else.
+    const S gate = min(S(0.25) * scale + 2 * nearest, S(0.7) * far * scale);
+    sighted_.clear();
+    for (int v = 0; v < views_.size(); ++v) {
+      View& view = views_[v];
+      if (!(view.distance < gate)) view.chosen = -1;
+      if (view.chosen >= 0) sighted_.push_back({reader_.rig[v].position(), view.person});
+    }
+    return {sighted_,
+            {static_cast<S>(reader_.options.freedom)},
+            static_cast<S>(reader_.options.swap_cost),
+            S(1) / static_cast<S>(std::max(reader_.matched(), 1))};
+  }
+
+  /// Says that the last `bind` found the subject, so that the others in view are bystanders.
+  void confirm() {
+    for (View& view : views_) {
+      if (view.chosen >= 0) view.bystanders = view.others;
+    }
+  }
+
+  /// The midpoints of left and right of the person at `pose`, or of the main person if that is not
+  /// known: see `PersonFinder::find`. Bystanders are followed from call to call and passed over.
+  std::span<const Eigen::Vector3<S>> locate(const Detections auto& detections,
+                                            const PlacedPose<S>& pose) {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    reader_.attach(skeleton);
+    finder_.begin(reader_.rig, skeleton.landmark_count());
+    if (pose.known()) bind(detections, pose);
+    for (int v = 0; v < views_.size(); ++v) {
+      View& view = views_[v];
+      view.others.clear();
+      for (int person = 0; person < reader_.people(detections, v); ++person) {
+        if (pose.known() && person != view.chosen) continue;
+        reader_.read(detections, v, person, spare_);
+        const auto bearing = Bearing<S>::of(spare_);
+        const bool bystander =
+            !pose.known() && std::ranges::any_of(view.bystanders, [&](const Bearing<S>& other) {
+              return bearing.resembles(other);
+            });
+        if (bystander && !view.others.full()) view.others.push_back(bearing);
+        finder_.add(skeleton, v, spare_, bearing, bystander);
+      }
+      if (!view.others.empty()) view.bystanders = view.others;
+    }
+    return finder_.find(skeleton);
+  }
+
+  [[nodiscard]] const Rig<S, Views>& rig() const { return reader_.rig; }
+  [[nodiscard]] const KeypointLayout& layout() const { return reader_.layout(); }
+
+ private:
+  using Finder = PersonFinder<S, Views, Landmarks>;
+  using Person = Storage<Sighting<S>, Landmarks>;
+  static constexpr S far = 1;  // metres; no keypoint counts as further from its landmark
+  static constexpr S close = S(0.1);  // metres; someone nearer to the pose is no bystander
+
+  struct View {
+    Person person;
+    int chosen = -1;
+    S distance = 0;
+    Storage<Bearing<S>, Finder::max_people> others, bystanders;
+  };
+
+  /// Keeps the view's nearest person, and returns their distance.
+  S choose(const Detections auto& detections, int v, const PlacedPose<S>& pose) {
+    View& view = views_[v];
+    view.chosen = -1;
+    view.distance = far * pose.skeleton->scale;
+    view.others.clear();
+    view.person.resize(pose.skeleton->landmark_count());
+    for (int person = 0; person < reader_.people(detections, v); ++person) {
+      reader_.read(detections, v, person, spare_);
+      const S distance = pose.known() ? distance_to(pose, reader_.rig[v].position(), spare_) : 0;
+      const bool first = view.chosen < 0;
+      if (first || distance < view.distance) {
+        std::swap(view.person, spare_);
+        view.chosen = person;
+        view.distance = distance;
+      }
+      if (!first && !view.others.full()) view.others.push_back(Bearing<S>::of(spare_));
+    }
+    if (view.chosen >= 0 && view.distance > close * pose.skeleton->scale && follow_bystander(view)) {
+      view.distance = far * pose.skeleton->scale;
+    }
+    return view.distance;
+  }
+
+  /// Whether the view's nearest person, and nobody else, is where a bystander was.
+  static bool follow_bystander(View& view) {
+    if (view.bystanders.empty()) return false;
+    const auto bearing = Bearing<S>::of(view.person);
+    for (Bearing<S>& bystander : view.bystanders) {
+      const auto is_there = [&](const Bearing<S>& person) { return person.resembles(bystander); };
+      if (!is_there(bearing) || std::ranges::any_of(view.others, is_there)) continue;
+      bystander = bearing;
+      return true;
+    }
+    return false;
+  }
+
+  /// The mean distance of the landmarks from the rays, whichever side is which. A fragment of a
+  /// few keypoints counts as further off than a whole person.
+  static S distance_to(const PlacedPose<S>& pose, const Vec3<S>& origin, const Person& person) {
+    const S limit = far * pose.skeleton->scale;
+    S sum = limit / 2;
+    S count = S(0.5);
+    for (int k = 0; k < person.size(); ++k) {
+      if (person[k].precision == 0) continue;
+      const int mirror = pose.skeleton->landmarks[k].mirror;
+      const Vec3<S> relative = pose.landmark(k) - origin;
+      S squared = person[k].squared_offset(relative);
+      if (mirror >= 0)
+        squared = min(squared, person[k].squared_offset(pose.landmark(mirror) - origin));
+      sum += dot(relative, person[k].direction) > 0 ? min(std::sqrt(squared), limit) : limit;
+      ++count;
+    }
+    return sum / count;
+  }
+
+  KeypointReader<S, Views, Landmarks> reader_;
+  Storage<View, Views> views_;
+  Storage<SightedView<S>, Views> sighted_;
+  Person spare_;
+  Finder finder_;
+};
+
+template <class Cameras, class... Rest>
+KeypointLikelihood(const Cameras&, const KeypointLayout&, const Rest&...)
+    -> KeypointLikelihood<CameraScalar<Cameras>, view_count<Cameras>>;
+
+}  // namespace hypersample

@@ -1,0 +1,140 @@
+// Several likelihoods of one pose, added with weights.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+#include "hypersample/likelihood/residuals.hpp"
+
+namespace hypersample {
+
+template <class Likelihood>
+struct Weighted {
+  Likelihood likelihood;
+  float weight = 1;
+};
+template <class Likelihood>
+Weighted(Likelihood) -> Weighted<Likelihood>;
+template <class Likelihood, class Number>
+Weighted(Likelihood, Number) -> Weighted<Likelihood>;
+
+namespace detail {
+/// Calls `visit(std::integral_constant<std::size_t, i>)` for each i below `Count`, in order.
+template <std::size_t Count, class Visit>
+void each_index(Visit visit) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (visit(std::integral_constant<std::size_t, I>{}), ...);
+  }(std::make_index_sequence<Count>{});
+}
+}  // namespace detail
+
+template <class... Scorers>
+struct SumScorer {
+  static constexpr std::size_t count = sizeof...(Scorers);
+
+  std::tuple<Scorers...> scorers;
+  std::array<float, count> weights;
+
+  template <class L>
+    requires(PartScorer<Scorers, L> && ...)
+  L operator()(const PlacedPart<L>& part) const {
+    L sum = 0;
+    detail::each_index<count>([&](auto i) { sum += weight<L>(i) * L(std::get<i>(scorers)(part)); });
+    return sum;
+  }
+
+  template <class L>
+  [[nodiscard]] auto associate(const PlacedPose<L>& pose) const {
+    const auto all = [&](const Scorers&... each) {
+      return SumScorer<decltype(hs::associate(each, pose))...>{{hs::associate(each, pose)...},
+                                                               weights};
+    };
+    return std::apply(all, scorers);
+  }
+
+  template <class L, class Sink>
+    requires(ResidualScorer<Scorers, L> && ...)
+  L linearise(const PlacedPose<L>& pose, const Stage<ScalarOf<L>>& stage, Sink& sink) const {
+    L cost = 0;
+    detail::each_index<count>([&](auto i) {
+      const L factor = weight<L>(i);
+      auto scaled = [&](const auto& term) { sink(term.scaled(factor)); };
+      cost += factor * std::get<i>(scorers).linearise(pose, stage, scaled);
+    });
+    return cost;
+  }
+
+  /// Weights balance precisions, not amounts of evidence, so they do not count here.
+  template <class S>
+  [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
+    Support<S> sum;
+    detail::each_index<count>([&](auto i) { sum = sum + hs::support(std::get<i>(scorers), pose); });
+    return sum;
+  }
+
+ private:
+  template <class L>
+  [[nodiscard]] L weight(std::size_t i) const {
+    return static_cast<ScalarOf<L>>(weights[i]);
+  }
+};
+
+/// The observation is a tuple with one entry per term, such as `std::tie(detections, masks)`. The
+/// first term leads: it gives the tuning, and starts the tracker if it can.
+template <class First, class... Rest>
+class SumLikelihood {
+ public:
+  static constexpr std::size_t count = 1 + sizeof...(Rest);
+  static constexpr Tuning tuning = tuning_of<First>();
+
+  explicit SumLikelihood(Weighted<First> first, Weighted<Rest>... rest)
+      : terms_(std::move(first.likelihood), std::move(rest.likelihood)...),
+        weights_{first.weight, rest.weight...} {}
+
+  [[nodiscard]] Error validate() const {
+    Error error;
+    detail::each_index<count>([&](auto i) {
+      if (!error) error = hs::validate(std::get<i>(terms_));
+      if (!error && !(weights_[i] >= 0)) error = {"a likelihood's weight is negative", int{i}};
+    });
+    return error;
+  }
+
+  template <class Observations>
+  [[nodiscard]] Error check(const Observations& observations) const {
+    Error error;
+    detail::each_index<count>([&](auto i) {
+      if (!error) error = check_frame(std::get<i>(terms_), std::get<i>(observations));
+    });
+    return error;
+  }
+
+  template <class Observations, class Hint>
+    requires(std::tuple_size_v<Observations> == count)
+  auto bind(const Observations& observations, const Hint& hint) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return SumScorer<decltype(bind_frame(std::get<I>(terms_), std::get<I>(observations),
+                                           hint))...>{
+          {bind_frame(std::get<I>(terms_), std::get<I>(observations), hint)...}, weights_};
+    }(std::make_index_sequence<count>{});
+  }
+
+  template <class Observations, class S>
+    requires Locating<First>
+  auto locate(const Observations& observations, const PlacedPose<S>& pose) {
+    return std::get<0>(terms_).locate(std::get<0>(observations), pose);
+  }
+  void confirm()
+    requires Locating<First>
+  {
+    std::get<0>(terms_).confirm();
+  }
+
+ private:
+  std::tuple<First, Rest...> terms_;
+  std::array<float, count> weights_;
+};
+
+}  // namespace hypersample

@@ -1,0 +1,148 @@
+// Fits a pose and a shape to one frame, from no more than rough positions of some landmarks.
+#pragma once
+
+#include <numbers>
+
+#include "hypersample/body/alignment.hpp"
+#include "hypersample/likelihood/joints.hpp"
+#include "hypersample/pipeline/joint_method.hpp"
+
+namespace hypersample {
+
+/// Restarts every sample from its own last pose with a wide density, which only damps the solve.
+/// If `focused`, from the best pose instead, all but the first with limbs drawn afresh.
+struct SearchTransition {
+  bool focused = false;
+
+  template <HasGaussianJoints Sample, class S>
+  void operator()(const Skeleton<S>& skeleton, std::span<const Sample> previous,
+                  std::span<Sample> next, std::span<int> ancestors, const Step& step) const {
+    for (int k = 0; k < static_cast<int>(next.size()); ++k) {
+      next[k] = previous[ancestors[k] = focused ? heaviest(previous) : k];
+      Random random = step.random.fork(k);
+      for (int limb = 0; focused && limb < std::min(k, 3); ++limb) {
+        redraw_limb(skeleton, next[k], random, [](int /*part*/) {});
+      }
+      next[k].log_weight = 0;
+      next[k].root.position.covariance = square(skeleton.scale) * Eigen::Matrix3<S>::Identity();
+      for (int i = 0; i < skeleton.part_count(); ++i) {
+        rotation_of(next[k], i).covariance.setIdentity();
+      }
+    }
+  }
+};
+
+template <class TheBody>
+class PoseSearch {
+ public:
+  using S = typename TheBody::Scalar;
+  static constexpr BodySize size = TheBody::size;
+  static constexpr int headings = 8;
+
+  /// The size of the cloud relative to the body as it is now.
+  std::optional<S> measure(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
+    return relative_size(place_typical(skeleton), cloud);
+  }
+
+  /// Lays a typical pose on the cloud at every heading; false if the cloud is too small for that.
+  bool begin(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
+    const auto alignment = align(place_typical(skeleton), cloud);
+    if (!alignment) return false;
+    write_pose(pose_, S(1), S(1), seed_);
+    set_.reset(headings, seed_);
+    for (int k = 0; k < headings; ++k) {
+      const RootPose<S> root =
+          alignment->root(2 * std::numbers::pi_v<S> * static_cast<S>(k) / headings);
+      set_.samples()[k].root.position.mean = to_eigen(root.position);
+      set_.samples()[k].root.rotation.mean = root.rotation;
+    }
+    read_pose(set_.samples()[0], pose_);
+    return true;
+  }
+
+  /// Solves from every heading, then tries other limbs on the best. `widening` should make the
+  /// scorer's deviation about as long as a limb.
+  template <class Scorer>
+  void find_pose(const Skeleton<S>& skeleton, const Scorer& scorer, float widening, Random random) {
+    set_.transition().focused = false;
+    solve(skeleton, scorer, {.iterations = 16, .widening = widening}, random);
+    set_.transition().focused = true;
+    for (int round = 0; round < 3; ++round) {
+      solve(skeleton, scorer, {.iterations = 10, .widening = widening / 4}, random.fork(round));
+    }
+  }
+
+  /// Fits the bones and landmarks anew, together with the pose found.
+  template <class Scorer>
+  void fit_shape(Subject<TheBody>& subject, const Scorer& scorer, Random random) {
+    for (int round = 0; round < 4; ++round) {
+      shape_fit_(subject, set_.proposal(), scorer, set_.best(), {.weight = 1, .kept = 0});
+      solve(subject.body.skeleton(), scorer, {.iterations = 5, .widening = 2}, random.fork(round));
+    }
+  }
+
+  [[nodiscard]] const Pose<S, size.parts>& pose() const { return pose_; }
+  PlacedPose<S> place(const Skeleton<S>& skeleton) { return kinematics_.place(skeleton, pose_); }
+
+  /// A likelihood that is handed its scorers ready bound.
+  struct Unbound {};
+
+ private:
+  PlacedPose<S> place_typical(const Skeleton<S>& skeleton) {
+    pose_.assign_typical(skeleton);
+    return place(skeleton);
+  }
+
+  template <class Scorer>
+  void solve(const Skeleton<S>& skeleton, const Scorer& scorer, const GaussNewtonOptions& options,
+             Random random) {
+    set_.proposal().options = options;
+    set_.step(skeleton, scorer, Step{0, random});
+    read_pose(set_.samples()[set_.best()], pose_);
+  }
+
+  using Proposal = GaussNewton<NativeLanes<S>, size, headings>;
+  HyperSampleSet<JointSample<S, size>, SearchTransition, Proposal, Unbound, headings> set_{
+      {}, Proposal(), {}};
+  JointSample<S, size> seed_;  // kept, so that a restart does not allocate
+  ShapeFit<NativeLanes<S>, size> shape_fit_;
+  Pose<S, size.parts> pose_;
+  Kinematics<S, size> kinematics_;
+};
+
+/// A subject may be this much smaller or larger than its generic body. Past that, the world's unit
+/// is not the metre.
+template <class S>
+constexpr bool plausible_scale(S scale) {
+  return scale > S(0.3) && scale < S(2.5);
+}
+
+/// The pose that puts the landmarks at `joints`, NaN where unknown. Fits the subject's bones too.
+template <class TheBody, class S = typename TheBody::Scalar>
+Result<Pose<S, TheBody::size.parts>> fit_to_joints(Subject<TheBody>& subject,
+                                                   std::span<const Eigen::Vector3<S>> joints) {
+  if (std::ssize(joints) != subject.body.skeleton().landmark_count()) {
+    return Error{"the initial pose lacks one position per landmark"};
+  }
+  const Error too_few{"the initial pose has too few joints of the body"};
+  const LandmarkCloud<S> cloud{joints};
+  PoseSearch<TheBody> search;
+  const auto size = search.measure(subject.body.skeleton(), cloud);
+  if (!size || std::ranges::count_if(joints, [](auto& p) { return p.allFinite(); }) < 3)
+    return too_few;
+  const S scale = *size * subject.body.skeleton().scale;
+  if (!plausible_scale(scale)) return Error{"the initial pose is not the body's size in metres"};
+
+  Subject<TheBody> fitted = subject;
+  fitted.rescale(scale);
+  if (!search.begin(fitted.body.skeleton(), cloud)) return too_few;
+  const auto scorer = JointLikelihood<S>{}.bind(joints);
+  search.find_pose(fitted.body.skeleton(), scorer, 40, Random());
+  search.fit_shape(fitted, scorer, Random());
+  const Support<S> fit = scorer.support(search.place(fitted.body.skeleton()));
+  if (fit.explained < S(0.7) * fit.observed) return Error{"the body cannot take the initial pose"};
+  subject = fitted;
+  return search.pose();
+}
+
+}  // namespace hypersample

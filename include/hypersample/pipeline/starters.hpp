@@ -1,0 +1,89 @@
+// Starters give a tracker its first pose, and a new one when it has lost the subject.
+//
+//   automatic                                        whether it can find a pose at all
+//   starter(subject, likelihood, observation, request)  a pointer to a pose, or null; it may fit
+//                                                    the subject's shape
+//   confirm(likelihood)                              is called on every tracked frame
+#pragma once
+
+#include <type_traits>
+
+#include "hypersample/pipeline/pose_search.hpp"
+
+namespace hypersample {
+
+template <class S>
+struct StartRequest {
+  PlacedPose<S> last;     ///< if known, the subject is here and only the pose is in doubt
+  S least_explained = 0;  ///< what a new pose must explain, sides uncrossed
+  Step step;
+};
+
+/// Leaves the start to `Tracker::start`.
+template <class TheBody>
+struct ManualStarter {
+  using ThePose = Pose<typename TheBody::Scalar, TheBody::size.parts>;
+  static constexpr bool automatic = false;
+
+  const ThePose* operator()(auto&... /*unused*/) const { return nullptr; }
+  void confirm(auto& /*likelihood*/) const {}
+};
+
+/// Triangulates the main person's keypoints, then searches headings and limbs with the tracker's
+/// own likelihood. Needs two cameras, and no knowledge of which way is up.
+template <class TheBody>
+class KeypointStarter {
+ public:
+  using S = typename TheBody::Scalar;
+  static constexpr bool automatic = true;
+
+  template <class Likelihood, class Observation>
+  const Pose<S, TheBody::size.parts>* operator()(Subject<TheBody>& subject, Likelihood& likelihood,
+                                                 const Observation& observation,
+                                                 const StartRequest<S>& request) {
+    const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
+    if (cloud.points.empty()) return nullptr;
+    const bool first = !subject.bones_fitted;
+    const S old_scale = subject.body.skeleton().scale;
+    if (first) {
+      const auto size = search_.measure(subject.body.skeleton(), cloud);
+      if (!size || !plausible_scale(*size * old_scale)) return nullptr;
+      subject.rescale(*size * old_scale);
+    }
+    const Skeleton<S> skeleton = subject.body.skeleton();
+    if (!search_.begin(skeleton, cloud)) return nullptr;
+
+    const auto scorer = bind_frame(likelihood, observation, at_midpoints(skeleton, cloud));
+    search_.find_pose(skeleton, scorer, 12, request.step.random);
+    const Support<S> fit = support(scorer, search_.place(skeleton));
+    if (fit.explained - fit.crossed <=
+        max(max(request.least_explained, S(0.6) * fit.observed), S(0.6))) {
+      return nullptr;
+    }
+    if (first) search_.fit_shape(subject, scorer, request.step.random);
+    return &search_.pose();
+  }
+
+  void confirm(auto& likelihood) const { likelihood.confirm(); }
+
+ private:
+  /// A stand-in pose by which the likelihood picks the person that was triangulated.
+  PlacedPose<S> at_midpoints(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
+    const PlacedPose<S> rough = search_.place(skeleton);
+    sites_.resize(skeleton.site_count());
+    std::ranges::copy(rough.sites, sites_.begin());
+    for (int k = 0; k < skeleton.landmark_count(); ++k) {
+      if (cloud.has(k)) sites_[skeleton.landmarks[k].site] = cloud[k];
+    }
+    return {&skeleton, rough.frames, sites_};
+  }
+
+  PoseSearch<TheBody> search_;
+  Storage<Vec3<S>, TheBody::size.sites> sites_;
+};
+
+template <class Likelihood, class TheBody>
+using DefaultStarter =
+    std::conditional_t<Locating<Likelihood>, KeypointStarter<TheBody>, ManualStarter<TheBody>>;
+
+}  // namespace hypersample

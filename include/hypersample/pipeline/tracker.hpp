@@ -1,0 +1,193 @@
+// The multi-view tracker: one call per timestamped frame.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/pipeline/joint_method.hpp"
+#include "hypersample/pipeline/starters.hpp"
+
+namespace hypersample {
+
+struct TrackerOptions {
+  std::uint64_t seed = 0;
+  double patience = 0.25;        ///< seconds for which a pose is predicted before it is lost
+  double least_observed = 0.25;  ///< views' worth of evidence that a tracked frame needs
+  double least_explained = 0.5;  ///< and the share of it that must lie on the pose
+
+  [[nodiscard]] Error validate() const {
+    const bool good =
+        patience >= 0 && least_observed >= 0 && least_explained >= 0 && least_explained <= 1;
+    return good ? Error{} : Error{"a tracker option is negative, or a share is above one"};
+  }
+};
+
+/// `Engine` is a method's composition around its `HyperSampleSet`, from `Method::build`:
+///   set                                  the set
+///   seed(skeleton, pose)                 puts every hyper-sample at a pose
+///   advance(skeleton, scorer, step)      runs the set's step, or several, on one frame
+///   summarise(skeleton, estimate)        fills in the pose and the joints' covariances
+///   adapt(subject, scorer, step)         optional: refines the body on a tracked frame
+///   validate()                           optional
+/// `Starter` finds a pose when there is none: see starters.hpp.
+template <class TheBody, class Engine, class Starter>
+class Tracker {
+ public:
+  using Scalar = typename TheBody::Scalar;
+  using Output = Estimate<Scalar, TheBody::size>;
+
+  Tracker(TheBody body, Engine engine, Starter starter, const TrackerOptions& options)
+      : subject_(std::move(body)),
+        engine_(std::move(engine)),
+        starter_(std::move(starter)),
+        options_(options) {
+    estimate_.joints.assign(skeleton().landmark_count(), Eigen::Vector3<Scalar>::Zero());
+    estimate_.covariances.assign(skeleton().landmark_count(), Eigen::Matrix3<Scalar>::Zero());
+    for (const Error error :
+         {options.validate(), validate(engine_), validate(engine_.set.likelihood())}) {
+      if (!settings_error_) settings_error_ = error;
+    }
+  }
+
+  /// Takes this as the pose in the next frame.
+  void start(const Pose<Scalar, TheBody::size.parts>& pose) {
+    const Skeleton<Scalar> view = skeleton();
+    require(pose.rotations.size() == view.part_count(), "the pose is not of this body");
+    estimate_.pose = pose;
+    kinematics_.place(view, pose);
+    engine_.seed(view, pose);
+    has_pose_ = just_started_ = true;
+  }
+
+  /// Fits the pose and the bone lengths to the joints in the next frame: one position per
+  /// landmark, NaN where unknown.
+  Error start(std::span<const Eigen::Vector3<Scalar>> joints) {
+    const auto pose = fit_to_joints(subject_, joints);
+    if (pose) start(*pose);
+    return pose.error();
+  }
+
+  /// `time` is in seconds and must rise. The reference holds until the next call.
+  template <class Observation>
+  const Output& update(double time, const Observation& observation) {
+    estimate_.error = check(time, observation);
+    if (estimate_.error) {
+      estimate_.status = Status::lost;
+      return estimate_;
+    }
+    const Step step{time - estimate_.time, Random(options_.seed).fork(frame_++)};
+    if (step.interval > longest_interval && !just_started_ && Starter::automatic) has_pose_ = false;
+    estimate_.time = time;
+
+    bool tracked = has_pose_ && follow(observation, step);
+    if (!tracked || in_doubt()) {
+      tracked = restart(observation, step, tracked) || tracked;
+    }
+    if (tracked) {
+      last_tracked_ = time;
+      starter_.confirm(engine_.set.likelihood());
+    }
+    const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
+    estimate_.status = tracked ? Status::tracked : recent ? Status::predicted : Status::lost;
+    if (!recent && Starter::automatic) has_pose_ = false;
+    return estimate_;
+  }
+
+  /// The body with the shape fitted so far.
+  [[nodiscard]] const TheBody& body() const { return subject_.body; }
+  [[nodiscard]] Skeleton<Scalar> skeleton() const { return subject_.body.skeleton(); }
+  /// The weighted hyper-samples behind the last estimate.
+  [[nodiscard]] auto hypotheses() const { return engine_.set.samples(); }
+  [[nodiscard]] const Engine& engine() const { return engine_; }
+
+ private:
+  static constexpr double longest_interval = 1;  // seconds; a pose says little about a later one
+  static constexpr double longest_swap = 0.15;   // seconds for which detectors err together
+
+  template <class Observation>
+  [[nodiscard]] Error check(double time, const Observation& observation) const {
+    if (settings_error_) return settings_error_;
+    if (!std::isfinite(time)) return {"the time is not a finite number"};
+    if (frame_ > 0 && time <= estimate_.time) return {"the time is not after the last frame's"};
+    if (!has_pose_ && !Starter::automatic) return {"this tracker needs a pose to start from"};
+    return check_frame(engine_.set.likelihood(), observation);
+  }
+
+  /// Carries the pose into this frame; true if it explains the frame.
+  template <class Observation>
+  bool follow(const Observation& observation, Step step) {
+    step.interval = std::exchange(just_started_, false) ? 0 : min(step.interval, longest_interval);
+    if (step.interval == 0) last_tracked_ = estimate_.time;
+    const Skeleton<Scalar> view = skeleton();
+    const auto scorer = engine_.set.bind(observation, kinematics_.placed(view));
+    engine_.advance(view, scorer, step);
+    engine_.summarise(view, estimate_);
+
+    const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose);
+    for (int k = 0; k < view.landmark_count(); ++k) {
+      estimate_.joints[k] = to_eigen(placed.landmark(k));
+    }
+    estimate_.support = support(scorer, placed);
+    const bool tracked = suffices(estimate_.support);
+    if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
+      if (tracked) engine_.adapt(subject_, scorer, step);
+    }
+    return tracked;
+  }
+
+  /// Whether a pose that still holds fits badly, or has had its sides crossed for a while.
+  bool in_doubt() {
+    const Support<Scalar>& support = estimate_.support;
+    const bool crossed = support.crossed > 0 && estimate_.time - last_uncrossed_ > longest_swap;
+    if (crossed || support.crossed == 0) last_uncrossed_ = estimate_.time;
+    return crossed || support.explained < Scalar(0.7) * support.observed;
+  }
+
+  /// Asks the starter for a pose, which must beat the current one clearly if that still holds.
+  template <class Observation>
+  bool restart(const Observation& observation, const Step& step, bool holds) {
+    const Skeleton<Scalar> view = skeleton();
+    const auto [observed, explained, crossed] = estimate_.support;
+    const StartRequest<Scalar> request{
+        .last = holds ? kinematics_.placed(view) : PlacedPose<Scalar>{&view, {}, {}},
+        .least_explained = holds ? explained - crossed + observed / 10 : 0,
+        .step = step};
+    const auto* pose = starter_(subject_, engine_.set.likelihood(), observation, request);
+    if (pose == nullptr) return false;
+    start(*pose);
+    return follow(observation, step);
+  }
+
+  [[nodiscard]] bool suffices(const Support<Scalar>& support) const {
+    const auto observed = static_cast<double>(support.observed);
+    return observed >= options_.least_observed &&
+           static_cast<double>(support.explained) >= options_.least_explained * observed;
+  }
+
+  Subject<TheBody> subject_;
+  Engine engine_;
+  Starter starter_;
+  TrackerOptions options_;
+  Error settings_error_;
+  Kinematics<Scalar, TheBody::size> kinematics_;
+  Output estimate_;
+  std::uint64_t frame_ = 0;
+  double last_tracked_ = 0, last_uncrossed_ = 0;
+  bool has_pose_ = false, just_started_ = false;
+};
+
+/// `method` is `JointMethod`, or one of those in sampling_methods.hpp.
+template <class TheBody, class Likelihood, class Method = JointMethod<>,
+          class Starter = DefaultStarter<Likelihood, TheBody>,
+          Executor TheExecutor = SerialExecutor>
+auto make_tracker(TheBody body, Likelihood likelihood, const Method& method = {},
+                  const TrackerOptions& options = {}, Starter starter = {},
+                  TheExecutor executor = {}) {
+  auto engine = method.template build<TheBody>(std::move(likelihood), std::move(executor));
+  return Tracker(std::move(body), std::move(engine), std::move(starter), options);
+}
+
+}  // namespace hypersample
