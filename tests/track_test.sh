@@ -1,0 +1,121 @@
+#!/bin/sh
+# `hypersample track` on a simulated take, whole and damaged. The demo's program lies beside the tool.
+set -eu
+tool=$1
+demo=$(dirname "$tool")/hypersample_demo
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+frames=30
+"$demo" simulate original >/dev/null
+find original -name '000*' ! -name '0000[0-2]*' -delete
+head -n $((frames + 1)) original/truth.csv >truth.csv
+
+fail() {
+  echo "$*"
+  cat log
+  exit 1
+}
+
+fresh_take() {
+  rm -rf take out
+  cp -R original take
+  mkdir out
+}
+
+track() { "$tool" track --calibration take/calibration.toml --out out/poses.csv "$@" 2>log; }
+keypoints() { track --fps 60 --keypoints take/keypoints "$@"; }
+masks() { track --fps 60 --masks take/masks --initial-pose take/initial_pose.csv "$@"; }
+
+# within LIMIT_IN_MM COMMAND...
+within() {
+  limit=$1
+  shift
+  "$@" || fail "refused: $*"
+  "$demo" compare out/poses.csv truth.csv "$limit" || fail "inaccurate: $*"
+  fresh_take
+}
+
+# refuses CAUSE COMMAND...: one message names the cause, and an earlier result stays as it was.
+refuses() {
+  cause=$1
+  shift
+  echo earlier >out/poses.csv
+  status=0
+  "$@" || status=$?
+  [ $status -eq 1 ] || fail "exit $status, expected '$cause'"
+  [ "$(grep -c '^hypersample: ' log)" -eq 1 ] || fail "not one message, expected '$cause'"
+  tail -n 1 log | grep -q -- "^hypersample: .*$cause" || fail "expected '$cause'"
+  [ "$(ls -A out) $(cat out/poses.csv)" = "poses.csv earlier" ] || fail "'$cause' left output"
+  fresh_take
+}
+
+in_millimetres() {
+  awk -F '[][,]' '/^translation/ {
+    printf "translation = [%f, %f, %f]\n", 1000 * $2, 1000 * $3, 1000 * $4
+    next
+  } 1' original/calibration.toml >take/calibration.toml
+  scaled 1000 original/initial_pose.csv >take/initial_pose.csv
+  "$@" && scaled 0.001 out/poses.csv >metres.csv && mv metres.csv out/poses.csv
+}
+scaled() {
+  awk -F , -v OFS=, -v factor="$1" \
+    'NR > 1 { for (i = 5; i <= NF; ++i) if ($i != "") $i *= factor } 1' "$2"
+}
+
+fresh_take
+within 20 keypoints
+within 25 masks
+within 20 masks --keypoints take/keypoints
+for method in paper printed sir apf; do
+  masks --method $method || fail "refused: $method"
+  [ "$(wc -l <out/poses.csv)" -eq $((frames + 1)) ] || fail "$method: not a row per frame"
+  if grep -qiE 'nan|inf' out/poses.csv; then fail "$method: not finite"; fi
+done
+rm take/keypoints/cam2/000012_keypoints.json
+within 20 keypoints
+rm take/masks/cam3/00002[5-9].png
+within 25 masks
+
+masks --seed 3 && mv out/poses.csv first.csv
+masks --seed 3 --threads 2
+cmp first.csv out/poses.csv
+
+# From here on, the result in metres stands in for the truth.
+keypoints && mv out/poses.csv truth.csv
+within 0.5 in_millimetres keypoints
+masks && mv out/poses.csv truth.csv
+within 3 in_millimetres masks
+
+refuses "--fps" track --keypoints take/keypoints
+refuses "--initial-pose" track --fps 60 --masks take/masks
+refuses "--masks" keypoints --method paper
+refuses "coco17" keypoints --layout coco17
+refuses "unit" keypoints --unit mm
+
+rm take/calibration.toml
+refuses "calibration.toml" keypoints
+truncate -s 200 take/calibration.toml
+refuses "calibration.toml" keypoints
+rm -r take/keypoints
+refuses "take/keypoints" keypoints
+rm -r take/keypoints/cam[23]
+refuses "one camera" keypoints
+truncate -s 150 take/keypoints/cam2/000025_keypoints.json
+refuses "cam2/000025_keypoints.json" keypoints
+for file in take/keypoints/*/*; do echo '{"people":[]}' >"$file"; done
+refuses "take/keypoints" keypoints --layout halpe26
+
+truncate -s 150 take/masks/cam2/000025.png
+refuses "cam2/000025.png" masks
+sed 's/640/1280/' original/calibration.toml >take/calibration.toml
+refuses "1280" masks
+rm take/initial_pose.csv
+refuses "initial_pose.csv" masks
+head -n 1 original/initial_pose.csv >take/initial_pose.csv
+refuses "initial_pose.csv" masks
+truncate -s -100 take/initial_pose.csv
+refuses "initial_pose.csv" masks
+scaled 1000 original/initial_pose.csv >take/initial_pose.csv
+refuses "initial.pose" masks
