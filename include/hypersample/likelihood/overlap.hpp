@@ -23,7 +23,7 @@ struct OverlapOptions {
   double sharpness = 20;
   double shared_value = 0.5;  ///< of foreground that the opposing part covers: equation 24
   double unseen_value = 0.5;  ///< of a pixel outside the image
-  int rows = 8, columns = 4;  ///< of the grid of points on each capsule
+  int rows = 6, columns = 3;  ///< of the grid of points on each capsule
 
   [[nodiscard]] Error validate() const {
     if (sharpness <= 0 || !std::isfinite(sharpness)) return {"the sharpness is not positive"};

@@ -31,11 +31,11 @@ template <template <class> class Proposal = SigmaPoint, template <class> class D
 SamplingMethod<Proposal, Density, Capacity> paper_method() {
   return {
       {.samples = 114,
-       .momentum = 0.8,
+       .momentum = 0.85,
        .annealing = {.survival = 0.3},
        .diffusion =
-           {.root_move = 1.5, .root_turn = 1.5, .part_turn = 2, .least_turn = 0.02, .growth = 0.7},
-       .joints = {.conditional_weight = 0.5},
+           {.root_move = 2.2, .root_turn = 3, .part_turn = 2, .least_turn = 0.02, .growth = 0.7},
+       .joints = {.conditional_weight = 1},
        .sampling = {.draws = 8, .kept_spread = 0.1}}};
 }
 
@@ -53,24 +53,27 @@ template <int Capacity = dynamic>
 SamplingMethod<Stochastic, Dirac, Capacity> sir_method() {
   return {
       {.samples = 800,
-       .momentum = 0.8,
-       .annealing = {.survival = 0.05},
+       .momentum = 0.9,
+       .annealing = {.survival = 0.01},
        .diffusion =
-           {.root_move = 1.5, .root_turn = 1.5, .part_turn = 2, .least_turn = 0.02, .growth = 0.7},
-       .joints = {.conditional_weight = 0.5}}};
+           {.root_move = 2.2, .root_turn = 2, .part_turn = 1.3, .least_turn = 0.01, .growth = 0.8},
+       .joints = {.conditional_weight = 1}}};
 }
 
 /// The annealed particle filter of Deutscher and Reid.
 template <int Capacity = dynamic>
 SamplingMethod<Stochastic, Dirac, Capacity> apf_method() {
-  return {
-      {.samples = 160,
-       .layers = 5,
-       .momentum = 0.8,
-       .annealing = {.survival = 0.2},
-       .diffusion =
-           {.root_move = 1.5, .root_turn = 1.5, .part_turn = 2, .least_turn = 0.02, .growth = 0.7},
-       .joints = {.conditional_weight = 0.5}}};
+  return {{.samples = 160,
+           .layers = 5,
+           .layer_spread = 0.75,
+           .momentum = 0.85,
+           .annealing = {.survival = 0.12},
+           .diffusion = {.root_move = 1.8,
+                         .root_turn = 1.5,
+                         .part_turn = 1.6,
+                         .least_turn = 0.012,
+                         .growth = 0.7},
+           .joints = {.conditional_weight = 0.5}}};
 }
 
 }  // namespace hypersample
