@@ -3,7 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <utility>
+#include <functional>
 
 #include "footage.hpp"
 #include "simulation/joint_error.hpp"
@@ -18,11 +18,16 @@ void add_solver_benchmarks(const Footage& footage);
 void add_paper_benchmarks(const Footage& footage);
 void add_combination_benchmarks(const Footage& footage);
 
-template <class Function>
-benchmark::internal::Benchmark* add_benchmark(const char* name, Function function) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it
-  return benchmark::RegisterBenchmark(name, std::move(function))->Unit(benchmark::kMicrosecond);
+using Measurement = std::function<void(benchmark::State&)>;
+
+// The static analyser takes the library's ownership of a benchmark for a leak.
+#ifdef __clang_analyzer__
+benchmark::internal::Benchmark* add_benchmark(const char* name, const Measurement& measure);
+#else
+inline benchmark::internal::Benchmark* add_benchmark(const char* name, const Measurement& measure) {
+  return benchmark::RegisterBenchmark(name, measure)->Unit(benchmark::kMicrosecond);
 }
+#endif
 
 inline void report_error(benchmark::State& state, const simulation::JointError& error) {
   state.counters["error_mm"] = error.millimetres();
