@@ -83,7 +83,7 @@ masks --seed 3 --threads 2
 cmp first.csv out/poses.csv
 
 # From here on, the result in metres stands in for the truth.
-keypoints && mv out/poses.csv truth.csv
+keypoints --unit m && mv out/poses.csv truth.csv
 within 0.5 in_millimetres keypoints
 masks && mv out/poses.csv truth.csv
 within 3 in_millimetres masks

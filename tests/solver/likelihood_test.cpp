@@ -77,7 +77,7 @@ struct Scene {
   hs::Random random{static_cast<std::uint64_t>(frame)};
   simulation::Take take{{.shape_spread = 0, .keypoint_noise = {.swap_chance = 0}}};
   std::vector<hs::Camera<double>> cameras = test::double_rig(take.cameras());
-  hs::Body<double> body = hs::human_body<double, hs::BodySize{}>();
+  hs::Body<double> body{hs::human_body<double, hs::BodySize{}>()};
   hs::Skeleton<double> skeleton = body.skeleton();
   hs::Pose<double> truth, pose;
   hs::Kinematics<double> kinematics;

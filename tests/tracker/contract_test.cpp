@@ -3,8 +3,9 @@
 
 #include "trackers.hpp"
 
-namespace test {
 namespace {
+
+using namespace test;
 
 /// The joints after frames `first` to `last`.
 template <class Tracker>
@@ -176,4 +177,3 @@ TEST_CASE("most true joints lie within 1.7 deviations, and the weights sum to on
 }
 
 }  // namespace
-}  // namespace test

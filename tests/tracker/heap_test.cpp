@@ -34,8 +34,9 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
 #endif
 // NOLINTEND(*-naming, *-inconsistent-declaration-parameter-name)
 
-namespace test {
 namespace {
+
+using namespace test;
 
 /// The allocations of the updates from frame `first` on.
 template <class Tracker, class Observe>
@@ -81,4 +82,3 @@ TEST_CASE("no update from masks allocates") {
 }
 
 }  // namespace
-}  // namespace test

@@ -2,8 +2,9 @@
 #include "random_body.hpp"
 #include "trackers.hpp"
 
-namespace test {
 namespace {
+
+using namespace test;
 
 /// Appends someone of the actor's shape to the keypoints of these cameras.
 void add_person(const Take& take, const simulation::HumanPose& pose, int frame,
@@ -258,4 +259,3 @@ TEST_CASE("heatmaps start the tracker and track") {
 }
 
 }  // namespace
-}  // namespace test

@@ -1,8 +1,9 @@
 // Tracking from silhouettes.
 #include "trackers.hpp"
 
-namespace test {
 namespace {
+
+using namespace test;
 
 constexpr double mask_limit = 25;  // millimetres
 
@@ -123,4 +124,3 @@ TEST_CASE("keypoints and masks together start by themselves and beat keypoints a
 }
 
 }  // namespace
-}  // namespace test
