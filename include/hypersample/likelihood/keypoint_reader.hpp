@@ -89,7 +89,8 @@ class KeypointReader {
       const PixelRay<L> ray = camera.ray(Vec2<L>{found.x, found.y});
       const L trust = square(square(min(found.z, L(confident)) * (1 / confident)));
       const L precision = select(ray.valid, precision_ * trust, L(0));
-      const Vec3<L> direction = select(ray.valid, ray.direction, Vec3<L>{});
+      // A calibration's rounded rotation would otherwise add an offset along the ray.
+      const Vec3<L> direction = select(ray.valid, normalised(ray.direction), Vec3<L>{});
       for (int lane = 0; lane < count; ++lane) {
         out[first + lane] = {extract(direction, lane), get_lane(precision, lane)};
       }

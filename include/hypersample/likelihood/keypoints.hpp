@@ -90,7 +90,7 @@ class KeypointLikelihood {
  private:
   using Finder = PersonFinder<S, Views, Landmarks>;
   using Person = Storage<Sighting<S>, Landmarks>;
-  static constexpr S far = 1;  // metres; no keypoint counts as further from its landmark
+  static constexpr S far = 1;         // metres; no keypoint counts as further from its landmark
   static constexpr S close = S(0.1);  // metres; someone nearer to the pose is no bystander
 
   struct View {
@@ -118,7 +118,8 @@ class KeypointLikelihood {
       }
       if (!first && !view.others.full()) view.others.push_back(Bearing<S>::of(spare_));
     }
-    if (view.chosen >= 0 && view.distance > close * pose.skeleton->scale && follow_bystander(view)) {
+    if (view.chosen >= 0 && view.distance > close * pose.skeleton->scale &&
+        follow_bystander(view)) {
       view.distance = far * pose.skeleton->scale;
     }
     return view.distance;

@@ -126,7 +126,8 @@ class JointEngine {
     }
     unfitted_for_ += static_cast<S>(step.interval);
     // Neighbouring frames say much the same, and the longer the fit has run the less each adds.
-    if (unfitted_for_ < min(fitted_for_ / 8, fit_period) || unfitted_for_ == 0) return;
+    // The slack keeps rounding from deciding when the wait is a whole number of frames.
+    if (S(1.003) * unfitted_for_ < min(fitted_for_ / 8, fit_period) || unfitted_for_ == 0) return;
     fit(rate * min(unfitted_for_, fit_period) / MotionPrior<S>::interval,
         std::exp(-unfitted_for_ / fit_memory));
     fitted_for_ += std::exchange(unfitted_for_, S(0));

@@ -9,8 +9,24 @@
 
 namespace hypersample {
 
+/// Exchanges the left and right rotations of the `pair`-th pair of limbs; false if there is none.
+/// A solve cannot uncross limbs that it has taken to be swapped in every view.
+template <class Sample, class S>
+bool exchange_sides(const Skeleton<S>& skeleton, Sample& sample, int pair) {
+  const auto& parts = skeleton.parts;
+  int top = -1;
+  for (int i = 1; i < skeleton.part_count(); ++i) {
+    if (parts[i].mirror < i) continue;
+    int own_top = i;
+    while (parts[parts[own_top].parent].mirror >= 0) own_top = parts[own_top].parent;
+    if (own_top == i && pair-- == 0) top = i;
+    if (own_top == top) std::swap(rotation_of(sample, i), rotation_of(sample, parts[i].mirror));
+  }
+  return top >= 0;
+}
+
 /// Restarts every sample from its own last pose with a wide density, which only damps the solve.
-/// If `focused`, from the best pose instead, all but the first with limbs drawn afresh.
+/// If `focused`, from the best pose instead, all but the first with limbs exchanged or redrawn.
 struct SearchTransition {
   bool focused = false;
 
@@ -20,7 +36,10 @@ struct SearchTransition {
     for (int k = 0; k < static_cast<int>(next.size()); ++k) {
       next[k] = previous[ancestors[k] = focused ? heaviest(previous) : k];
       Random random = step.random.fork(k);
-      for (int limb = 0; focused && limb < std::min(k, 3); ++limb) {
+      const int from_last = static_cast<int>(next.size()) - 1 - k;
+      const bool redraws =
+          focused && !(from_last < 2 && exchange_sides(skeleton, next[k], from_last));
+      for (int limb = 0; redraws && limb < std::min(k, 3); ++limb) {
         redraw_limb(skeleton, next[k], random, [](int /*part*/) {});
       }
       next[k].log_weight = 0;
