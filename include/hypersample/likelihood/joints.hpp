@@ -8,7 +8,8 @@
 
 namespace hypersample {
 
-/// The observation holds one position per landmark of the body, NaN where unknown.
+/// The observation holds one position per landmark of the body, NaN where unknown; any landmarks
+/// past its end are unknown too.
 template <class S>
 struct JointLikelihood {
   S deviation = S(0.005);  ///< metres, on a body of scale 1
