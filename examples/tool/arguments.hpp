@@ -1,0 +1,77 @@
+// What the commands' arguments have in common. Only main.cpp's unit includes this.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hypersample/body/layouts.hpp"
+#include "hypersample/io/folder.hpp"
+#include "hypersample/io/output_file.hpp"
+#include "hypersample/math/vector3.hpp"
+
+namespace io = hs::io;
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+/// An option that takes one of the words in `choices`, in any letter case.
+template <class Value, class Target>
+void add_choice(CLI::App& command, const std::string& name, Target& target,
+                const Choices<Value>& choices, const std::string& help) {
+  const std::string words =
+      io::detail::listed(choices, [](const auto& pair) { return pair.first; });
+  const auto choose = [name, choices, words, &target](const std::string& given) {
+    const auto choice = std::ranges::find_if(
+        choices, [&](const auto& pair) { return io::detail::same_letters(pair.first, given); });
+    if (choice == choices.end())
+      throw CLI::ValidationError(name, given + " is not one of " + words);
+    target = choice->second;
+  };
+  command.add_option_function<std::string>(name, choose, help + ": " + words)->type_name("WORD");
+}
+
+/// Unlike CLI11's own checks, this refuses NaN and words its message for a user.
+template <class Number>
+CLI::Validator between(Number low, Number high) {
+  std::string range;
+  io::detail::append_number(range, low);
+  io::detail::append_number(range += " to ", high);
+  const auto check = [=](const std::string& given) {
+    const auto value = io::detail::parse_number<Number>(given);
+    const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
+    return value && *value >= low && *value <= high ? ""
+                                                    : given + " is not " + kind + " from " + range;
+  };
+  return {check, ""};
+}
+
+inline void check_output(const io::Path& output, std::string_view extension,
+                         const std::vector<io::Path>& inputs) {
+  io::refuse_overwriting(output, inputs);
+  if (!io::has_extension(output, extension)) {
+    throw io::FileError(output, "--out takes a " + std::string(extension) + " file");
+  }
+}
+
+/// `--up`, `--unit` and `--layout`, into the members `up`, `metres_per_unit` and `layout`.
+template <class Options>
+void add_conventions(CLI::App& command, Options& options) {
+  add_choice<hs::Vec3<double>>(command, "--up", options.up,
+                               {{"x", {1, 0, 0}},
+                                {"y", {0, 1, 0}},
+                                {"z", {0, 0, 1}},
+                                {"-x", {-1, 0, 0}},
+                                {"-y", {0, -1, 0}},
+                                {"-z", {0, 0, -1}}},
+                               "The calibration's upward axis");
+  add_choice<double>(command, "--unit", options.metres_per_unit,
+                     {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}}, "The calibration's unit");
+  Choices<hs::KeypointLayout> layouts;
+  for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
+  add_choice(command, "--layout", options.layout, layouts, "The keypoints' order");
+}
