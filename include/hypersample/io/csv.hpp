@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -62,6 +64,23 @@ class CsvReader {
     fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
   }
 
+  /// `title` names the column in the error.
+  [[nodiscard]] int whole_number(std::size_t column, std::string_view title) const {
+    const double value = number(column);
+    if (value >= 0 && value < 2e9 && value == std::floor(value)) return static_cast<int>(value);
+    fail(std::string(title) + ' ' + in_quotes(cells_[column]) + " is not a whole number from 0 up");
+  }
+
+  /// Empty cells past `width` do not count.
+  void check_width(std::size_t width) const {
+    const auto extra = cells_ | std::views::drop(width);
+    if (cells_.size() < width || !std::ranges::all_of(extra, &std::string_view::empty)) {
+      fail("the row has " + std::to_string(cells_.size()) + " cells, but the header has " +
+           std::to_string(width));
+    }
+  }
+
+  [[nodiscard]] const Path& path() const { return path_; }
   [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, line_, cause); }
 
  private:

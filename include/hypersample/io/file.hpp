@@ -1,6 +1,9 @@
 // Reading a whole file, and the one exception that readers and writers throw.
 #pragma once
 
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
@@ -10,6 +13,8 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+
+#include "hypersample/io/limits.hpp"
 
 namespace hypersample::io {
 
@@ -40,14 +45,22 @@ inline FileError system_error(const Path& file, std::string_view action) {
 }  // namespace detail
 
 /// Replaces `bytes` by the file's, reusing its memory. Pipes work too.
-inline void read_file(const Path& path, std::string& bytes) {
+inline void read_file(const Path& path, std::string& bytes,
+                      std::size_t limit = limits::file_bytes) {
   const detail::FileHandle file(std::fopen(path.c_str(), "rb"));
   if (!file) throw detail::system_error(path, "cannot be read");
   static_cast<void>(std::setvbuf(file.get(), nullptr, _IONBF, 0));
+  struct ::stat status{};
+  const bool sized = ::fstat(::fileno(file.get()), &status) == 0 && status.st_size > 0;
+  std::size_t expected = sized ? status.st_size : 8192;
   std::size_t size = 0;
   do {
-    bytes.resize(2 * size + 8192);
+    if (expected > limit) {
+      throw FileError(path, "the file is larger than " + std::to_string(limit / 1'000'000) + " MB");
+    }
+    bytes.resize(expected + 64);  // the margin shows the end, and spares simdjson a copy
     size += std::fread(bytes.data() + size, 1, bytes.size() - size, file.get());
+    expected = std::max(size, std::min(2 * size, limit));
   } while (size == bytes.size());
   if (std::ferror(file.get()) != 0) throw detail::system_error(path, "cannot be read");
   bytes.resize(size);
@@ -55,15 +68,15 @@ inline void read_file(const Path& path, std::string& bytes) {
 }
 
 /// As `read_file`, for UTF-8 text. Drops the byte order mark that Windows programs write.
-inline void read_text(const Path& path, std::string& text) {
-  read_file(path, text);
+inline void read_text(const Path& path, std::string& text, std::size_t limit = limits::file_bytes) {
+  read_file(path, text, limit);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\0') != std::string::npos) throw FileError(path, "the file is not UTF-8 text");
 }
 
-inline std::string read_text(const Path& path) {
+inline std::string read_text(const Path& path, std::size_t limit = limits::file_bytes) {
   std::string text;
-  read_text(path, text);
+  read_text(path, text, limit);
   return text;
 }
 

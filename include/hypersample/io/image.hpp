@@ -1,13 +1,14 @@
-// Mask images in PNG, JPEG, BMP and PGM, through the compiled stb library.
+// Images and masks in PNG, JPEG, BMP and PGM, through the compiled stb library.
 #pragma once
 
 #include <stb_image.h>
 #include <stb_image_write.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,18 +18,9 @@
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pixels.hpp"
 
 namespace hypersample::io {
-
-/// One 8-bit channel, row by row.
-struct Image {
-  int width = 0, height = 0;
-  std::vector<std::uint8_t> pixels;
-
-  [[nodiscard]] MaskView view() const {
-    return {pixels.empty() ? nullptr : pixels.data(), width, height};
-  }
-};
 
 namespace detail {
 
@@ -51,12 +43,19 @@ inline bool lacks_pixels(std::string_view bytes, std::size_t sample_bytes) {
   return bytes.starts_with('P') && bytes.size() <= sample_bytes;
 }
 
+/// With `channels` 0, the file's own are kept.
 template <class Sample, class Load>
-DecodedImage<Sample> decode(const Path& path, std::string_view bytes, Load load) {
+DecodedImage<Sample> decode(const Path& path, std::string_view bytes, Load load, int channels = 0) {
   DecodedImage<Sample> image;
-  image.samples.reset(load(reinterpret_cast<const stbi_uc*>(bytes.data()),
-                           static_cast<int>(bytes.size()), &image.width, &image.height,
-                           &image.channels, 0));
+  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const auto size = static_cast<int>(bytes.size());
+  // stb knows more formats, one of which has no signature and so takes any bytes for an image.
+  const auto starts = [bytes](const char* signature) { return bytes.starts_with(signature); };
+  if (std::ranges::any_of(std::array{"\x89PNG", "\xFF\xD8", "BM", "P5", "P6"}, starts) &&
+      stbi_info_from_memory(data, size, &image.width, &image.height, &image.channels) != 0) {
+    check_size(image.width, std::abs(std::int64_t{image.height}), path);
+    image.samples.reset(load(data, size, &image.width, &image.height, &image.channels, channels));
+  }
   if (!image.samples || lacks_pixels(bytes, image.area() * image.channels * sizeof(Sample))) {
     throw FileError(path, "the file is truncated, or is not a PNG, JPEG, BMP or binary PGM image");
   }
@@ -80,33 +79,69 @@ void keep_one_channel(Sample* samples, std::size_t area) {
   }
 }
 
+/// Overwrites the samples.
 template <class Sample>
-void binarise(const DecodedImage<Sample>& image, bool lossy, Image& mask) {
-  const std::span values(image.samples.get(), image.area());
-  if (image.channels == 2) keep_one_channel<2>(values.data(), values.size());
-  if (image.channels == 3) keep_one_channel<3>(values.data(), values.size());
-  if (image.channels == 4) keep_one_channel<4>(values.data(), values.size());
+void binarise(Sample* samples, int width, int height, int channels, bool lossy, Image& mask) {
+  const std::span values(samples, static_cast<std::size_t>(width) * height);
+  if (channels == 2) keep_one_channel<2>(values.data(), values.size());
+  if (channels == 3) keep_one_channel<3>(values.data(), values.size());
+  if (channels == 4) keep_one_channel<4>(values.data(), values.size());
   Sample peak = 0;
   for (const Sample value : values) peak = std::max(peak, value);
   // Values this small are labels in a lossless file, and noise in a JPEG.
   constexpr Sample faint = 32;
   const auto threshold = static_cast<Sample>(peak > faint ? peak / 2 : (lossy ? faint : 0));
-  mask.width = image.width;
-  mask.height = image.height;
+  mask.width = width;
+  mask.height = height;
   mask.pixels.resize(values.size());
   std::ranges::transform(values, mask.pixels.begin(), [threshold](Sample value) -> std::uint8_t {
     return value > threshold ? 255 : 0;
   });
 }
 
+template <class Sample>
+void binarise(const DecodedImage<Sample>& image, bool lossy, Image& mask) {
+  binarise(image.samples.get(), image.width, image.height, image.channels, lossy, mask);
+}
+
+/// Overwrites `frame`.
+inline void to_mask(ColourImage& frame, bool lossy, Image& mask) {
+  binarise(reinterpret_cast<std::uint8_t*>(frame.pixels.data()), frame.width, frame.height, 3,
+           lossy, mask);
+}
+
+template <class Pixel>
+void encode_png(const Path& path, ImageView<Pixel> image) {
+  std::string bytes;
+  const auto append = [](void* target, void* data, int size) {
+    static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
+  };
+  if (image.empty() ||
+      stbi_write_png_to_func(append, &bytes, image.width, image.height, sizeof(Pixel), image.data,
+                             static_cast<int>(image.stride * sizeof(Pixel))) == 0) {
+    throw FileError(path, "the image cannot be encoded");
+  }
+  write_file(path, bytes);
+}
+
 }  // namespace detail
+
+/// Replaces `image`, reusing its memory. An `Image` gets the luma and a `ColourImage` the colours,
+/// whichever the file holds, in 8 bits. Opacity is dropped.
+template <class Pixel>
+void read_image(const Path& path, BasicImage<Pixel>& image) {
+  std::string bytes;
+  read_file(path, bytes);
+  const auto decoded = detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory, sizeof(Pixel));
+  detail::resize(image, decoded.width, decoded.height, path);
+  std::memcpy(image.pixels.data(), decoded.samples.get(), decoded.area() * sizeof(Pixel));
+}
 
 /// Replaces `mask`, reusing its memory, by 255 for foreground and 0 elsewhere. Foreground is what
 /// is more than half as bright as the brightest pixel, or any non-zero label up to 32.
 inline void read_mask(const Path& path, Image& mask) {
   std::string bytes;
   read_file(path, bytes);
-  if (bytes.size() > std::numeric_limits<int>::max()) throw FileError(path, "is larger than 2 GiB");
   if (stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
                                  static_cast<int>(bytes.size())) != 0) {
     detail::binarise(detail::decode<stbi_us>(path, bytes, stbi_load_16_from_memory), false, mask);
@@ -116,17 +151,10 @@ inline void read_mask(const Path& path, Image& mask) {
   }
 }
 
-/// An 8-bit grey PNG with the view's own values.
+/// An 8-bit PNG, grey or colour, with the view's own values.
 inline void write_png(const Path& path, ImageView<std::uint8_t> image) {
-  std::string bytes;
-  const auto append = [](void* target, void* data, int size) {
-    static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
-  };
-  if (image.empty() || stbi_write_png_to_func(append, &bytes, image.width, image.height, 1,
-                                              image.data, static_cast<int>(image.stride)) == 0) {
-    throw FileError(path, "the image cannot be encoded");
-  }
-  write_file(path, bytes);
+  detail::encode_png(path, image);
 }
+inline void write_png(const Path& path, ImageView<Rgb> image) { detail::encode_png(path, image); }
 
 }  // namespace hypersample::io

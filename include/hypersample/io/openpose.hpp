@@ -1,17 +1,14 @@
 // OpenPose's JSON: one file per camera and frame.
 #pragma once
 
-#include <simdjson.h>
-
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/file.hpp"
+#include "hypersample/io/json.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/text.hpp"
 #include "hypersample/math/result.hpp"
@@ -26,75 +23,26 @@ class OpenPoseReader {
   int read(const Path& path, std::vector<float>& keypoints) {
     keypoints.clear();
     simdjson::dom::array people;
-    if (parse(path)["people"].get(people) != simdjson::SUCCESS) {
+    if (parser_.parse(path)["people"].get(people) != simdjson::SUCCESS) {
       throw FileError(path, "there is no \"people\" array: this is not OpenPose JSON");
     }
-    std::size_t points = 0;
+    int points = 0;
     for (const simdjson::dom::element person : people) {
-      const std::size_t count = append_person(path, person, keypoints);
-      if (points != 0 && count != 0 && count != points) {
-        throw FileError(path, "one person has " + std::to_string(points) + " points and another " +
-                                  std::to_string(count));
+      simdjson::dom::object fields;
+      // Pose2Sim writes {} for a person whom this camera does not see.
+      if (person.get(fields) == simdjson::SUCCESS && fields.size() == 0) continue;
+      simdjson::dom::array values;
+      if (person["pose_keypoints_2d"].get(values) != simdjson::SUCCESS &&
+          person["pose_keypoints"].get(values) != simdjson::SUCCESS) {  // before OpenPose 1.3
+        throw FileError(path, "a person has no \"pose_keypoints_2d\" array");
       }
-      if (count != 0) points = count;
+      detail::append_person(path, values, keypoints, points);
     }
-    return static_cast<int>(points);
+    return points;
   }
 
  private:
-  simdjson::dom::element parse(const Path& path) {
-    read_text(path, text_);
-    // Python's json module writes NaN, which JSON lacks; Pose2Sim's files hold it.
-    if (std::size_t at = text_.find("NaN"); at != std::string::npos) {
-      std::string mended;
-      std::size_t from = 0;
-      for (; at != std::string::npos; from = at + 3, at = text_.find("NaN", from)) {
-        mended.append(text_, from, at - from).append("null");
-      }
-      text_ = mended.append(text_, from);
-    }
-    simdjson::dom::element root;
-    if (const auto error = parser_.parse(text_).get(root)) {
-      throw FileError(path, std::string("the file is truncated or is not valid JSON: ") +
-                                simdjson::error_message(error));
-    }
-    return root;
-  }
-
-  static std::size_t append_person(const Path& path, simdjson::dom::element person,
-                                   std::vector<float>& keypoints) {
-    simdjson::dom::object fields;
-    // Pose2Sim writes {} for a person whom this camera does not see.
-    if (person.get(fields) == simdjson::SUCCESS && fields.size() == 0) return 0;
-    simdjson::dom::array values;
-    if (person["pose_keypoints_2d"].get(values) != simdjson::SUCCESS &&
-        person["pose_keypoints"].get(values) != simdjson::SUCCESS) {  // before OpenPose 1.3
-      throw FileError(path, "a person has no \"pose_keypoints_2d\" array");
-    }
-    const std::size_t first = keypoints.size();
-    for (const simdjson::dom::element value : values) {
-      double number = std::numeric_limits<double>::quiet_NaN();
-      if (!value.is_null() && (value.get(number) != simdjson::SUCCESS || std::abs(number) > 1e30)) {
-        throw FileError(path, "a keypoint holds " + simdjson::minify(value).substr(0, 40) +
-                                  ", which is not a coordinate or a score");
-      }
-      keypoints.push_back(static_cast<float>(number));
-    }
-    const std::span added = std::span(keypoints).subspan(first);
-    if (added.size() % 3 != 0) {
-      throw FileError(path, "a person has " + std::to_string(added.size()) +
-                                " values, which is not x, y and a score for each point");
-    }
-    for (std::size_t i = 0; i < added.size(); i += 3) {
-      if (std::isnan(added[i] + added[i + 1] + added[i + 2])) {
-        added[i] = added[i + 1] = added[i + 2] = 0;
-      }
-    }
-    return added.size() / 3;
-  }
-
-  std::string text_;
-  simdjson::dom::parser parser_;
+  detail::JsonParser parser_;
 };
 
 /// See `OpenPoseReader::read`, which is faster over many files.

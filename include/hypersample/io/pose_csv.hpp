@@ -97,7 +97,7 @@ class PoseCsvReader {
     const Column person = find("person");
     const Column status = find("status");
     while (csv_.next_row()) {
-      check_width();
+      csv_.check_width(header_.size());
       PoseRow row{count(frame, static_cast<int>(table.rows.size())),
                   number(time),
                   count(person, 0),
@@ -139,25 +139,12 @@ class PoseCsvReader {
     csv_.fail("there is no column " + in_quotes(title));
   }
 
-  void check_width() const {
-    const auto& cells = csv_.cells();
-    const auto extra = cells | std::views::drop(header_.size());
-    if (cells.size() < header_.size() || !std::ranges::all_of(extra, &std::string_view::empty)) {
-      csv_.fail("the row has " + std::to_string(cells.size()) + " cells, but the header has " +
-                std::to_string(header_.size()));
-    }
-  }
-
   [[nodiscard]] double number(Column column) const {
     return column ? csv_.number(*column) : unknown;
   }
 
   [[nodiscard]] int count(Column column, int fallback) const {
-    if (!column) return fallback;
-    const double value = csv_.number(*column);
-    if (value >= 0 && value < 2e9 && value == std::floor(value)) return static_cast<int>(value);
-    csv_.fail(std::string(header_[*column]) + ' ' + in_quotes(csv_.cells()[*column]) +
-              " is not a whole number from 0 up");
+    return column ? csv_.whole_number(*column, header_[*column]) : fallback;
   }
 
   [[nodiscard]] Status read_status(Column column) const {

@@ -3,16 +3,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/frame_folder.hpp"
+#include "hypersample/io/entry.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/pairing.hpp"
 
@@ -22,33 +23,43 @@ namespace hypersample::io {
 struct RecordingFolders {
   Path keypoints{};
   Path masks{};
+  Path images{};
+  Path backgrounds{};  ///< the scene with nobody in it
 };
 
-/// Pairs entries with cameras and aligns their frames; it opens no frame. Frame 0 is the lowest
-/// number in any entry. A view is a camera with at least one entry, in the calibration's order.
+/// Pairs entries with cameras and aligns their frames; it reads keypoint tables, but decodes no
+/// image. Frame 0 is the lowest number in any entry. A view is a camera with keypoints, masks or
+/// images, in the calibration's order.
 class Recording {
  public:
   struct View : NamedCamera {
-    FrameFolder keypoints, masks;
+    Entry keypoints{}, masks{}, images{}, backgrounds{};
   };
 
   Recording(const Calibration& calibration, RecordingFolders folders)
       : folders_(std::move(folders)) {
-    require(!folders_.keypoints.empty() || !folders_.masks.empty(), "a recording needs a folder");
-    for (const NamedCamera& camera : calibration) views_.push_back({camera, {}, {}});
-    attach(folders_.keypoints, keypoint_extensions, &View::keypoints);
-    attach(folders_.masks, image_extensions, &View::masks);
+    require(!folders_.keypoints.empty() || !folders_.masks.empty() || !folders_.images.empty(),
+            "a recording needs a folder");
+    for (const NamedCamera& camera : calibration) views_.push_back({camera});
+    attach(folders_.keypoints, &View::keypoints);
+    attach(folders_.masks, &View::masks);
+    attach(folders_.images, &View::images);
+    attach(folders_.backgrounds, &View::backgrounds);
     std::erase_if(views_, [this](const View& view) {
-      const bool unused = view.keypoints.empty() && view.masks.empty();
+      const bool unused = view.keypoints.empty() && view.masks.empty() && view.images.empty();
       if (unused) description_ += "camera " + view.name + " has no frames and is left out\n";
       return unused;
     });
+    if (views_.empty()) throw FileError(folders_.keypoints, "there is nobody in any of its files");
     align();
+    count_backgrounds();
   }
 
   [[nodiscard]] const RecordingFolders& folders() const { return folders_; }
   [[nodiscard]] const std::vector<View>& views() const { return views_; }
   [[nodiscard]] int frame_count() const { return frame_count_; }
+  /// The most frames that any view's background has.
+  [[nodiscard]] int background_count() const { return background_count_; }
   /// The pairing and whatever was left out, as lines to show to the user.
   [[nodiscard]] const std::string& description() const { return description_; }
 
@@ -61,95 +72,128 @@ class Recording {
     return result;
   }
 
+  /// The number that `frame` has in the entries.
+  [[nodiscard]] std::int64_t number(int frame) const { return first_ + frame; }
+
   /// The file of `entry` for `frame`; empty if it has none.
-  [[nodiscard]] Path file(const FrameFolder& entry, int frame) const {
-    return entry.file(first_ + frame);
+  [[nodiscard]] Path file(const Entry& entry, int frame) const { return entry.file(number(frame)); }
+
+  /// The videos' frame rate, if there are videos. Throws if they differ by more than 1%.
+  [[nodiscard]] std::optional<double> fps() const {
+    std::optional<double> rate;
+    for (const View& view : views_) {
+      for (const Entry* entry : {&view.masks, &view.images}) {
+        if (!entry->video || !entry->video->fps) continue;
+        if (!rate) rate = entry->video->fps;
+        if (std::abs(*entry->video->fps / *rate - 1) <= 0.01) continue;
+        throw FileError(entry->path,
+                        "its frame rate differs from the other videos'; give --fps "
+                        "if their frames are simultaneous all the same");
+      }
+    }
+    return rate;
   }
 
  private:
-  static constexpr std::array<std::string_view, 1> keypoint_extensions{".json"};
-  static constexpr std::array<std::string_view, 6> image_extensions{".png", ".jpg", ".jpeg",
-                                                                    ".bmp", ".pgm", ".ppm"};
-
-  static std::vector<FrameFolder> find_entries(const Path& folder,
-                                               std::span<const std::string_view> extensions) {
-    std::vector<Path> paths;
-    detail::for_each_entry(folder, [&](const auto& entry) {
-      if (detail::is_folder(entry)) paths.push_back(entry.path());
-    });
-    detail::sort_naturally(paths);
-    std::vector<FrameFolder> entries;
-    for (const Path& path : paths) {
-      if (FrameFolder entry(path, extensions); !entry.empty()) entries.push_back(std::move(entry));
-    }
-    if (entries.empty()) {
-      throw FileError(folder, "expected a folder in it for each camera, holding numbered " +
-                                  detail::listed(extensions, std::identity{}) + " files");
-    }
-    return entries;
-  }
-
-  void attach(const Path& folder, std::span<const std::string_view> extensions,
-              FrameFolder View::* kind) {
+  void attach(const Path& folder, Entry View::* kind) {
     if (folder.empty()) return;
-    const std::vector<FrameFolder> entries = find_entries(folder, extensions);
     std::vector<std::string> cameras(views_.size());
-    std::vector<std::string> names(entries.size());
     std::ranges::transform(views_, cameras.begin(), &View::name);
-    std::ranges::transform(entries, names.begin(),
-                           [](const auto& entry) { return entry.folder().filename().string(); });
+    using enum detail::Content;
+    std::vector<Entry> entries =
+        detail::find_entries(folder, kind == &View::keypoints ? keypoints : images, cameras);
+    std::vector<std::string> names(entries.size());
+    std::ranges::transform(entries, names.begin(), &Entry::name);
     const Pairing pairing = pair_with_cameras(cameras, names, folder);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      const FrameFolder& entry = entries[i];
+      Entry& entry = entries[i];
       const auto paired = std::ranges::find(pairing.entries, static_cast<int>(i));
       if (paired == pairing.entries.end()) {
-        description_ += entry.folder().string() + " matches no camera and is left out\n";
+        description_ += entry.path.string() + " matches no camera and is left out\n";
         continue;
       }
+      detail::open_entry(entry);
+      check_numbers(entry);
       View& view = views_[paired - pairing.entries.begin()];
-      view.*kind = entry;
-      description_ += "camera " + view.name + ": " + entry.folder().string() + " (by " +
-                      (pairing.by_name ? "name" : "order") + "), " +
-                      std::to_string(entry.file_count()) + " files numbered " + range(entry) + '\n';
+      description_ += "camera " + view.name + ": " + entry.path.string() + " (by " +
+                      (pairing.by_name ? "name" : "order") + "), " + summary(entry) + '\n';
+      view.*kind = std::move(entry);
+    }
+  }
+
+  /// Timestamps in place of frame numbers would make a recording of almost only empty frames.
+  static void check_numbers(const Entry& entry) {
+    const std::int64_t most = entry.table ? 1000 * entry.count + 100'000 : 100 * entry.count + 1000;
+    if (entry.last - entry.first > std::min<std::int64_t>(most, limits::frames)) {
+      throw FileError(entry.path, "its " + summary(entry) + " are too far apart to be frames");
     }
   }
 
   void align() {
-    std::vector<const FrameFolder*> entries;
-    for (const View& view : views_) {
-      for (const FrameFolder* entry : {&view.keypoints, &view.masks}) {
+    std::vector<Entry*> entries;
+    for (View& view : views_) {
+      for (Entry* entry : {&view.keypoints, &view.masks, &view.images}) {
         if (!entry->empty()) entries.push_back(entry);
       }
     }
-    std::ranges::stable_sort(entries, {}, &FrameFolder::first);
-    first_ = entries.front()->first();
+    number_videos(entries);
+    std::ranges::stable_sort(entries, {}, &Entry::first);
+    first_ = entries.front()->first;
     std::int64_t last = first_;
-    for (const FrameFolder* entry : entries) {
-      // Timestamps in place of frame numbers would make a recording of almost only empty frames.
-      if (entry->last() - entry->first() > 100 * entry->file_count() + 1000) {
-        throw FileError(entry->folder(), "its " + std::to_string(entry->file_count()) +
-                                             " files are numbered " + range(*entry) +
-                                             ", too far apart to be frame numbers");
+    for (const Entry* entry : entries) {
+      if (entry->first > last) {
+        throw FileError(entry->path, "its " + summary(*entry) + " start after those of " +
+                                         entries.front()->path.string() +
+                                         " end; give simultaneous frames the same number");
       }
-      if (entry->first() > last) {
-        throw FileError(entry->folder(), "its frames, numbered " + range(*entry) +
-                                             ", start after those of " +
-                                             entries.front()->folder().string() +
-                                             " end; give simultaneous frames the same number");
+      last = std::max(last, entry->last);
+      if (last - first_ > std::int64_t{limits::frames}) {
+        throw FileError(entry->path,
+                        "there are over " + std::to_string(limits::frames) + " frames");
       }
-      last = std::max(last, entry->last());
     }
     frame_count_ = static_cast<int>(last - first_ + 1);
   }
 
-  static std::string range(const FrameFolder& entry) {
-    return std::to_string(entry.first()) + " to " + std::to_string(entry.last());
+  /// Videos and single images count from 0, unless the folders of frames beside them count from 1.
+  void number_videos(const std::vector<Entry*>& entries) {
+    const auto from_one = [](const Entry* entry) {
+      return !entry->frames.empty() && entry->first == 1;
+    };
+    const auto from_zero = [](const Entry* entry) {
+      return entry->numbered() && entry->first == 0;
+    };
+    if (std::ranges::none_of(entries, from_one) || std::ranges::any_of(entries, from_zero)) return;
+    for (Entry* entry : entries) {
+      if (entry->numbered()) continue;
+      ++entry->first, ++entry->last;
+      description_ += entry->path.string() + " is taken to start at number 1, as the files do\n";
+    }
+  }
+
+  void count_backgrounds() {
+    for (const View& view : views_) {
+      const Entry& entry = view.backgrounds;
+      if (!entry.empty()) {
+        background_count_ =
+            std::max(background_count_, static_cast<int>(entry.last - entry.first + 1));
+      } else if (!folders_.backgrounds.empty() && !view.images.empty()) {
+        throw FileError(folders_.backgrounds, "there is no background for camera " + view.name);
+      }
+    }
+  }
+
+  static std::string summary(const Entry& entry) {
+    const std::string count = std::to_string(entry.count);
+    if (!entry.numbered()) return entry.video ? count + " frames" : "one image";
+    return count + (entry.table ? " rows" : " files") + " numbered " + std::to_string(entry.first) +
+           " to " + std::to_string(entry.last);
   }
 
   RecordingFolders folders_;
   std::vector<View> views_;
   std::int64_t first_ = 0;
-  int frame_count_ = 0;
+  int frame_count_ = 0, background_count_ = 0;
   std::string description_;
 };
 

@@ -1,0 +1,78 @@
+// What the JSON keypoint formats share.
+#pragma once
+
+#include <simdjson.h>
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hypersample/io/file.hpp"
+#include "hypersample/io/limits.hpp"
+
+namespace hypersample::io::detail {
+
+/// Keeps its buffers from one file to the next. Nesting is limited to 1024 levels.
+class JsonParser {
+ public:
+  /// Valid until the next call.
+  simdjson::dom::element parse(const Path& path) {
+    read_text(path, text_);
+    // Python's json module writes NaN, which JSON lacks; Pose2Sim's files hold it.
+    if (std::size_t at = text_.find("NaN"); at != std::string::npos) {
+      std::string mended;
+      std::size_t from = 0;
+      for (; at != std::string::npos; from = at + 3, at = text_.find("NaN", from)) {
+        mended.append(text_, from, at - from).append("null");
+      }
+      text_ = mended.append(text_, from);
+    }
+    simdjson::dom::element root;
+    if (const auto error = parser_.parse(text_).get(root)) {
+      throw FileError(path, std::string("the file is truncated or is not valid JSON: ") +
+                                simdjson::error_message(error));
+    }
+    return root;
+  }
+
+ private:
+  std::string text_;
+  simdjson::dom::parser parser_;
+};
+
+/// Appends one person's x, y and score for each point. `points` is the others' number of points,
+/// or 0 if there are none yet. A point with a null becomes 0, 0, 0.
+inline void append_person(const Path& path, simdjson::dom::array values,
+                          std::vector<float>& keypoints, int& points) {
+  const std::size_t first = keypoints.size();
+  for (const simdjson::dom::element value : values) {
+    double number = std::numeric_limits<double>::quiet_NaN();
+    if (!value.is_null() && (value.get(number) != simdjson::SUCCESS || std::abs(number) > 1e30)) {
+      throw FileError(path, "a keypoint holds " + simdjson::minify(value).substr(0, 40) +
+                                ", which is not a coordinate or a score");
+    }
+    keypoints.push_back(static_cast<float>(number));
+  }
+  const std::span added = std::span(keypoints).subspan(first);
+  if (added.size() % 3 != 0 || added.size() > 3 * limits::points) {
+    throw FileError(path, "a person has " + std::to_string(added.size()) +
+                              " values, which is not x, y and a score for each point, of at most " +
+                              std::to_string(limits::points));
+  }
+  for (std::size_t i = 0; i < added.size(); i += 3) {
+    if (std::isnan(added[i] + added[i + 1] + added[i + 2])) {
+      added[i] = added[i + 1] = added[i + 2] = 0;
+    }
+  }
+  const auto count = static_cast<int>(added.size() / 3);
+  if (points != 0 && count != 0 && count != points) {
+    throw FileError(path, "one person has " + std::to_string(points) + " points and another " +
+                              std::to_string(count));
+  }
+  if (count != 0) points = count;
+}
+
+}  // namespace hypersample::io::detail
