@@ -106,7 +106,25 @@ class Body {
   /// The generic shape at this overall scale.
   void reset_shape(S scale = 1) {
     reshape([&](int k) { return k == 0 ? std::log(scale) : S(0); });
+    fitted_ = false;
   }
+
+  /// The same body in another unit: `skeleton().scale` and the shape's values stay as they are.
+  void multiply_lengths(S factor) {
+    require(factor > 0, "multiply_lengths: the factor is not positive");
+    for (Site<S>& site : sites_) {
+      site = {site.part, factor * site.position, factor * site.radius,
+              factor * site.generic_position, factor * site.generic_radius};
+    }
+    for (ShapeMode<S>& mode : modes_) {
+      mode = {mode.site, mode.parameter, factor * mode.direction, factor * mode.radius};
+    }
+    motion_.step *= factor * factor;
+  }
+
+  /// Whether the scale and the bones are one subject's own. A tracker given such a body keeps them.
+  [[nodiscard]] bool fitted() const { return fitted_; }
+  void set_fitted(bool fitted) { fitted_ = fitted; }
 
   [[nodiscard]] Skeleton<S> skeleton() const {
     return {parts_, sites_, landmarks_, capsules_, modes_, shape_, motion_, scale_};
@@ -141,6 +159,7 @@ class Body {
   Storage<ShapeParameter<S>, Size.shape> shape_;
   MotionPrior<S> motion_;
   S scale_ = 1;
+  bool fitted_ = false;
 };
 
 }  // namespace hypersample

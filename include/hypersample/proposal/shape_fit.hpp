@@ -13,7 +13,9 @@ class Subject {
   using S = typename TheBody::Scalar;
   static constexpr int capacity = TheBody::size.shape;
 
-  explicit Subject(TheBody shaped) : body(std::move(shaped)) { forget_shape(); }
+  explicit Subject(TheBody shaped) : body(std::move(shaped)), keeps_bones(body.fitted()) {
+    forget_shape();
+  }
 
   /// Keeps the shape, as the centre of the body's prior.
   void forget_shape() {
@@ -23,11 +25,13 @@ class Subject {
     centre_.resize(count_);
     next_.resize(count_);
     for (int k = 0; k < count_; ++k) centre_[k] = shape[k].value;
-    bones_fitted = false;
+    bones_fitted = keeps_bones;
+    body.set_fitted(keeps_bones);
   }
 
   /// Starts the fit again from the present proportions at another overall scale.
   void rescale(S scale) {
+    if (keeps_bones) return;
     const auto shape = body.skeleton().shape;
     body.reshape([&](int k) { return k == 0 ? std::log(scale) : shape[k].value; });
     forget_shape();
@@ -63,6 +67,8 @@ class Subject {
   }
 
   TheBody body;
+  /// The body came fitted, so only its surface may change.
+  bool keeps_bones;
   /// True once joints or keypoints have set the scale, which masks then leave alone.
   bool bones_fitted = false;
 
@@ -115,12 +121,14 @@ class ShapeFit {
     const Skeleton<S> skeleton = subject.body.skeleton();
     auto& batch = proposal.batch_of(sample);
     equations_.begin(skeleton, batch.solver, sample % lane_count<L>, [&](int k) {
-      return update.fits_bones || (k == 0 ? !subject.bones_fitted : !skeleton.shape[k].skeletal);
+      return (update.fits_bones && !subject.keeps_bones) ||
+             (k == 0 ? !subject.bones_fitted : !skeleton.shape[k].skeletal);
     });
     proposal.linearise(batch, skeleton, scorer, Stage<S>{1, false}, equations_);
     equations_.reduce(batch.kinematics.placed(skeleton));
     subject.learn(equations_, update.weight, update.kept);
     subject.bones_fitted = subject.bones_fitted || update.fits_bones;
+    subject.body.set_fitted(subject.bones_fitted);
   }
 
  private:
