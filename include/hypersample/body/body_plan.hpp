@@ -1,0 +1,150 @@
+// A body as a person describes it, by rough offsets, and the `Body` whose shape can correct them.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "hypersample/body/joint_kinds.hpp"
+#include "hypersample/body/scaling.hpp"
+
+namespace hypersample {
+
+/// Lengths are in any one unit. Offsets are from a part's pivot, along the axes of the rest pose.
+struct BodyPlan {
+  struct Part {
+    Name name;
+    int parent = -1;      ///< an earlier part; the first part is the root
+    Vec3<double> offset;  ///< of the pivot, on the parent
+    JointPrior<double> prior;
+  };
+  struct Landmark {
+    Name name;
+    int part = 0;
+    Vec3<double> offset;
+  };
+  struct Capsule {
+    int part = 0;
+    Vec3<double> start, end;
+    double radius = 0;
+  };
+
+  std::vector<Part> parts;
+  std::vector<Landmark> landmarks;
+  std::vector<Capsule> capsules;
+  /// Left and right landmarks that a detector may take for each other.
+  std::vector<std::pair<int, int>> pairs;
+  /// The deviation of every offset and radius, as a share of its length. Zero makes them exact.
+  double tolerance = 0.15;
+};
+
+namespace detail {
+
+template <class S>
+class PlanBuilder {
+ public:
+  explicit PlanBuilder(const BodyPlan& plan)
+      : plan_(&plan), body_(plan.parts[0].name, plan.parts[0].prior.cast<S>()) {}
+
+  Body<S> build() && {
+    for (const BodyPlan::Part& part : std::span(plan_->parts).subspan(1)) {
+      body_.add_part(part.name, site_at(part.parent, part.offset), part.prior.cast<S>());
+    }
+    for (const auto& [name, part, offset] : plan_->landmarks) {
+      body_.add_landmark(name, part > 0 && norm(offset) == 0 ? body_.skeleton().parts[part].pivot
+                                                             : site_at(part, offset));
+    }
+    for (const BodyPlan::Capsule& capsule : plan_->capsules) {
+      const int start = add_ball(capsule.part, capsule.start, capsule.radius);
+      body_.add_capsule(start, add_ball(capsule.part, capsule.end, capsule.radius));
+    }
+    for (const auto& [left, right] : plan_->pairs) add_pair(left, right);
+
+    std::vector<JointPrior<double>> priors(plan_->parts.size());
+    std::ranges::transform(plan_->parts, priors.begin(), &BodyPlan::Part::prior);
+    MotionPrior<double> motion;
+    motion.step *= square(nominal_extent(body_) / human_extent);
+    body_.set_priors(priors, motion);
+    return std::move(body_);
+  }
+
+ private:
+  [[nodiscard]] int find_site(int part, const Vec3<double>& offset) const {
+    const auto sites = body_.skeleton().sites;
+    const auto found = std::ranges::find_if(sites, [&](const Site<S>& site) {
+      return site.part == part && site.radius == 0 && norm(site.position - cast<S>(offset)) == 0;
+    });
+    return found == sites.end() ? -1 : static_cast<int>(found - sites.begin());
+  }
+
+  /// A part's first site may not move where turning the joint would take it as well.
+  int site_at(int part, const Vec3<double>& offset) {
+    if (const int known = find_site(part, offset); known >= 0) return known;
+    const bool first = part > 0 && std::ranges::none_of(body_.skeleton().sites, [&](auto& site) {
+                         return site.part == part && norm(site.position) > 0;
+                       });
+    const int site = body_.add_site(part, cast<S>(offset));
+    const double length = norm(offset);
+    if (length == 0) return site;
+    const Vec3<double> along = normalised(offset);
+    add_mode(site, length * along, 0);
+    const Sym3<double>& turn = plan_->parts[part].prior.covariance;
+    Vec3<double> across = cross(along, turn * cross(along, perpendicular(along)));
+    const Vec3<double> other = cross(along, turn * perpendicular(along));
+    across = normalised(norm(other) > norm(across) ? other : across);
+    for (const Vec3<double>& direction : {across, cross(along, across)}) {
+      const Vec3<double> axis = cross(along, direction);
+      if (!first || dot(axis, turn * axis) < square(0.05)) add_mode(site, length * direction, 0);
+    }
+    return site;
+  }
+
+  /// A capsule's end follows the joint or landmark that it lies on.
+  int add_ball(int part, const Vec3<double>& offset, double radius) {
+    const int leader = find_site(part, offset);
+    const int site = body_.add_site(part, cast<S>(offset), static_cast<S>(radius));
+    for (std::size_t i = 0; i < body_.skeleton().modes_of(leader).size(); ++i) {
+      ShapeMode<S> mode = body_.skeleton().modes_of(leader)[i];
+      mode.site = site;
+      body_.add_shape_mode(mode);
+    }
+    add_mode(site, {}, radius);
+    return site;
+  }
+
+  void add_mode(int site, const Vec3<double>& direction, double radius) {
+    if (plan_->tolerance == 0) return;
+    const int parameter = body_.add_shape_parameter(static_cast<S>(plan_->tolerance), radius == 0);
+    body_.add_shape_mode({site, parameter, cast<S>(direction), static_cast<S>(radius)});
+  }
+
+  /// Pairs the parts too, up to where the two sides meet. One limb's landmarks swap together.
+  void add_pair(int left, int right) {
+    int limb = plan_->landmarks[left].part;
+    int other_limb = plan_->landmarks[right].part;
+    for (int a = limb, b = other_limb; a != b && a > 0 && b > 0;) {
+      const auto parts = body_.skeleton().parts;
+      if (parts[a].mirror < 0 && parts[b].mirror < 0) body_.mirror_parts(a, b);
+      limb = std::exchange(a, parts[a].parent);
+      other_limb = std::exchange(b, parts[b].parent);
+    }
+    const auto group = std::ranges::find(limbs_, std::min(limb, other_limb)) - limbs_.begin();
+    if (group == std::ssize(limbs_)) limbs_.push_back(std::min(limb, other_limb));
+    body_.mirror_landmarks(left, right, static_cast<int>(group % Skeleton<S>::max_groups));
+  }
+
+  const BodyPlan* plan_;
+  Body<S> body_;
+  std::vector<int> limbs_;
+};
+
+}  // namespace detail
+
+/// The plan must be sound: indices in range, landmarks named once and in at most one pair.
+template <class S = float>
+Body<S> make_body(const BodyPlan& plan) {
+  require(!plan.parts.empty(), "make_body: the plan has no root");
+  return detail::PlanBuilder<S>(plan).build();
+}
+
+}  // namespace hypersample

@@ -1,0 +1,47 @@
+// Bodies in files: described in TOML, taken from a BVH hierarchy, or saved whole.
+#pragma once
+
+#include "hypersample/io/body_file_bvh.hpp"
+#include "hypersample/io/body_file_described.hpp"
+#include "hypersample/io/body_file_saved.hpp"
+
+namespace hypersample::io {
+
+namespace detail {
+
+inline Body<float> read_toml_body(const Path& path) {
+  const toml::table table = parse_toml(path);
+  const BodyTable file{&path, &table};
+  const std::string known = std::to_string(body_file_version);
+  if (!file.has("version")) throw FileError(path, "a body file starts with version = " + known);
+  if (file.number("version") != body_file_version) {
+    file.fail("version", "is not " + known + ", the only one that this program reads");
+  }
+  return file.has("fitted") ? SavedBody(file).body : make_body(DescribedBody(file).plan);
+}
+
+}  // namespace detail
+
+/// BVH if the extension says so, else TOML. Lengths are in metres if the file names its unit, else
+/// as written: `scaling_for` makes either ready for a tracker.
+inline Body<float> read_body(const Path& path) {
+  Body<float> body = detail::same_letters(path.extension().string(), ".bvh")
+                         ? detail::read_bvh_body(path)
+                         : detail::read_toml_body(path);
+  if (body.skeleton().landmark_count() < 3) {
+    throw FileError(path, "a body needs at least 3 landmarks");
+  }
+  if (!(nominal_extent(body) > 1e-9)) throw FileError(path, "the body has no size");
+  return body;
+}
+
+/// Saves everything, in TOML and single precision: `read_body` gives the same body back.
+template <class S, BodySize Size>
+void write_body(const Path& path, const Body<S, Size>& body) {
+  if (detail::same_letters(path.extension().string(), ".bvh")) {
+    throw FileError(path, "a body is saved as TOML, not BVH");
+  }
+  write_file(path, detail::saved_text(body.skeleton(), body.fitted()));
+}
+
+}  // namespace hypersample::io
