@@ -1,0 +1,183 @@
+// Finds people and their 3D poses in one frame, from one view or several.
+//
+// A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
+// detector_images.hpp. It has
+//   validate(), check(observation)      what is wrong with its settings, or with a frame
+//   find(observation, ground)           the `Candidate`s: who may be there, and roughly where
+//   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
+//   tuning(candidate)                   how that scorer is best searched
+//   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
+#pragma once
+
+#include <optional>
+
+#include "hypersample/likelihood/standing.hpp"
+#include "hypersample/pipeline/detector_modes.hpp"
+#include "hypersample/pipeline/detector_search.hpp"
+
+namespace hypersample {
+
+/// Somebody who may be in the frame. Rival readings of one person follow each other, and share
+/// their `person`.
+struct Candidate {
+  int person = 0;
+  float score = 1;                       ///< from 0 to 1
+  float share = 1;                       ///< of this reading among its rivals
+  std::vector<Vec3<float>> centres;      ///< guesses at the middle of the body
+  float scale = 1;                       ///< a guess at its size, from several views
+  float heading = 0;                     ///< as `Ground::facing` takes it
+  std::optional<Vec3<float>> viewpoint;  ///< the camera's position, if only one sees the person
+  int index = 0;                         ///< the cue's own
+};
+
+struct CueTuning {
+  PostureSearchOptions search;
+  float scale_reach = 0.1F;      ///< how far off a candidate's scale may be, in its logarithm
+  float least_explained = 0.5F;  ///< the share of its evidence that a detection must lie on
+  float deviation = 0.02F;       ///< metres that every joint is off by, whatever the hypothesis
+  bool polish = false;
+};
+
+struct DetectorOptions {
+  Ground ground;
+  float least_score = 0.5F;  ///< of a detection
+  int most_people = 32;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] Error validate() const {
+    if (!(least_score >= 0 && least_score <= 1)) return {"the least score is not from 0 to 1"};
+    return most_people < 1 ? Error{"the number of people is not positive"} : ground.validate();
+  }
+};
+
+/// Takes the world to be in metres. The same frame always gives the same result.
+template <class Cue>
+class Detector {
+ public:
+  explicit Detector(Cue cue, const DetectorOptions& options = {},
+                    const Postures& postures = human_postures)
+      : cue_(std::move(cue)), options_(options), search_(options.ground, postures) {}
+
+  /// The people in the frame, the surest first.
+  template <class Observation>
+  Result<std::vector<Detection>> detect(const Observation& observation) {
+    if (const Error error = options_.validate()) return error;
+    if (const Error error = cue_.validate()) return error;
+    if (const Error error = cue_.check(observation)) return error;
+    std::vector<Candidate> candidates = cue_.find(observation, options_.ground);
+    std::vector<Detection> people;
+    for (auto first = candidates.begin();
+         first != candidates.end() && std::ssize(people) < options_.most_people;) {
+      const auto last = std::find_if(first, candidates.end(),
+                                     [&](const Candidate& c) { return c.person != first->person; });
+      if (first->score >= options_.least_score) add_person(observation, {first, last}, people);
+      first = last;
+    }
+    return people;
+  }
+
+  Cue& cue() { return cue_; }
+
+ private:
+  template <class Scorer>
+  struct OnFloor {
+    Scorer scorer;
+    std::optional<Standing> standing;
+
+    template <class L, class Sink>
+    L linearise(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
+      const L cost = scorer.linearise(pose, stage, sink);
+      return standing ? cost + standing->linearise(pose, sink) : cost;
+    }
+  };
+
+  template <class Observation>
+  void add_person(const Observation& observation, std::span<const Candidate> readings,
+                  std::vector<Detection>& people) {
+    constexpr float same_place = 0.2F;  // metres between roots
+    std::vector<Hypothesis> poses;
+    const Support<float> support = solve(observation, readings[0], poses);
+    const CueTuning tuning = cue_.tuning(readings[0]);
+    if (poses.empty() || !(support.explained > tuning.least_explained * support.observed)) return;
+    for (const Candidate& rival : readings.subspan(1)) solve(observation, rival, poses);
+    Detection found = summarise_poses(std::move(poses), tuning.deviation);
+    found.score = readings[0].score;
+    found.support = support;
+    if (const auto& viewpoint = readings[0].viewpoint) {
+      // The size decides the distance: it is known to 1.5% from the floor, else to 6%.
+      const float share = options_.ground.height_of_viewpoint(*viewpoint) ? 0.015F : 0.06F;
+      const Eigen::Vector3f along = share * to_eigen(found.pose.position - *viewpoint);
+      for (Eigen::Matrix3f& covariance : found.covariances) covariance += along * along.transpose();
+    }
+    const auto repeats = [&](const Detection& other) {
+      return norm(other.pose.position - found.pose.position) < same_place;
+    };
+    if (std::ranges::none_of(people, repeats)) people.push_back(std::move(found));
+  }
+
+  /// Adds the reading's poses, and returns how well the best of them explains the frame.
+  template <class Observation>
+  Support<float> solve(const Observation& observation, const Candidate& candidate,
+                       std::vector<Hypothesis>& poses) {
+    const CueTuning tuning = cue_.tuning(candidate);
+    search_.options = tuning.search;
+    body_.reset_shape(candidate.scale);
+    Skeleton<float> skeleton = body_.skeleton();
+    std::optional<Standing> standing;
+    if (candidate.viewpoint) standing.emplace(skeleton, options_.ground, *candidate.viewpoint);
+    const auto bind = [&](const HumanPose& pose) {
+      auto scorer = cue_.bind(observation, candidate, kinematics_.place(skeleton, pose));
+      return OnFloor<decltype(scorer)>{std::move(scorer), standing};
+    };
+    const auto fit_scale = [&](const auto& scorer, float reach) {
+      if (standing) return;
+      search_.fit_scale(body_, scorer, reach);
+      skeleton = body_.skeleton();
+    };
+
+    auto scorer = bind(HumanPose::typical(
+        skeleton, {candidate.centres[0], options_.ground.facing(candidate.heading)}));
+    search_.begin(skeleton, scorer, candidate.centres, candidate.heading);
+    if (!std::isfinite(search_.best().log_weight)) return {};
+    fit_scale(scorer, tuning.scale_reach);
+    if constexpr (requires { &Cue::sharpen; }) {
+      cue_.sharpen(candidate, body_, search_.best().pose);
+    }
+    scorer = bind(search_.best().pose);
+    search_.widen(skeleton, scorer, Random(options_.seed));
+    fit_scale(scorer, tuning.scale_reach / 2);
+    if (tuning.polish) search_.polish(skeleton, scorer);
+    if (!std::isfinite(search_.best().log_weight)) return {};
+    collect(skeleton, candidate, standing, poses);
+    return support(scorer.scorer, kinematics_.place(skeleton, search_.best().pose));
+  }
+
+  void collect(const Skeleton<float>& skeleton, const Candidate& candidate,
+               const std::optional<Standing>& standing, std::vector<Hypothesis>& poses) {
+    const auto tempered = [&](const PostureTrial& t) {
+      return search_.options.temper * t.log_weight;
+    };
+    const float total = log_sum_exp(search_.trials(), tempered);
+    for (const PostureTrial& trial : search_.trials()) {
+      const float weight = std::exp(tempered(trial) - total);
+      if (!(weight > 1e-4F)) continue;
+      const PlacedPose<float> placed = kinematics_.place(skeleton, trial.pose);
+      Hypothesis& pose = poses.emplace_back(
+          Hypothesis{trial.pose, skeleton.scale, joints_of(placed), candidate.share * weight});
+      if (!standing || !candidate.viewpoint) continue;
+      const float factor = standing->enlargement(placed);
+      const Vec3<float> origin = *candidate.viewpoint;
+      pose.scale *= factor;
+      pose.pose.position = origin + factor * (pose.pose.position - origin);
+      for (Vec3<float>& joint : pose.joints) joint = origin + factor * (joint - origin);
+    }
+  }
+
+  Cue cue_;
+  DetectorOptions options_;
+  PostureSearch search_;
+  HumanBody body_ = human_body();
+  Kinematics<float, human_size> kinematics_;
+};
+
+}  // namespace hypersample

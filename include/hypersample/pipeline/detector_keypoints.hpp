@@ -1,0 +1,58 @@
+// The detector's cue for 2D keypoints: `Detector(KeypointCue(cameras, layout))`.
+#pragma once
+
+#include "hypersample/pipeline/detector_sightings.hpp"
+
+namespace hypersample {
+
+/// The observation is `Detections`. Everyone with six keypoints or more is a candidate.
+class KeypointCue {
+ public:
+  template <std::ranges::range Cameras>
+  KeypointCue(const Cameras& cameras, const KeypointLayout& layout,
+              const KeypointOptions& options = {})
+      : reader_(cameras, layout, options) {
+    const HumanBody body = human_body();
+    reader_.attach(body.skeleton());
+  }
+
+  [[nodiscard]] Error validate() const {
+    if (reader_.rig.size() > 32) return {"there are more than 32 cameras"};
+    if (reader_.matched() == 0) return {"the keypoint layout names no landmark of a person"};
+    const Error error = reader_.rig.validate();
+    return error ? error : reader_.options.validate();
+  }
+  [[nodiscard]] Error check(const Detections auto& detections) const {
+    return reader_.check(detections);
+  }
+
+  std::vector<Candidate> find(const Detections auto& detections, const Ground& /*ground*/) {
+    sighted_.people.clear();
+    for (int view = 0; view < reader_.rig.size(); ++view) {
+      for (int k = 0; k < reader_.people(detections, view); ++k) {
+        SightedPerson& person = sighted_.people.emplace_back();
+        person.view = view;
+        reader_.read(detections, view, k, person.sightings);
+      }
+    }
+    return sighted_.group(reader_.rig);
+  }
+
+  auto bind(const Detections auto& /*detections*/, const Candidate& candidate,
+            const PlacedPose<float>& /*pose*/) {
+    return sighted_.scorer(reader_.rig, sighted_.members(candidate), reader_.options);
+  }
+
+  [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
+    return candidate.viewpoint ? alone : together;
+  }
+
+  CueTuning alone{.search = {}, .deviation = 0.035F};
+  CueTuning together{.search = {}, .deviation = 0.025F};
+
+ private:
+  KeypointReader<float, dynamic, dynamic> reader_;
+  SightedPeople sighted_;
+};
+
+}  // namespace hypersample

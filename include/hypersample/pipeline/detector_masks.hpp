@@ -1,0 +1,107 @@
+// The detector's cue for silhouettes: `Detector(MaskCue(cameras))`.
+#pragma once
+
+#include "hypersample/likelihood/containment.hpp"
+#include "hypersample/likelihood/contour.hpp"
+#include "hypersample/pipeline/detector.hpp"
+#include "hypersample/pipeline/detector_blobs.hpp"
+
+namespace hypersample {
+
+/// The observation is a range with one `MaskView` per camera. People whose silhouettes touch in a
+/// view count as one there.
+class MaskCue {
+ public:
+  struct Scorer {
+    ContourLikelihood<float>::Scorer contour;
+    std::span<const Containment> views;
+    float weight = 1;
+
+    template <class L, class Sink>
+    L linearise(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
+      const auto weighted = [&](const auto& term) { sink(term.scaled(weight)); };
+      L cost = contour.linearise(pose, stage, weighted);
+      for (const Containment& view : views) cost += view.linearise(pose, stage, weighted);
+      return weight * cost;
+    }
+    [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
+      return contour.support(pose);
+    }
+  };
+
+  template <std::ranges::range Cameras>
+  explicit MaskCue(const Cameras& cameras,
+                   const ContourOptions& options = {.points = 90, .margin = 0.55F})
+      : rig_(cameras), contour_(rig_, options) {}
+
+  [[nodiscard]] Error validate() const { return contour_.validate(); }
+  [[nodiscard]] Error check(const MaskRange auto& masks) const { return check_masks(rig_, masks); }
+
+  std::vector<Candidate> find(const MaskRange auto& masks, const Ground& ground) {
+    groups_ = group_blobs(rig_, masks);
+    std::vector<Candidate> found;
+    for (int index = 0; index < std::ssize(groups_); ++index) {
+      const BlobGroup& group = groups_[index];
+      Candidate candidate;
+      candidate.person = candidate.index = index;
+      if (group.members.size() > 1) {
+        candidate.centres = {group.centre};
+        candidate.scale = group.size;
+      } else {
+        place_alone(group.members[0], ground, candidate);
+      }
+      if (plausible_scale(candidate.scale) && !candidate.centres.empty())
+        found.push_back(candidate);
+    }
+    return found;
+  }
+
+  Scorer bind(const MaskRange auto& masks, const Candidate& candidate,
+              const PlacedPose<float>& pose) {
+    shown_.assign(rig_.size(), MaskView{});
+    containments_.clear();
+    for (const BlobBearing& blob : groups_[candidate.index].members) {
+      shown_[blob.view] = masks[blob.view];
+      const float distance = norm(pose.frames[0].pivot - blob.origin);
+      containments_.emplace_back(rig_[blob.view], shown_[blob.view],
+                                 blob.origin + distance * blob.direction, pose.skeleton->scale);
+    }
+    return {contour_.bind(shown_, pose), containments_,
+            candidate.viewpoint ? weight_alone : weight_together};
+  }
+
+  [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
+    return candidate.viewpoint ? alone : together;
+  }
+
+  CueTuning alone{.search = {.kept = 3, .widening = 4, .temper = 0.5F},
+                  .least_explained = 0.7F,
+                  .deviation = 0.05F};
+  CueTuning together{.search = {.kept = 3, .widening = 4, .temper = 0.5F},
+                     .scale_reach = 0.15F,
+                     .least_explained = 0.6F,
+                     .deviation = 0.03F};
+  /// Neighbouring points of an outline share their errors, so each counts for less than one.
+  float weight_alone = 0.3F, weight_together = 0.3F;
+
+ private:
+  /// As far off as a standing person who is as tall, and as anybody of the same area.
+  static void place_alone(const BlobBearing& blob, const Ground& ground, Candidate& candidate) {
+    candidate.viewpoint = blob.origin;
+    const float standing = BlobBearing::usual_spread / blob.spread;
+    const float any = BlobBearing::usual_side / blob.side;
+    // A generic body that looked this small would be far under the floor: it is a speck.
+    const auto height = ground.height_of_viewpoint(blob.origin);
+    if (height && -any * dot(blob.direction, ground.up) > 3 * *height) return;
+    candidate.centres = {blob.origin + standing * blob.direction};
+    if (any < 0.85F * standing) candidate.centres.push_back(blob.origin + any * blob.direction);
+  }
+
+  Rig<float> rig_;
+  ContourLikelihood<float> contour_;
+  std::vector<BlobGroup> groups_;
+  std::vector<MaskView> shown_;
+  std::vector<Containment> containments_;
+};
+
+}  // namespace hypersample

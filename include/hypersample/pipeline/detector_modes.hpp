@@ -1,0 +1,78 @@
+// From many weighted poses of one person to a mean, covariances and a few distinct hypotheses.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "hypersample/pipeline/detection.hpp"
+
+namespace hypersample {
+
+namespace detail {
+
+/// Whether no joint differs by much, once the roots are laid on each other.
+inline bool alike(const Hypothesis& a, const Hypothesis& b) {
+  constexpr float reach = 0.25F;  // metres
+  const Vec3<float> shift = b.pose.position - a.pose.position;
+  return std::ranges::equal(a.joints, b.joints, [&](const Vec3<float>& p, const Vec3<float>& q) {
+    return norm(p + shift - q) < reach * a.scale;
+  });
+}
+
+inline bool face_one_way(const HumanPose& a, const HumanPose& b) {
+  const Vec3<float> left{1, 0, 0};
+  return dot(a.rotations[0] * left, b.rotations[0] * left) > 0.3F;
+}
+
+}  // namespace detail
+
+/// `poses` is not empty and its weights sum to one. `floor` is the deviation, in metres, that a
+/// joint has even where they all agree.
+inline Detection summarise_poses(std::vector<Hypothesis> poses, float floor) {
+  constexpr std::size_t most = 8;
+  constexpr float negligible = 1e-3F;  // of the heaviest
+  std::ranges::stable_sort(poses, std::greater{}, &Hypothesis::weight);
+  const float least = negligible * poses[0].weight;
+  std::erase_if(poses, [least](const Hypothesis& pose) { return pose.weight < least; });
+
+  Detection result;
+  result.status = Status::tracked;
+  auto& modes = result.hypotheses;
+  for (const Hypothesis& pose : poses) {
+    const auto mode = std::ranges::find_if(modes, [&](auto& m) { return detail::alike(m, pose); });
+    if (mode == modes.end()) {
+      modes.push_back(pose);
+    } else {
+      mode->weight += pose.weight;
+    }
+  }
+  std::ranges::stable_sort(modes, std::greater{}, &Hypothesis::weight);
+  const auto weight_facing_as = [&](const Hypothesis& leader) {
+    float sum = 0;
+    for (const auto& pose : poses)
+      sum += detail::face_one_way(pose.pose, leader.pose) ? pose.weight : 0;
+    return sum;
+  };
+  modes.resize(std::min(modes.size(), most));
+  const Hypothesis& leader = *std::ranges::max_element(modes, {}, weight_facing_as);
+  const float total = weight_facing_as(leader);
+  result.pose = modes[0].pose;
+
+  for (int k = 0; k < human_size.landmarks; ++k) {
+    Vec3<float> mean;
+    for (const Hypothesis& pose : poses) {
+      if (detail::face_one_way(pose.pose, leader.pose))
+        mean += pose.weight / total * pose.joints[k];
+    }
+    auto covariance = Sym3<float>::isotropic(square(floor) / 3);
+    for (const Hypothesis& pose : poses) {
+      const Vec3<float> apart = pose.joints[k] - mean;
+      covariance += Sym3<float>::outer(pose.weight * apart, apart);
+    }
+    result.joints.push_back(to_eigen(mean));
+    result.covariances.push_back(to_eigen(covariance));
+  }
+  return result;
+}
+
+}  // namespace hypersample

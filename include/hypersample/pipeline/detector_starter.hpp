@@ -1,0 +1,62 @@
+// Starts and rescues a tracker from masks alone: a starter policy, as starters.hpp describes them.
+#pragma once
+
+#include "hypersample/pipeline/detector_masks.hpp"
+#include "hypersample/pipeline/starters.hpp"
+
+namespace hypersample {
+
+/// For `human_body()`. With two cameras or more it needs no floor; with one it takes the floor to
+/// pass through the origin. Unlike the tracker, it allocates.
+class DetectorStarter {
+ public:
+  static constexpr bool automatic = true;
+
+  /// Without `up`, the cameras are taken to be upright.
+  template <std::ranges::range Cameras>
+  explicit DetectorStarter(const Cameras& cameras, const std::optional<Vec3<float>>& up = {})
+      : detector_(MaskCue(cameras),
+                  {.ground = {up.value_or(up_from_cameras(cameras))}, .most_people = 3}),
+        least_views_(std::min(2.0F, static_cast<float>(std::ranges::size(cameras)))) {}
+
+  template <class Likelihood, MaskRange Masks>
+  const HumanPose* operator()(Subject<HumanBody>& subject, Likelihood& likelihood,
+                              const Masks& masks, const StartRequest<float>& request) {
+    // A search costs as much as tracking hundreds of frames, and the next frame is much the same.
+    if (request.last.known() && doubted_for_ < pause) {
+      doubted_for_ += request.step.interval;
+      return nullptr;
+    }
+    doubted_for_ = 0;
+    const auto people = detector_.detect(masks);
+    if (!people || people->empty()) return nullptr;
+    const Detection& found = *std::ranges::min_element(*people, {}, [&](const Detection& person) {
+      return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
+    });
+    if (found.support.observed < least_views_) return nullptr;
+    pose_ = found.pose;
+    if (!tracked_ && !subject.bones_fitted) {
+      subject.rescale(found.hypotheses[0].scale);
+    }
+    const Skeleton<float> skeleton = subject.body.skeleton();
+    const PlacedPose<float> placed = kinematics_.place(skeleton, pose_);
+    const Support<float> fit = support(bind_frame(likelihood, masks, placed), placed);
+    return fit.explained > request.least_explained ? &pose_ : nullptr;
+  }
+
+  void confirm(auto& /*likelihood*/) { tracked_ = true; }
+
+  Detector<MaskCue>& detector() { return detector_; }
+
+ private:
+  static constexpr double pause = 0.25;  // seconds of doubt between searches
+
+  Detector<MaskCue> detector_;
+  float least_views_;
+  HumanPose pose_;
+  Kinematics<float, human_size> kinematics_;
+  double doubted_for_ = 0;
+  bool tracked_ = false;  // once it has been, the tracker knows the size better
+};
+
+}  // namespace hypersample
