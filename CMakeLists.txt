@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(hypersample VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "3D articulated pose from calibrated cameras")
 
-option(HYPERSAMPLE_IO "Provide hypersample::io: needs stb, toml++ and simdjson"
+option(HYPERSAMPLE_IO "Provide hypersample::io: needs stb, toml++, yaml-cpp and simdjson"
        ${PROJECT_IS_TOP_LEVEL})
 option(HYPERSAMPLE_PROGRAMS "Provide the tool, examples, tests and benchmarks"
        ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +26,7 @@ if(HYPERSAMPLE_IO)
   find_package(Threads REQUIRED)
   find_package(simdjson REQUIRED)
   find_package(tomlplusplus REQUIRED)
+  find_package(yaml-cpp REQUIRED)
   find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
   find_library(STB_LIBRARY stb REQUIRED)
 
@@ -33,7 +34,8 @@ if(HYPERSAMPLE_IO)
   add_library(hypersample::io ALIAS hypersample_io)
   target_include_directories(hypersample_io SYSTEM INTERFACE ${STB_INCLUDE_DIR})
   target_link_libraries(hypersample_io INTERFACE hypersample simdjson::simdjson
-                        tomlplusplus::tomlplusplus ${STB_LIBRARY} Threads::Threads)
+                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES}
+                        ${STB_LIBRARY} Threads::Threads)
 endif()
 
 if(HYPERSAMPLE_PROGRAMS AND HYPERSAMPLE_IO)

@@ -15,23 +15,24 @@
 #include "arguments.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pose_format.hpp"
 #include "track_options.hpp"
 #include "train_prior_options.hpp"
 
 namespace {
 
 void add_inputs(CLI::App& command, TrackOptions& options) {
-  command.add_option("--calibration", options.calibration, "Calibration TOML")
+  command.add_option("--calibration", options.calibration, "TOML, EasyMocap YAML or 3x4 matrices")
       ->required()
       ->type_name("FILE");
-  command.add_option("--keypoints", options.keypoints, "A folder of OpenPose JSON for each camera")
+  command.add_option("--keypoints", options.keypoints, "OpenPose, DeepLabCut or COCO, per camera")
       ->type_name("DIR");
-  command.add_option("--masks", options.masks, "A folder of silhouette images for each camera")
+  command.add_option("--masks", options.masks, "Silhouette images or a video, per camera")
       ->type_name("DIR");
   command
-      .add_option("--initial-pose", options.initial_pose, "Pose CSV; its first row is the start")
-      ->type_name("CSV");
-  command.add_option("--fps", options.fps, "Frames per second")
+      .add_option("--initial-pose", options.initial_pose, "Pose CSV, TRC or BVH to start from")
+      ->type_name("FILE");
+  command.add_option("--fps", options.fps, "Frames per second; a video gives its own")
       ->check(between(0.01, 10000.0))
       ->type_name("N");
   add_conventions(command, options);
@@ -41,7 +42,7 @@ void add_track(CLI::App& app) {
   const auto options = std::make_shared<TrackOptions>();
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
   add_inputs(command, *options);
-  command.add_option("--out", options->outputs, "Pose CSV to write; may repeat")
+  command.add_option("--out", options->outputs, ".csv, .angles.csv, .trc, .bvh, .c3d; may repeat")
       ->required()
       ->type_name("FILE");
   add_choice<Method>(command, "--method", options->method,
@@ -63,7 +64,8 @@ void add_track(CLI::App& app) {
       throw CLI::RequiredError("--keypoints or --masks");
     }
     for (const io::Path& output : options->outputs) {
-      check_output(output, ".csv", {options->calibration, options->initial_pose});
+      io::refuse_overwriting(output, std::array{options->calibration, options->initial_pose});
+      io::pose_format(output);
     }
     run_track(*options);
   });

@@ -2,15 +2,16 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <optional>
 #include <vector>
 
 #include "hypersample/body/human.hpp"
+#include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/estimates.hpp"
+#include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
-#include "hypersample/io/pose_csv.hpp"
+#include "hypersample/io/pose_outputs.hpp"
 #include "progress.hpp"
 #include "track_options.hpp"
 
@@ -34,10 +35,12 @@ class TrackJob {
       const auto& estimate = tracker.update(frame / fps_, read(frame));
       if (estimate.error)
         throw hs::io::FileError(options.calibration, std::string(estimate.error.message));
-      write(hs::io::to_row(estimate, frame, metres_per_unit_));
+      if (estimate.status == hs::Status::tracked)
+        up_finder_.add_pose(body.skeleton(), estimate.joints);
+      write(hs::io::to_record(estimate, frame, metres_per_unit_));
       progress.advance();
     }
-    finish();
+    finish(tracker.skeleton());
   }
 
   const TrackOptions& options;
@@ -48,13 +51,18 @@ class TrackJob {
   std::vector<hs::Camera<float>> cameras;  ///< in metres
 
  private:
-  void find_unit();
-  void write(const hs::io::PoseRow& row);
-  void finish();
+  void find_fps();
+  void find_unit(const std::optional<hs::io::InitialPose<float>>& initial);
+  /// Works it out on the first call, from the cameras and the poses so far.
+  hs::Vec3<double> up();
+  void write(const hs::io::PoseRecord& record);
+  void finish(const hs::Skeleton<float>& fitted);
 
   double fps_ = 0, metres_per_unit_ = 1;
   std::vector<Eigen::Vector3f> initial_joints_;
-  std::deque<hs::io::PoseCsvWriter> writers_;
+  std::optional<hs::Vec3<double>> up_ = options.up;
+  hs::UpAxisFinder up_finder_;
+  std::optional<hs::io::PoseOutputs> outputs_;
   std::array<int, 3> frames_by_status_{};
 };
 

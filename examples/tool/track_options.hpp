@@ -13,7 +13,7 @@
 enum class Method : std::uint8_t { joint, paper, printed, sir, apf };
 
 /// An empty path or optional was not given. There is at least one kind of input and one output,
-/// every output is a .csv file, and no output is an input.
+/// every output has a known extension, and no output is an input.
 struct TrackOptions {
   std::filesystem::path calibration;
   std::filesystem::path keypoints;

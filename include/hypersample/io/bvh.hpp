@@ -60,6 +60,10 @@ class BvhReader {
   int open_joint(int parent, bool end_site) {
     std::string name(words_.phrase());
     if (end_site) name = motion_.joints[parent].name + "_End";
+    if (motion_.joints.size() == limits::points || name.size() > 1000) {
+      words_.fail("there are over " + std::to_string(limits::points) +
+                  " joints, or a name is over 1000 bytes");
+    }
     words_.expect("{");
     words_.expect("OFFSET");
     const auto coordinate = [this] { return words_.number<double>("an offset"); };
@@ -87,11 +91,17 @@ class BvhReader {
     words_.expect("Time:");
     motion_.frame_time = words_.number<double>("a frame time");
     if (motion_.frame_time <= 0) words_.fail("the frame time is not positive");
+    if (frames > limits::samples / motion_.joints.size()) {
+      words_.fail("there are over " + std::to_string(limits::samples) + " joint placements");
+    }
     if (frames <= words_.bytes_left() / channels_.size()) {
       motion_.placements.reserve(frames * motion_.joints.size());
     }
     std::size_t rows = 0;
-    for (; !words_.at_end(); ++rows) read_row();
+    for (; !words_.at_end(); ++rows) {
+      if (rows >= frames) motion_.placements.clear();  // surplus rows are only counted
+      read_row();
+    }
     if (rows != frames) {
       words_.fail(std::string(rows < frames ? "the file is truncated: " : "") +
                   "the header gives " + std::to_string(frames) + " frames, but there are " +

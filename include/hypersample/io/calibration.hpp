@@ -1,174 +1,68 @@
-// The calibration TOML of Pose2Sim, Anipose and FreeMoCap.
+// Reading a calibration in any of the formats.
 #pragma once
 
-#include <toml++/toml.h>
-
-#include <Eigen/Geometry>
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <span>
-#include <sstream>
+#include <array>
+#include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
-#include "hypersample/io/file.hpp"
-#include "hypersample/io/named_camera.hpp"
-#include "hypersample/io/output_file.hpp"
-#include "hypersample/io/text.hpp"
-#include "hypersample/math/rotation.hpp"
+#include "hypersample/io/calibration_toml.hpp"
+#include "hypersample/io/easymocap.hpp"
+#include "hypersample/io/projection_matrices.hpp"
 
 namespace hypersample::io {
 
 namespace detail {
 
-/// The table of one camera.
-struct CameraTable {
-  const Path* path;
-  std::string_view key;
-  const toml::table* table;
+inline constexpr auto yaml_extensions = std::to_array<std::string_view>({".yml", ".yaml"});
+inline constexpr auto matrix_extensions =
+    std::to_array<std::string_view>({".txt", ".csv", ".tsv", ".dat", ".p"});
 
-  /// Whether the table is meant as a camera, complete or not.
-  [[nodiscard]] bool is_camera() const {
-    return table->contains("matrix") || table->contains("distortions") ||
-           (table->contains("rotation") && table->contains("translation"));
-  }
-
-  [[nodiscard]] NamedCamera read() const {
-    const std::vector<double> size = numbers("size", {2});
-    for (const double side : size) {
-      if (side != std::round(side) || std::abs(side) > 1e6) fail("size is not in whole pixels");
-    }
-    const std::vector<double> k = numbers("matrix", {9});
-    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
-      fail("matrix is not [[fx, skew, cx], [0, fy, cy], [0, 0, 1]]");
-    }
-    const std::vector<double> t = numbers("translation", {3});
-    const Camera<double> camera{static_cast<int>(size[0]),
-                                static_cast<int>(size[1]),
-                                {k[0], k[4]},
-                                {k[2], k[5]},
-                                k[1],
-                                lens(),
-                                rotation(),
-                                {t[0], t[1], t[2]}};
-    if (const Error error = camera.validate()) fail(std::string(error.message));
-    return {name(), camera};
-  }
-
-  [[nodiscard]] std::string name() const {
-    if (const auto* number = (*table)["name"].as_integer()) return std::to_string(number->get());
-    const std::string_view given = (*table)["name"].value_or(std::string_view{});
-    return std::string(given.empty() ? key : given);
-  }
-
-  [[nodiscard]] Lens<double> lens() const {
-    const auto flag = (*table)["fisheye"];
-    if (flag && !flag.is_boolean()) fail("fisheye is neither true nor false");
-    const bool fisheye = flag.value_or(false);
-    Lens<double> result{fisheye ? LensModel::fisheye : LensModel::pinhole, {}};
-    std::ranges::copy(fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8}),
-                      result.distortion.begin());
-    return result;
-  }
-
-  [[nodiscard]] Mat3<double> rotation() const {
-    const std::vector<double> r = numbers("rotation", {3});
-    const Vec3<double> turn{r[0], r[1], r[2]};
-    return norm(turn) == 0 ? Mat3<double>::identity()
-                           : turn_about(normalised(turn), norm(turn)).matrix();
-  }
-
-  /// The numbers of an array, or of an array of rows, which must total one of `counts`.
-  [[nodiscard]] std::vector<double> numbers(const std::string& field,
-                                            const std::vector<std::size_t>& counts) const {
-    if (!table->contains(field)) fail(field + " is missing");
-    const auto* array = (*table)[field].as_array();
-    if (array == nullptr) fail(field + " is not an array");
-    toml::array flat = *array;
-    std::vector<double> values;
-    for (const toml::node& item : flat.flatten()) {
-      values.push_back(item.value_or(std::nan("")));
-      if (!std::isfinite(values.back())) fail(field + " holds something other than a number");
-    }
-    if (std::ranges::count(counts, values.size()) == 0) {
-      fail(field + " has " + std::to_string(values.size()) + " numbers (allowed: " +
-           listed(counts, [](std::size_t count) { return std::to_string(count); }) + ')');
-    }
-    return values;
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw FileError(*path, table->source().begin.line, "camera " + in_quotes(key) + ": " + cause);
-  }
-};
-
-inline toml::table parse_toml(const Path& path) {
-  try {
-    return toml::parse(read_text(path));
-  } catch (const toml::parse_error& error) {
-    throw FileError(path, error.source().begin.line,
-                    "not valid TOML: " + std::string(error.description()));
-  }
-}
-
-inline toml::table to_toml(const NamedCamera& named) {
-  using toml::array;
-  const Camera<double>& c = named.camera;
-  const bool fisheye = c.lens.model == LensModel::fisheye;
-  const auto& k = c.lens.distortion;
-  const int pinhole_count = k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
-  array distortions;
-  for (const double value : std::span(k).first(fisheye ? 4 : pinhole_count)) {
-    distortions.push_back(value);
-  }
-  const Eigen::AngleAxisd turn(to_eigen(c.rotation));
-  const Eigen::Vector3d r = turn.angle() * turn.axis();
-  return toml::table{{"name", named.name},
-                     {"size", array{c.width, c.height}},
-                     {"matrix", array{array{c.focal.x, c.skew, c.principal.x},
-                                      array{0.0, c.focal.y, c.principal.y}, array{0.0, 0.0, 1.0}}},
-                     {"distortions", distortions},
-                     {"rotation", array{r.x(), r.y(), r.z()}},
-                     {"translation", array{c.translation.x, c.translation.y, c.translation.z}},
-                     {"fisheye", fisheye}};
+inline Path easymocap_file(const Path& folder, std::string_view stem) {
+  Path found;
+  for_each_entry(folder.empty() ? "." : folder, [&](const auto& entry) {
+    const Path& file = entry.path();
+    if (same_letters(file.stem().native(), stem) && has_any_extension(file, yaml_extensions))
+      found = file;
+  });
+  return found;
 }
 
 }  // namespace detail
 
-/// The cameras in the file's order. One without a `name` takes its table's.
+/// The cameras in the order of `path`, which is one of: a TOML file; EasyMocap's intri.yml or
+/// extri.yml, or their folder; a text file of projection matrices, or a folder of those.
 inline Calibration read_calibration(const Path& path) {
-  const toml::table root = detail::parse_toml(path);
-  std::vector<detail::CameraTable> tables;
-  for (const auto& [key, node] : root) {
-    const detail::CameraTable table{&path, key.str(), node.as_table()};
-    if (node.is_table() && table.is_camera()) tables.push_back(table);
+  std::error_code absent;
+  const bool is_folder = std::filesystem::is_directory(path, absent);
+  if (is_folder ? !detail::easymocap_file(path, "intri").empty()
+                : has_any_extension(path, detail::yaml_extensions)) {
+    const Path folder = is_folder ? path : path.parent_path();
+    const Path inner = detail::easymocap_file(folder, "intri");
+    const Path outer = detail::easymocap_file(folder, "extri");
+    const bool of_pair =
+        is_folder || inner.filename() == path.filename() || outer.filename() == path.filename();
+    if (!of_pair) return read_easymocap(path, path);  // both in one file
+    return read_easymocap(inner.empty() ? folder / "intri.yml" : inner,
+                          outer.empty() ? folder / "extri.yml" : outer);
   }
-  if (tables.empty()) {
+  if (!is_folder) {
+    return has_any_extension(path, detail::matrix_extensions) ? read_projection_matrices({&path, 1})
+                                                              : read_calibration_toml(path);
+  }
+  std::vector<Path> files;
+  detail::for_each_entry(path, [&](const auto& entry) {
+    if (has_any_extension(entry.path(), detail::matrix_extensions)) files.push_back(entry.path());
+  });
+  if (files.empty()) {
     throw FileError(path,
-                    "there are no cameras: expected a table for each, with size, matrix, "
-                    "distortions, rotation and translation");
+                    "cannot be read: it is a folder with no intri.yml or projection matrices");
   }
-  std::ranges::sort(tables, {},
-                    [](const auto& camera) { return camera.table->source().begin.line; });
-  Calibration cameras;
-  for (const detail::CameraTable& table : tables) {
-    if (std::ranges::count(cameras, table.name(), &NamedCamera::name) > 0) {
-      table.fail("another camera is also named " + detail::in_quotes(table.name()));
-    }
-    cameras.push_back(table.read());
-  }
-  return cameras;
-}
-
-inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
-  std::ostringstream text;
-  for (const NamedCamera& camera : cameras) {
-    const toml::table table{{camera.name, detail::to_toml(camera)}};
-    text << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << "\n\n";
-  }
-  write_file(path, text.str());
+  detail::sort_naturally(files);
+  return read_projection_matrices(files);
 }
 
 }  // namespace hypersample::io

@@ -27,7 +27,7 @@ class CsvReader {
   /// bars, and keeps that separator. Lines above it are titles.
   template <class Predicate>
   bool find_header(Predicate is_header) {
-    while (at_ < text_.size()) {
+    while (at_ < text_.size() && next_line_ <= limits::title_lines) {
       const std::pair start{at_, next_line_};
       for (const char separator : {',', ';', '\t', '|'}) {
         std::tie(at_, next_line_) = start;
@@ -80,6 +80,9 @@ class CsvReader {
     }
   }
 
+  /// False for a last line with no line end, as a truncated file has.
+  [[nodiscard]] bool line_ended() const { return ends_line(text_, at_ - 1); }
+  [[nodiscard]] std::size_t size() const { return text_.size(); }
   [[nodiscard]] const Path& path() const { return path_; }
   [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, line_, cause); }
 
@@ -91,6 +94,8 @@ class CsvReader {
     line_ = next_line_;
     bool closed = true;
     for (std::size_t start = at_;; ++at_) {
+      // The usual cell is a number: pass over it at once.
+      if (at_ == start) at_ = skip_plain(text.data(), at_);
       const bool last = at_ == text.size() || ends_line(text, at_);
       if (last || text[at_] == separator_) {
         std::string_view cell = trimmed(text.substr(start, at_ - start));
@@ -98,6 +103,9 @@ class CsvReader {
           cell = trimmed(cell.substr(1, cell.size() - 2));
         }
         cells_.push_back(cell);
+        if (cells_.size() > limits::columns) {
+          fail("there are over " + std::to_string(limits::columns) + " columns");
+        }
         start = at_ + 1;
         if (last) break;
       } else if (text[at_] == '"' && trimmed(text.substr(start, at_ - start)).empty()) {
@@ -107,6 +115,12 @@ class CsvReader {
     at_ = std::min(at_ + 1, text.size());
     ++next_line_;
     return closed;
+  }
+
+  /// Stops at the latest at the null that ends the text.
+  static std::size_t skip_plain(const char* text, std::size_t at) {
+    while (text[at] >= '-' && text[at] <= '9') ++at;
+    return at;
   }
 
   bool skip_quoted() {
@@ -125,8 +139,12 @@ class CsvReader {
   std::vector<std::string_view> cells_;
 };
 
-/// A cell's text with its doubled quotes made single.
+/// Whether a spreadsheet would run the text.
+inline bool is_formula(std::string_view text) { return text.find_first_of("=+-@") == 0; }
+
+/// A cell's text with its doubled quotes made single, and without the apostrophe before a formula.
 inline std::string unescaped(std::string_view cell) {
+  if (cell.starts_with('\'') && is_formula(cell.substr(1))) cell.remove_prefix(1);
   std::string text;
   for (std::size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1) {
     text += cell[i];
@@ -138,6 +156,7 @@ inline std::string unescaped(std::string_view cell) {
 inline void append_cell(std::string& row, std::string_view text) {
   const std::string_view quote = text.find_first_of(",\"\r\n") == std::string::npos ? "" : "\"";
   row += quote;
+  if (is_formula(text) && !parse_number<double>(text)) row += '\'';
   for (const char c : text) row.append(c == '"' ? 2 : 1, c);
   row += quote;
 }

@@ -50,10 +50,6 @@ namespace detail {
 
 enum class Content : std::uint8_t { keypoints, images };
 
-inline bool has_any_extension(const Path& path, std::span<const std::string_view> extensions) {
-  return std::ranges::any_of(extensions, [&](auto end) { return has_extension(path, end); });
-}
-
 /// COCO results are a list; one frame of OpenPose, or a program's settings, is an object.
 inline bool is_json_list(const Path& path) {
   std::ifstream file(path);

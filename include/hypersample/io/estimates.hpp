@@ -43,4 +43,17 @@ PoseRow to_row(const Estimate<S, Size>& estimate, int frame, double metres_per_u
   return row;
 }
 
+template <class S, BodySize Size>
+PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres_per_unit = 1,
+                     int person = 0) {
+  PoseRecord record{to_row(estimate, frame, metres_per_unit)};
+  record.person = person;
+  if (estimate.status == Status::lost) return record;
+  record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
+  for (const Quat<S>& rotation : estimate.pose.rotations) {
+    record.rotations.push_back({rotation.w, cast<double>(rotation.v)});
+  }
+  return record;
+}
+
 }  // namespace hypersample::io

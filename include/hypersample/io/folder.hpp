@@ -60,6 +60,10 @@ inline bool has_extension(const Path& path, std::string_view extension) {
   return detail::same_letters(path.extension().native(), extension);
 }
 
+inline bool has_any_extension(const Path& path, std::span<const std::string_view> extensions) {
+  return std::ranges::any_of(extensions, [&](auto end) { return has_extension(path, end); });
+}
+
 /// `paths`, with each folder replaced by its files that have `extension`, in natural order.
 inline std::vector<Path> find_files(std::span<const Path> paths, std::string_view extension) {
   std::vector<Path> files;

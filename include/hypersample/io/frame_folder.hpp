@@ -26,10 +26,9 @@ class FrameFolder {
     std::map<Pattern, std::size_t> indices;
     std::vector<std::pair<std::int64_t, std::size_t>> files;  // number and pattern
     detail::for_each_entry(folder_, [&](const auto& entry) {
-      const auto matches = [&](std::string_view end) { return has_extension(entry.path(), end); };
       const std::string stem = entry.path().stem();
       const std::size_t end = stem.find_last_of(detail::digits) + 1;
-      if (end == 0 || std::ranges::none_of(extensions, matches)) return;
+      if (end == 0 || !has_any_extension(entry.path(), extensions)) return;
       const std::size_t start = stem.find_last_not_of(detail::digits, end - 1) + 1;
       const auto number = detail::parse_number<std::int64_t>(stem.substr(start, end - start));
       if (!number) throw FileError(entry.path(), "the frame number in its name is too large");

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -98,11 +99,17 @@ class OutputFile {
     if (std::fwrite(bytes.data(), 1, bytes.size(), open_file()) != bytes.size()) throw failure();
   }
 
-  void commit() {
-    if (std::fflush(open_file()) != 0 || std::fclose(file_.release()) != 0 ||
-        std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  /// Ends the writing, which is the last point at which a full disk can fail it.
+  void close() {
+    if (!closed_ && (std::fflush(open_file()) != 0 || std::fclose(file_.release()) != 0))
       throw failure();
-    }
+    closed_ = true;
+  }
+
+  void commit() {
+    close();
+    closed_ = false;  // so that a second commit is refused
+    if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw failure();
   }
 
   [[nodiscard]] const Path& path() const { return path_; }
@@ -120,7 +127,20 @@ class OutputFile {
   Path target_;  // `path_` with links followed, so that a link stays a link
   Path temporary_;
   detail::FileHandle file_;
+  bool closed_ = false;
 };
+
+/// No file appears until all are complete, and a signal waits until all have appeared.
+inline void commit_together(std::span<OutputFile* const> files) {
+  for (OutputFile* file : files) file->close();
+  ::sigset_t all;
+  ::sigset_t before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  const auto restore = [](::sigset_t* mask) { ::pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+  const std::unique_ptr<::sigset_t, decltype(restore)> guard(&before);
+  for (OutputFile* file : files) file->commit();
+}
 
 inline void write_file(const Path& path, std::string_view bytes) {
   OutputFile file(path);

@@ -20,13 +20,34 @@
 
 namespace hypersample::io {
 
+namespace detail {
+
+inline constexpr std::string_view row_titles = "frame,time,person,status";
+
+/// Significant digits, so that every unit keeps the same precision.
+inline void append_value(std::string& line, double value, int precision) {
+  line += ',';
+  if (std::isfinite(value)) append_number(line, value, std::chars_format::general, precision);
+}
+
+/// Replaces `line` by the cells under `row_titles`.
+inline void start_row(std::string& line, const PoseRow& row) {
+  line.clear();
+  append_number(line, row.frame);
+  append_value(line, row.time, 11);
+  append_number(line += ',', row.person);
+  (line += ',') += to_string(row.status);
+}
+
+}  // namespace detail
+
 /// Streams rows to a file that appears on `commit`. Values that are not finite are left empty.
 class PoseCsvWriter {
  public:
   /// `names` is a range of strings or string views.
   template <std::ranges::range Names>
   PoseCsvWriter(const Path& path, const Names& names) : file_(path) {
-    line_ = "frame,time,person,status";
+    line_ = detail::row_titles;
     for (const auto& name : names) {
       for (const char* suffix : {"_x", "_y", "_z", "_sd"}) {
         detail::append_cell(line_ += ',', std::string(name) + suffix);
@@ -38,30 +59,21 @@ class PoseCsvWriter {
 
   void write(const PoseRow& row) {
     require(row.joints.size() == joint_count_, "a row needs one joint for each name");
-    line_.clear();
-    detail::append_number(line_, row.frame);
-    append_value(row.time, 11);
-    detail::append_number(line_ += ',', row.person);
-    (line_ += ',') += to_string(row.status);
+    detail::start_row(line_, row);
     for (const JointSample& joint : row.joints) {
       const auto [position, sd] = joint.known() ? joint : JointSample{};
-      for (const double value : {position.x, position.y, position.z}) append_value(value, 8);
-      append_value(sd, 4);
+      for (const double value : {position.x, position.y, position.z}) {
+        detail::append_value(line_, value, 8);
+      }
+      detail::append_value(line_, sd, 4);
     }
     file_.write(line_ += '\n');
   }
 
   void commit() { file_.commit(); }
+  [[nodiscard]] OutputFile& file() { return file_; }
 
  private:
-  /// Significant digits, so that every unit keeps the same precision.
-  void append_value(double value, int precision) {
-    line_ += ',';
-    if (std::isfinite(value)) {
-      detail::append_number(line_, value, std::chars_format::general, precision);
-    }
-  }
-
   OutputFile file_;
   std::string line_;
   std::size_t joint_count_ = 0;
@@ -91,6 +103,9 @@ class PoseCsvReader {
       joints.push_back(
           {{needed(name + "_x"), needed(name + "_y"), needed(name + "_z")}, find(name + "_sd")});
       table.names.push_back(unescaped(name));
+      if (joints.size() > limits::points) {
+        csv_.fail("there are over " + std::to_string(limits::points) + " joints");
+      }
     }
     const Column frame = find("frame");
     const Column time = find("time");

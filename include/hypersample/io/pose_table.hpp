@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hypersample/io/text.hpp"
-#include "hypersample/math/vector3.hpp"
+#include "hypersample/math/rotation.hpp"
 #include "hypersample/pipeline/status.hpp"
 
 namespace hypersample::io {
@@ -33,6 +33,14 @@ struct PoseRow {
   std::vector<JointSample> joints;
 };
 
+/// A row with the pose behind its joints.
+struct PoseRecord : PoseRow {
+  Vec3<double> root{};                    ///< in the calibration's frame and unit
+  std::vector<Quat<double>> rotations{};  ///< as in `Pose`; empty if there are only positions
+
+  [[nodiscard]] bool has_pose() const { return status != Status::lost && !rotations.empty(); }
+};
+
 struct PoseTable {
   std::vector<std::string> names;  ///< one for each of a row's joints
   std::vector<PoseRow> rows;
@@ -43,6 +51,12 @@ struct PoseTable {
         names, [name](const std::string& other) { return detail::same_letters(name, other); });
     return joint == names.end() ? -1 : static_cast<int>(joint - names.begin());
   }
+};
+
+/// One person's consecutive frames, as TRC and C3D hold them.
+struct MarkerTable : PoseTable {
+  double fps = unknown;
+  double metres_per_unit = 1;
 };
 
 }  // namespace hypersample::io

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hypersample/io/entry.hpp"
+#include "hypersample/io/image.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/pairing.hpp"
 
@@ -27,8 +28,8 @@ struct RecordingFolders {
   Path backgrounds{};  ///< the scene with nobody in it
 };
 
-/// Pairs entries with cameras and aligns their frames; it reads keypoint tables, but decodes no
-/// image. Frame 0 is the lowest number in any entry. A view is a camera with keypoints, masks or
+/// Pairs entries with cameras and aligns their frames; it reads keypoint tables, but no
+/// frames. Frame 0 is the lowest number in any entry. A view is a camera with keypoints, masks or
 /// images, in the calibration's order.
 class Recording {
  public:
@@ -53,6 +54,9 @@ class Recording {
     if (views_.empty()) throw FileError(folders_.keypoints, "there is nobody in any of its files");
     align();
     count_backgrounds();
+    for (View& view : views_) {
+      if (!view.sized) find_size(view);
+    }
   }
 
   [[nodiscard]] const RecordingFolders& folders() const { return folders_; }
@@ -70,6 +74,16 @@ class Recording {
     result.reserve(views_.size());
     for (const View& view : views_) result.push_back(view.camera.cast<S>(scale));
     return result;
+  }
+
+  /// Where the entries are, so that no output replaces one.
+  [[nodiscard]] std::vector<Path> paths() const {
+    std::vector<Path> all;
+    for (const View& view : views_) {
+      all.insert(all.end(),
+                 {view.keypoints.path, view.masks.path, view.images.path, view.backgrounds.path});
+    }
+    return all;
   }
 
   /// The number that `frame` has in the entries.
@@ -169,6 +183,25 @@ class Recording {
       ++entry->first, ++entry->last;
       description_ += entry->path.string() + " is taken to start at number 1, as the files do\n";
     }
+  }
+
+  /// For a calibration that gives none.
+  void find_size(View& view) {
+    const Entry& entry = view.images.empty() ? view.masks : view.images;
+    if (!entry.empty()) {
+      ColourImage image;
+      if (entry.video) {
+        VideoReader(entry.path).read(0, image);
+      } else {
+        read_image(entry.file(entry.first), image);
+      }
+      view.camera.width = image.width;
+      view.camera.height = image.height;
+      view.sized = true;
+    }
+    description_ += "camera " + view.name + " is taken as " + std::to_string(view.camera.width) +
+                    'x' + std::to_string(view.camera.height) +
+                    (view.sized ? ", as its images are\n" : ", from its principal point\n");
   }
 
   void count_backgrounds() {

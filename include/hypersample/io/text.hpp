@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hypersample::io::detail {
 
@@ -66,6 +67,30 @@ void append_number(std::string& text, Number value, Format... format) {
   std::array<char, 32> buffer{};
   const auto end = std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format...);
   text.append(buffer.data(), end.ptr);
+}
+
+/// With `decimals` places, and never a negative zero.
+inline void append_fixed(std::string& text, double value, int decimals) {
+  if (std::abs(value) >= 1e15) return append_number(text, value);
+  const std::size_t start = text.size();
+  append_number(text, value, std::chars_format::fixed, decimals);
+  if (text[start] == '-' && text.find_first_not_of("0.", start + 1) == std::string::npos)
+    text.erase(start, 1);
+}
+
+/// `name` for a format that has no quoting.
+inline std::string as_word(std::string_view name) {
+  std::string word(name.empty() ? "_" : name);
+  std::ranges::replace_if(
+      word, [](char c) { return is_space(c) || c == '{' || c == '}' || c == '"'; }, '_');
+  return word;
+}
+
+/// As `as_word`, and unlike any of `taken`, to which it is added.
+inline std::string unique_word(std::string_view name, std::vector<std::string>& taken) {
+  std::string word = as_word(name);
+  while (std::ranges::count(taken, word) > 0) word += '_';
+  return taken.emplace_back(word);
 }
 
 }  // namespace hypersample::io::detail

@@ -1,0 +1,142 @@
+// Writing C3D marker files: Intel byte order, floating point, no analog data.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pose_table.hpp"
+
+namespace hypersample::io {
+
+namespace detail {
+
+inline constexpr std::size_t c3d_block = 512;
+
+/// The low `count` bytes of `value`, lowest first.
+inline std::string little_endian(std::size_t value, int count) {
+  std::string bytes;
+  for (int i = 0; i < count; ++i) bytes += static_cast<char>(value >> (8 * i));
+  return bytes;
+}
+
+inline std::string c3d_float(double value) {
+  return little_endian(std::bit_cast<std::uint32_t>(static_cast<float>(value)), 4);
+}
+
+/// The parameter section. A parameter belongs to the last group that was opened.
+class C3dParameters {
+ public:
+  void group(std::string_view name) { record(-++group_, name, ""); }
+  void integer(std::string_view name, std::size_t value) {
+    add(name, 2, {}, little_endian(value, 2));
+  }
+  void two_words(std::string_view name, std::size_t value) {
+    add(name, 2, {2}, little_endian(value, 4));
+  }
+  void real(std::string_view name, double value) { add(name, 4, {}, c3d_float(value)); }
+  void text(std::string_view name, const std::string& value) {
+    add(name, -1, {value.size()}, value);
+  }
+
+  /// A dimension is one byte, so a longer list goes on in NAME2, NAME3 and so on.
+  void texts(const std::string& name, std::span<const std::string> values) {
+    for (std::size_t first = 0; first < values.size(); first += 255) {
+      const auto part = values.subspan(first, std::min<std::size_t>(255, values.size() - first));
+      const std::size_t longest = std::ranges::max(part, {}, &std::string::size).size();
+      const std::size_t width = std::clamp<std::size_t>(longest, 1, 60);
+      std::string data;
+      for (std::string value : part) value.resize(width, ' '), data += value;
+      add(first == 0 ? name : name + std::to_string(first / 255 + 1), -1, {width, part.size()},
+          data);
+    }
+  }
+
+  /// In whole blocks, with room for the zeros that end the list.
+  [[nodiscard]] std::string section() const {
+    const std::size_t blocks = (bytes_.size() + 8) / c3d_block + 1;
+    std::string bytes = "\x01\x50" + little_endian(blocks, 1) + '\x54' + bytes_;
+    bytes.resize(blocks * c3d_block);
+    return bytes;
+  }
+
+ private:
+  void add(std::string_view name, int type, const std::vector<std::size_t>& sizes,
+           const std::string& data) {
+    std::string body = little_endian(type, 1) + little_endian(sizes.size(), 1);
+    for (const std::size_t size : sizes) body += little_endian(size, 1);
+    record(group_, name, body + data);
+  }
+  void record(int group, std::string_view name, const std::string& body) {
+    bytes_ += little_endian(name.size(), 1) + little_endian(group, 1) + std::string(name);
+    bytes_ += little_endian(body.size() + 3, 2) + body + '\0';  // with an empty description
+  }
+
+  std::string bytes_;
+  int group_ = 0;
+};
+
+inline std::string c3d_parameters(const MarkerTable& table, std::size_t data_block) {
+  C3dParameters p;
+  p.group("POINT");
+  p.integer("USED", table.names.size());
+  p.integer("FRAMES", std::min<std::size_t>(table.rows.size(), 0xFFFF));
+  p.real("LONG_FRAMES", static_cast<double>(table.rows.size()));
+  p.integer("DATA_START", data_block);
+  p.real("SCALE", -0.1);  // negative for floating point
+  p.real("RATE", table.fps);
+  p.text("UNITS", "mm");
+  p.text("X_SCREEN", "+X");
+  p.text("Y_SCREEN", "+Z");
+  p.texts("LABELS", table.names);
+  p.texts("DESCRIPTIONS", std::vector<std::string>(table.names.size()));
+  p.group("ANALOG");
+  p.integer("USED", 0);
+  p.real("RATE", 0);
+  p.real("GEN_SCALE", 1);
+  p.group("FORCE_PLATFORM");
+  p.integer("USED", 0);
+  p.group("TRIAL");  // the length of a take that 16 bits cannot count
+  p.two_words("ACTUAL_START_FIELD", 1);
+  p.two_words("ACTUAL_END_FIELD", table.rows.size());
+  return p.section();
+}
+
+}  // namespace detail
+
+/// `table` has y up. The file is in millimetres with z up, as motion laboratories have it.
+inline void write_c3d(OutputFile& file, const MarkerTable& table) {
+  using detail::c3d_block, detail::c3d_float, detail::little_endian;
+  if (table.names.size() > limits::points) {
+    throw FileError(file.path(), "there are over " + std::to_string(limits::points) + " markers");
+  }
+  const std::size_t data_block = 2 + detail::c3d_parameters(table, 0).size() / c3d_block;
+  std::string bytes = "\x02\x50" + little_endian(table.names.size(), 2) + little_endian(0, 2) +
+                      little_endian(1, 2) +
+                      little_endian(std::min<std::size_t>(table.rows.size(), 0xFFFF), 2) +
+                      little_endian(0, 2) + c3d_float(-0.1) + little_endian(data_block, 2) +
+                      little_endian(0, 2) + c3d_float(table.fps);
+  bytes.resize(c3d_block);
+  file.write(bytes + detail::c3d_parameters(table, data_block));
+  for (const PoseRow& row : table.rows) {
+    bytes.clear();
+    for (const JointSample& joint : row.joints) {
+      const Vec3<double> p =
+          joint.known() ? 1000 * table.metres_per_unit * joint.position : Vec3<double>{};
+      // A negative residual marks a gap.
+      for (const double value : {p.z, p.x, p.y, joint.known() ? 0.0 : -1.0})
+        bytes += c3d_float(value);
+    }
+    file.write(bytes);
+  }
+  const std::size_t size = 16 * table.names.size() * table.rows.size();
+  file.write(std::string((c3d_block - size % c3d_block) % c3d_block, '\0'));
+}
+
+}  // namespace hypersample::io
