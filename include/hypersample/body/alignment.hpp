@@ -39,6 +39,12 @@ int anchor_of(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud, int k)
       if (fits && other != k && cloud.has(other)) return other;
     }
   }
+  // A body with no landmark on its root has only the distances between its limbs to go by.
+  const auto on_root = [&](const Landmark& mark) { return skeleton.sites[mark.site].part == 0; };
+  if (std::ranges::any_of(skeleton.landmarks, on_root)) return -1;
+  for (int other = 0; other < k; ++other) {
+    if (cloud.has(other)) return other;
+  }
   return -1;
 }
 
