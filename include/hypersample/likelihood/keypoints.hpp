@@ -151,6 +151,12 @@ class KeypointLikelihood {
       S squared = person[k].squared_offset(relative);
       if (mirror >= 0)
         squared = min(squared, person[k].squared_offset(pose.landmark(mirror) - origin));
+      // A starter's stand-in has both sides at their midpoint, however far the limbs are spread.
+      if (mirror >= 0 && norm(pose.landmark(k) - pose.landmark(mirror)) == 0) {
+        if (person[mirror].precision == 0) continue;
+        const Sighting<S> middle{normalised(person[k].direction + person[mirror].direction)};
+        squared = middle.squared_offset(relative);
+      }
       sum += dot(relative, person[k].direction) > 0 ? min(std::sqrt(squared), limit) : limit;
       ++count;
     }
