@@ -60,9 +60,10 @@ class Crowd {
     retired_.clear();
     const Skeleton<S> generic = model_.skeleton();
     views_.read(generic, detections);
-    roster_.clear();
+    roster_.claims.clear();
     for (Person& person : people_) {
-      roster_.add(person.trace, person.tracker.skeleton(), person.estimate.status != Status::lost);
+      roster_.claims.add(person.trace, person.tracker.skeleton(),
+                         person.estimate.status != Status::lost);
     }
     const std::vector<Picks> arrivals = roster_.assign(generic, views_, time);
     for (Person& person : people_) feed(person, detections);

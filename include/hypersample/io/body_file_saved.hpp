@@ -27,7 +27,7 @@ class SavedRow {
     const std::string list = listed(values, [](S value) {
       std::string number;
       append_number(number, static_cast<float>(value));
-      return number;
+      return number == "-0" ? "-0.0" : number;  // TOML's integers have no negative zero
     });
     return raw(key, values.size() == 1 ? list : '[' + list + ']');
   }
