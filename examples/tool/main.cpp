@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "hypersample/io/allocator.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/pose_format.hpp"
@@ -29,8 +30,16 @@ void add_inputs(CLI::App& command, TrackOptions& options) {
       ->type_name("DIR");
   command.add_option("--masks", options.masks, "Silhouette images or a video, per camera")
       ->type_name("DIR");
+  command.add_option("--images", options.images, "Colour images or a video, per camera")
+      ->type_name("DIR")
+      ->excludes("--masks");
   command
-      .add_option("--initial-pose", options.initial_pose, "Pose CSV, TRC or BVH to start from")
+      .add_option("--backgrounds", options.backgrounds, "The empty scene, to make masks of images")
+      ->type_name("DIR")
+      ->needs("--images");
+  command.get_option("--images")->needs("--backgrounds");
+  command.add_option("--body", options.body, "TOML or BVH; a person by default")->type_name("FILE");
+  command.add_option("--initial-pose", options.initial_pose, "Pose CSV, TRC or BVH to start from")
       ->type_name("FILE");
   command.add_option("--fps", options.fps, "Frames per second; a video gives its own")
       ->check(between(0.01, 10000.0))
@@ -52,6 +61,10 @@ void add_track(CLI::App& app) {
                       {"sir", Method::sir},
                       {"apf", Method::apf}},
                      "The tracker, joint by default");
+  add_choice<bool>(command, "--people", options->everybody, {{"main", false}, {"all", true}},
+                   "Whom to follow, the main person by default");
+  command.add_option("--save-body", options->saved_body, "Write the fitted body, for --body")
+      ->type_name("TOML");
   command.add_flag("--online", options->online, "Use no future frames");
   command.add_option("--seed", options->seed, "Seed of the random numbers, 0 by default")
       ->check(between<std::uint64_t>(0, UINT64_MAX))
@@ -60,11 +73,12 @@ void add_track(CLI::App& app) {
       ->check(between(1, 1024))
       ->type_name("N");
   command.callback([options] {
-    if (options->keypoints.empty() && options->masks.empty()) {
-      throw CLI::RequiredError("--keypoints or --masks");
+    if (options->keypoints.empty() && options->masks.empty() && options->images.empty()) {
+      throw CLI::RequiredError("--keypoints, --masks or --images");
     }
     for (const io::Path& output : options->outputs) {
-      io::refuse_overwriting(output, std::array{options->calibration, options->initial_pose});
+      io::refuse_overwriting(
+          output, std::array{options->calibration, options->initial_pose, options->body});
       io::pose_format(output);
     }
     run_track(*options);
@@ -132,6 +146,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   io::remove_unfinished_outputs_on_signals();
+  io::keep_freed_memory();
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {
