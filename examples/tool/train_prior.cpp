@@ -1,23 +1,22 @@
 // `hypersample train prior`: BVH clips to a header of joint priors for the human preset.
 #include <algorithm>
-#include <cctype>
 #include <iostream>
 #include <stdexcept>
 
 #include "hypersample/io/bvh.hpp"
 #include "hypersample/io/prior_header.hpp"
 #include "hypersample/learn/retarget.hpp"
+#include "identifier.hpp"
 #include "progress.hpp"
 #include "train_prior_options.hpp"
 
 namespace {
 
 /// `runner_prior.hpp` and `runner.hpp` both define `runner_joint_priors`.
-std::string identifier(const std::filesystem::path& output) {
+std::string prior_name(const std::filesystem::path& output) {
   std::string name = output.stem().string();
   if (name.ends_with("_prior")) name.erase(name.rfind('_'));
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return std::isalpha(static_cast<unsigned char>(name[0])) != 0 ? name : "learned" + name;
+  return identifier(name);
 }
 
 }  // namespace
@@ -37,7 +36,7 @@ void run_train_prior(const TrainPriorOptions& options) {
     const hs::Error& error = prior.error();
     throw hs::io::FileError(options.clips[std::max(error.index, 0)], std::string(error.message));
   }
-  const std::string name = identifier(options.output);
+  const std::string name = prior_name(options.output);
   hs::io::write_prior_header(options.output, name, body.skeleton(), *prior);
   std::cerr << "wrote " << options.output.string() << "; use it with body.set_priors(hs::" << name
             << "_joint_priors, hs::" << name << "_motion_prior)\n";
