@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "hypersample/capture/diagnosis_examination.hpp"
 #include "hypersample/capture/diagnosis_layout.hpp"
 #include "hypersample/capture/diagnosis_messages.hpp"
-#include "hypersample/capture/diagnosis_rig.hpp"
-#include "hypersample/capture/synchronisation.hpp"
 
 namespace hypersample {
 
@@ -18,93 +17,12 @@ struct Diagnosis {
   std::string refusal{};                        ///< the likely cause and its remedy, if refused
   std::vector<int> concerned{};                 ///< the cameras that the refusal is about
   std::vector<CameraCorrection> corrections{};  ///< one per camera, for `Synchronised`
-  std::vector<std::string> notes{};             ///< a line for each correction
+  std::vector<std::string> notes{};             ///< a line for each correction or doubt
 
   [[nodiscard]] bool refused() const { return fault != Fault::none; }
 };
 
 namespace detail {
-
-/// Finds a mistake, or else the corrections.
-template <class S>
-class RigExamination {
- public:
-  RigExamination(std::vector<SampledView<S>> views, std::span<const Landmark> landmarks)
-      : corrections(views.size()), views_(std::move(views)), landmarks_(landmarks) {
-    for (int view = 0; view < std::ssize(views_); ++view) {
-      for (int index = 0; index < views_[view].sample().size(); ++index) {
-        if (views_[view].people(index).empty()) continue;
-        members_.push_back(view);
-        break;
-      }
-    }
-  }
-
-  Mistake run() {
-    if (members_.size() < 2) return {};
-    if (lacks_parallax(views_, members_)) return {Fault::no_baseline, 0, members_};
-    Consensus consensus = find_consensus(views_, members_);
-    if (consensus.core.empty()) return {};
-    // A time offset can reconcile wrong cameras a little, so mistakes are looked for without any.
-    if (Mistake mistake = explain(consensus); mistake.fault != Fault::none) return mistake;
-    if (synchronise(consensus, members_)) consensus = find_consensus(views_, members_);
-    if (!consensus.holds()) {
-      const int odd = members_.size() == 3 ? odd_one_out(views_, members_) : -1;
-      if (odd < 0) return last_resort();
-      consensus.suspects = {odd};
-    }
-    if (consensus.suspects.empty()) return {};
-    for (const int view : consensus.suspects) {
-      corrections[view].left_out = true;
-      std::erase(members_, view);
-      std::erase(consensus.core, view);
-    }
-    synchronise(consensus, members_);
-    return {};
-  }
-
-  std::vector<CameraCorrection> corrections;
-
- private:
-  Mistake explain(const Consensus& consensus) {
-    const bool doubted = !consensus.holds() || !consensus.suspects.empty();
-    const std::vector<int>& suspects = consensus.suspects.empty() ? members_ : consensus.suspects;
-    if (const auto pair = coincident(views_, suspects); doubted && !pair.empty()) {
-      return {Fault::no_baseline, 0, pair};
-    }
-    // Two cameras can be wrong and yet nearly agree.
-    if (!doubted && consensus.core.size() > 2 && consensus.worst < clean_misfit) return {};
-    std::vector<std::vector<int>> groups;
-    if (consensus.core.size() == 2)
-      return MistakeSearch(views_, {consensus.core}, suspects).try_usual();
-    if (members_.size() > 4) {
-      for (const int view : consensus.suspects) {
-        groups.push_back({consensus.core[0], consensus.core[1], view});
-      }
-    }
-    if (groups.empty()) return MistakeSearch(views_, ring_groups(members_), members_).try_usual();
-    return MistakeSearch(views_, groups, suspects).try_usual();
-  }
-
-  Mistake last_resort() {
-    for (SampledView<S>& view : views_) view.lag = 0;
-    const Mistake mistake = MistakeSearch(views_, ring_groups(members_), members_).try_any_size();
-    return mistake.fault != Fault::none ? mistake : Mistake{Fault::disagreement, 0, members_};
-  }
-
-  /// True if any view is shifted.
-  bool synchronise(const Consensus& consensus, std::vector<int> order) {
-    std::ranges::stable_partition(order,
-                                  [&](int v) { return std::ranges::count(consensus.core, v); });
-    const std::vector<double> offsets = find_offsets(views_, order, landmarks_);
-    for (std::size_t v = 0; v < offsets.size(); ++v) corrections[v].offset = offsets[v];
-    return std::ranges::any_of(views_, [](const SampledView<S>& view) { return view.lag != 0; });
-  }
-
-  std::vector<SampledView<S>> views_;
-  std::span<const Landmark> landmarks_;
-  std::vector<int> members_;  // the views that show somebody and are not left out
-};
 
 template <class S>
 Error check_sample(const KeypointReader<S, dynamic, dynamic>& reader,
@@ -153,7 +71,7 @@ Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
   for (int v = 0; v < reader.rig.size(); ++v) {
     views.emplace_back(sample, v, reader.rig[v], skeleton, layout);
   }
-  detail::RigExamination<S> examination(std::move(views), skeleton.landmarks);
+  detail::RigExamination<S> examination(std::move(views), skeleton, known);
   const detail::Mistake mistake = examination.run();
   if (mistake.fault != Fault::none) {
     return refuse(mistake.fault, wording.refusal(mistake), mistake.views);
@@ -164,6 +82,7 @@ Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
     if (correction.left_out) result.notes.push_back(wording.left_out(view));
     if (correction.offset != 0) result.notes.push_back(wording.offset(view, correction.offset));
   }
+  if (!examination.rough.empty()) result.notes.push_back(wording.rough(examination.rough));
   return result;
 }
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "hypersample/capture/diagnosis_views.hpp"
+#include "hypersample/capture/diagnosis_agreement.hpp"
 
 namespace hypersample {
 
@@ -26,9 +26,6 @@ enum class Fault : std::uint8_t {
 };
 
 namespace detail {
-
-/// Misfits. Below `clean_misfit` is a detector's noise; above `gross_misfit` tracking goes wrong.
-inline constexpr double clean_misfit = 0.045, gross_misfit = 0.1;
 
 struct Mistake {
   Fault fault = Fault::none;
@@ -79,6 +76,22 @@ class MistakeSearch {
     for (const auto& group : groups_) given_.push_back(referee_.judge(group_of(views, group)));
   }
 
+  const Mistake& try_exchanges() {
+    std::vector<int> owners = suspects_;
+    if (owners.size() <= few) {
+      while (std::ranges::next_permutation(owners).found) try_owners(owners);
+      return best_;
+    }
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        std::swap(owners[i], owners[j]);
+        try_owners(owners);
+        std::swap(owners[i], owners[j]);
+      }
+    }
+    return best_;
+  }
+
   const Mistake& try_usual() {
     try_exchanges();
     try_subsets({Fault::camera_to_world});
@@ -93,8 +106,11 @@ class MistakeSearch {
 
   /// With so many to choose from, one may fit by chance: it is for input that is refused anyway.
   const Mistake& try_any_size() {
+    tolerance_ = clean_misfit;
+    ties_ = 0;
     for (int step = -90; step <= 70; ++step) {
-      if (std::abs(step) > 4) try_subsets({Fault::rescaled, std::pow(1.02, step)});
+      if (std::abs(step) > 4)
+        try_subsets({Fault::rescaled, std::pow(1.02, step)}, suspects_.size() > 2);
     }
     return best_;
   }
@@ -103,7 +119,8 @@ class MistakeSearch {
   static constexpr std::size_t few = 4;  // suspects, of which every combination is tried
   using Replacements = std::map<int, SampledView<S>*>;
 
-  void try_subsets(Mistake mistake) {
+  /// Makes the mistake in all of the suspects and, if `some`, in only some of them.
+  void try_subsets(Mistake mistake, bool some = true) {
     std::vector<SampledView<S>> changed;
     for (const int view : suspects_) {
       changed.push_back((*views_)[view].through(mistaken((*views_)[view].camera(), mistake)));
@@ -119,27 +136,12 @@ class MistakeSearch {
       consider(mistake, replacements);
     };
     try_where([](std::size_t) { return true; });
-    const std::size_t count = suspects_.size();
+    const std::size_t count = some ? suspects_.size() : 0;
     for (std::size_t bits = 1; count <= few && bits + 1 < (1U << count); ++bits) {
       try_where([&](std::size_t i) { return (bits >> i & 1U) != 0; });
     }
     for (std::size_t one = 0; count > few && one < count; ++one) {
       try_where([&](std::size_t i) { return i == one; });
-    }
-  }
-
-  void try_exchanges() {
-    std::vector<int> owners = suspects_;
-    if (owners.size() <= few) {
-      while (std::ranges::next_permutation(owners).found) try_owners(owners);
-      return;
-    }
-    for (std::size_t i = 0; i < owners.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
-        std::swap(owners[i], owners[j]);
-        try_owners(owners);
-        std::swap(owners[i], owners[j]);
-      }
     }
   }
 
@@ -168,11 +170,12 @@ class MistakeSearch {
       }
       if (!given_[g].known || group == group_of(*views_, groups_[g])) continue;
       const auto agreement = referee_.judge(group);
-      if (!agreement.known || agreement.low > gross_misfit) return;
+      if (!agreement.known || agreement.low > tolerance_) return;
       before += given_[g].mean;
       after += agreement.mean;
     }
-    if (after < 0.65 * before && before - after > gain_) {
+    // A symmetric rig lets several mistakes fit: the commoner ones are tried first, and win ties.
+    if (after < 0.65 * before && before - after > gain_ + (gain_ > 0 ? ties_ * after : 0)) {
       gain_ = before - after;
       best_ = mistake;
     }
@@ -185,6 +188,8 @@ class MistakeSearch {
   std::vector<typename Referee<S>::Agreement> given_;
   Mistake best_;
   double gain_ = 0;
+  double ties_ = 0.2;
+  double tolerance_ = rough_misfit;  // what may remain
 };
 
 }  // namespace detail

@@ -68,6 +68,10 @@ class DiagnosisWording {
            "its keypoints are mostly wrong";
   }
 
+  [[nodiscard]] std::string rough(std::span<const int> views) const {
+    return cameras(views) + " agree only roughly, which limits the accuracy; check the calibration";
+  }
+
   [[nodiscard]] std::string offset(int view, double frames) const {
     const std::string amount = decimal(std::round(10 * frames) / 10);
     return camera(view) + " is " + amount + (amount == "1" ? " frame " : " frames ") +

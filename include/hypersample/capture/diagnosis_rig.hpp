@@ -107,7 +107,7 @@ std::vector<int> coincident(const std::vector<SampledView<S>>& views,
                             std::span<const int> suspects) {
   for (const int suspect : suspects) {
     const Vec3<S>& origin = views[suspect].origin;
-    S reach = views.size() == 2 ? norm(origin) : 0;
+    S reach = views.size() == 2 ? max(norm(origin), S(1)) : 0;
     for (const SampledView<S>& view : views) reach = max(norm(view.origin - origin), reach);
     for (int other = 0; other < std::ssize(views); ++other) {
       if (other != suspect && norm(views[other].origin - origin) <= reach / 200) {

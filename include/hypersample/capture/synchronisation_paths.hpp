@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "hypersample/capture/diagnosis_causes.hpp"
+#include "hypersample/capture/diagnosis_agreement.hpp"
 #include "hypersample/capture/synchronised.hpp"
 
 namespace hypersample::detail {
@@ -20,7 +20,10 @@ class SampledPaths {
   /// The first two of `members` choose the subject, and the sides that the others take.
   SampledPaths(std::vector<SampledView<S>>& views, std::span<const int> members,
                std::span<const Landmark> landmarks)
-      : members_(members), landmarks_(landmarks), group_(group_of(views, members)) {
+      : members_(members),
+        landmarks_(landmarks),
+        group_(group_of(views, members)),
+        misfits_(views.size()) {
     const int frames = views[0].sample().size();
     points_.resize(frames * landmarks.size());
     lines_.reserve(points_.size() * members.size());
@@ -37,6 +40,12 @@ class SampledPaths {
   }
   [[nodiscard]] std::span<const SightLine<S>> lines(const Point& point) const {
     return std::span(lines_).subspan(point.first, point.count);
+  }
+
+  /// Per view, the mean misfit of its keypoints, whichever were dropped. A whole stride's lag lines
+  /// up a walker's middle, but not the limbs.
+  [[nodiscard]] double misfit(int view) const {
+    return (misfits_[view].x + worst_misfit) / (misfits_[view].y + 1);
   }
 
  private:
@@ -64,7 +73,7 @@ class SampledPaths {
     return true;
   }
 
-  /// The first view keeps to its last frame's sides, and the others to the first view's.
+  /// The first view keeps to its last frame's sides, and the others' are relative to its labels.
   void settle_sides() {
     sides_.resize(group_.size());
     last_.resize(landmarks_.size());
@@ -80,8 +89,8 @@ class SampledPaths {
       const Vec3<S> baseline = group_[v]->origin - group_[0]->origin;
       const auto off_plane = [&](int k, int other) {
         const Sighting<S>& point = chosen_[v]->points[other];
-        const bool seen = last_[k].precision > 0 && point.precision > 0;
-        return seen ? abs(dot(cross(baseline, last_[k].direction), point.direction)) : S(NAN);
+        const bool seen = points[k].precision > 0 && point.precision > 0;
+        return seen ? abs(dot(cross(baseline, points[k].direction), point.direction)) : S(NAN);
       };
       match_sides(landmarks_, off_plane, sides_[v]);
     }
@@ -89,13 +98,17 @@ class SampledPaths {
 
   /// Drops the furthest line until the rest meet.
   void meet(int k, Point& point) {
+    constexpr S limit = S(0.15);
+    const auto record = [&](int view, S misfit) {
+      misfits_[view] = misfits_[view] + Vec2<double>{static_cast<double>(misfit), 1};
+    };
     point.first = static_cast<int>(lines_.size());
     for (std::size_t v = 0; v < group_.size(); ++v) {
       if (chosen_[v] == nullptr) continue;
-      const Sighting<S>& seen = chosen_[v]->points[sides_[v][k]];
+      const Sighting<S>& seen = chosen_[v]->points[v == 0 ? sides_[0][k] : sides_[v][sides_[0][k]]];
       if (seen.precision == 0) continue;
-      lines_.push_back(
-          {group_[v]->origin, seen.direction, chosen_[v]->bearing.spread, members_[v]});
+      lines_.push_back({group_[v]->origin, seen.direction, chosen_[v]->bearing.spread, members_[v],
+                        seen.precision});
     }
     while ((point.count = static_cast<int>(lines_.size()) - point.first) >= 2) {
       const Meeting<S> meeting(lines(point));
@@ -105,10 +118,14 @@ class SampledPaths {
       };
       const auto furthest =
           std::ranges::max_element(lines_.begin() + point.first, lines_.end(), {}, miss);
-      if (meeting.misfit < S(0.15) && miss(*furthest) < square(S(0.15) * meeting.size)) {
+      if (meeting.misfit < limit && miss(*furthest) < square(limit * meeting.size)) {
         point.meeting = meeting;
+        for (const SightLine<S>& line : lines(point)) record(line.view, meeting.misfit);
         return;
       }
+      record(furthest->view, limit);
+      if (point.count == 2)
+        record(lines_[point.first].view + lines_.back().view - furthest->view, limit);
       lines_.erase(furthest);
     }
   }
@@ -116,6 +133,7 @@ class SampledPaths {
   std::span<const int> members_;
   std::span<const Landmark> landmarks_;
   ViewGroup<S> group_;
+  std::vector<Vec2<double>> misfits_;  // sums and counts
   Referee<S> referee_;
   std::vector<const Figure<S>*> chosen_;
   std::vector<std::vector<int>> sides_;

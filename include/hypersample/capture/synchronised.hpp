@@ -21,7 +21,7 @@ struct CameraCorrection {
 
 namespace detail {
 
-/// Per landmark, itself or, where its group fits better with sides swapped, its mirror image.
+/// Per landmark, itself or, where its group fits much better with sides swapped, its mirror image.
 /// `cost(k, other)` is that of taking `other` for landmark `k`, and NaN if either is missing.
 template <class Cost>
 void match_sides(std::span<const Landmark> landmarks, Cost cost, std::vector<int>& sources) {
@@ -30,7 +30,7 @@ void match_sides(std::span<const Landmark> landmarks, Cost cost, std::vector<int
   sources.resize(landmarks.size());
   for (int k = 0; k < std::ssize(landmarks); ++k) {
     if (!sided(k)) continue;
-    const auto own = static_cast<double>(0.8F * cost(k, k) - cost(k, landmarks[k].mirror));
+    const auto own = static_cast<double>(0.65F * cost(k, k) - cost(k, landmarks[k].mirror));
     if (std::isfinite(own)) gain[landmarks[k].group] += own;
   }
   for (int k = 0; k < std::ssize(landmarks); ++k) {

@@ -1,0 +1,290 @@
+#include "hypersample/capture/diagnosis.hpp"
+
+#include "simulation/take.hpp"
+#include "test.hpp"
+
+namespace {
+
+using hs::Fault;
+using Views = std::vector<int>;
+
+/// A simulated take that can be damaged.
+struct Scene {
+  explicit Scene(const simulation::TakeOptions& options = {}, int count = 120)
+      : take(options), cameras(take.cameras()), layout(options.layout) {
+    for (int frame = 0; frame < count; ++frame) frames.push_back(take.keypoints(frame));
+  }
+
+  [[nodiscard]] hs::KeypointSample sample() const {
+    return hs::sample_keypoints(static_cast<int>(frames.size()), take.options().rate,
+                                [&](int frame) -> auto& { return frames.at(frame); });
+  }
+  [[nodiscard]] hs::Diagnosis diagnose() const {
+    const std::vector<std::string> names{"north", "east", "south", "west"};
+    return hs::diagnose(cameras, body.skeleton(), layout, sample(), names);
+  }
+  [[nodiscard]] bool passes() const {
+    const hs::Diagnosis diagnosis = diagnose();
+    return !diagnosis.refused() && diagnosis.notes.empty();
+  }
+
+  template <class Change>
+  void move_pixels(const Views& views, Change change) {
+    for (auto& frame : frames) {
+      for (const int view : views) {
+        for (std::size_t i = 0; i < frame[view].size(); i += 3) {
+          change(frame[view][i], frame[view][i + 1]);
+        }
+      }
+    }
+  }
+
+  /// Films one view anew, `late` frames behind the others.
+  void delay(int view, double late) {
+    simulation::HumanKinematics kinematics;
+    const auto skeleton = take.body().skeleton();
+    for (int frame = 0; frame < std::ssize(frames); ++frame) {
+      const auto pose = simulation::walking_pose(skeleton, (frame - late) / take.options().rate);
+      frames[frame][view].clear();
+      simulation::detect_person(cameras[view], kinematics.place(skeleton, pose), layout,
+                                take.options().keypoint_noise, hs::Random(7).fork(frame).fork(view),
+                                frames[frame][view]);
+    }
+  }
+
+  void turn(int view, const hs::Vec3<float>& axis, float angle) {
+    const auto turn = hs::turn_about(axis, angle).matrix();
+    cameras[view].rotation = turn * cameras[view].rotation;
+    cameras[view].translation = turn * cameras[view].translation;
+  }
+
+  simulation::Take take;
+  simulation::HumanBody body = hs::human_body();
+  std::vector<hs::Camera<float>> cameras;
+  hs::KeypointLayout layout;
+  std::vector<hs::KeypointFrame> frames;
+};
+
+void check_refusal(const Scene& scene, Fault fault, const Views& views, const std::string& words) {
+  const hs::Diagnosis diagnosis = scene.diagnose();
+  CHECK(diagnosis.fault == fault);
+  CHECK(diagnosis.concerned == views);
+  CHECK_THAT(diagnosis.refusal, ContainsSubstring(words));
+}
+
+Views left_out(const hs::Diagnosis& diagnosis) {
+  Views views;
+  for (int view = 0; view < std::ssize(diagnosis.corrections); ++view) {
+    if (diagnosis.corrections[view].left_out) views.push_back(view);
+  }
+  return views;
+}
+
+}  // namespace
+
+TEST_CASE("good input has no finding, in any unit") {
+  for (const int cameras : {1, 2, 3, 4, 7}) {
+    for (const double rate : {15, 60}) {
+      CAPTURE(cameras, rate);
+      Scene scene({.cameras = cameras, .rate = rate, .bystander = true});
+      CHECK(scene.passes());
+      for (auto& camera : scene.cameras) camera = camera.cast<float>(1000);
+      CHECK(scene.passes());
+      for (auto& frame : scene.frames) frame[0].resize(cameras > 1 ? 0 : frame[0].size());
+      CHECK(scene.passes());
+      scene.frames.resize(1);
+      CHECK(scene.passes());
+    }
+  }
+}
+
+TEST_CASE("each mistake is named, with its cameras") {
+  const int count = GENERATE(2, 3, 4, 6);
+  CAPTURE(count);
+  Scene scene({.cameras = count}, 40);
+  Views all;
+  for (int view = 0; view < count; ++view) all.push_back(view);
+
+  SECTION("exchanged") {
+    for (auto& frame : scene.frames) std::swap(frame[0], frame[1]);
+    check_refusal(scene, Fault::exchanged, {0, 1}, "north and east");
+  }
+  SECTION("camera-to-world") {
+    for (auto& camera : scene.cameras) {
+      camera.translation = camera.position();
+      camera.rotation = transposed(camera.rotation);
+    }
+    check_refusal(scene, Fault::camera_to_world, all, "camera-to-world");
+  }
+  SECTION("rescaled") {
+    const auto [factor, words] =
+        GENERATE(std::pair(0.5F, "half"), std::pair(3.F, "3 times"), std::pair(0.6F, "0.6"));
+    scene.move_pixels(all, [by = factor](float& x, float& y) { x *= by, y *= by; });
+    check_refusal(scene, Fault::rescaled, all, words);
+  }
+  SECTION("normalised") {
+    scene.move_pixels(all, [](float& x, float& y) { x /= 640, y /= 480; });
+    check_refusal(scene, Fault::normalised, all, "pixels");
+  }
+  SECTION("rotated") {
+    scene.move_pixels({1}, [](float& x, float& y) { y = 639 - std::exchange(x, y); });
+    check_refusal(scene, Fault::rotated, {1}, "270 degrees");
+  }
+  SECTION("a camera's extrinsics copied") {
+    scene.cameras[1] = scene.cameras[0];
+    scene.cameras[1].translation.x += 0.002F;
+    check_refusal(scene, Fault::no_baseline, {0, 1}, "baseline");
+  }
+  SECTION("no known cause") {
+    for (const int view : all) scene.turn(view, {0, 0, 1}, 0.5F + 0.3F * static_cast<float>(view));
+    check_refusal(scene, Fault::disagreement, all, "do not agree");
+  }
+  SECTION("nobody") {
+    for (auto& frame : scene.frames) frame.assign(count, std::vector<float>(78));
+    check_refusal(scene, Fault::nobody, {}, "nobody");
+  }
+  SECTION("a broken frame") {
+    scene.frames[3][1].pop_back();
+    check_refusal(scene, Fault::invalid_input, {1}, "east");
+  }
+}
+
+TEST_CASE("an exchange of two symmetric cameras shows in the body's handedness") {
+  Scene scene({.cameras = 2}, 60);
+  for (const int view : {0, 1}) {
+    const hs::Vec3<float> position{view == 0 ? 15.F : -15.F, 1, 25};
+    scene.cameras[view] =
+        hs::Camera<float>::looking_at(position, {0, 1, 0}, {0, 1, 0}, 640, 480, 4000);
+    scene.delay(view, 0);
+  }
+  CHECK(scene.passes());
+  for (auto& frame : scene.frames) std::swap(frame[0], frame[1]);
+  check_refusal(scene, Fault::exchanged, {0, 1}, "exchanged");
+}
+
+TEST_CASE("cameras 2 mm apart are refused only without a third") {
+  for (const int count : {2, 3}) {
+    Scene scene({.cameras = count}, 40);
+    scene.cameras[1] = scene.cameras[0];
+    scene.cameras[1].translation.x += 0.002F;
+    scene.delay(1, 0);
+    CHECK(scene.diagnose().fault == (count == 2 ? Fault::no_baseline : Fault::none));
+  }
+}
+
+TEST_CASE("the 25-point layouts are told apart, even by one camera") {
+  for (const auto& [right, wrong] :
+       {std::pair(hs::body25, hs::body25b), {hs::body25b, hs::body25}}) {
+    Scene scene({.cameras = 1, .layout = right}, 20);
+    const auto found = hs::likeliest_layout(scene.body.skeleton(), 25, scene.sample());
+    CHECK(found.value_or(wrong).name == right.name);
+    CHECK(scene.passes());
+    scene.layout = wrong;
+    check_refusal(scene, Fault::wrong_layout, {}, "fit the layout " + std::string(right.name));
+    CHECK_FALSE(hs::likeliest_layout(scene.body.skeleton(), 25, {}));
+  }
+}
+
+TEST_CASE("a bad camera is left out") {
+  for (const int bad : {0, 1, 2, 3}) {
+    for (const hs::Vec3<float> axis : {hs::Vec3<float>{1, 0, 0}, {0, 1, 0}}) {
+      Scene scene({.cameras = 4}, 60);
+      scene.turn(bad, axis, 0.05F);
+      CHECK(left_out(scene.diagnose()) == Views{bad});
+    }
+  }
+  Scene scene({.cameras = 12}, 40);
+  const Views bad{0, 1, 2, 5, 7, 10};
+  hs::Random random(1);
+  scene.move_pixels(bad, [&](float& x, float& y) {
+    x = 640 * random.uniform<float>(), y = 480 * random.uniform<float>();
+  });
+  CHECK(left_out(scene.diagnose()) == bad);
+}
+
+TEST_CASE("a time offset is measured from the majority, or else the first camera") {
+  for (const int count : {2, 3, 4}) {
+    for (const auto& [rate, late] : {std::pair(60., -3.), {15., -3.}, {30., 0.5}, {60., 11.3}}) {
+      CAPTURE(count, rate, late);
+      Scene scene({.cameras = count, .rate = rate}, 240);
+      scene.delay(0, late);
+      const hs::Diagnosis diagnosis = scene.diagnose();
+      CHECK(diagnosis.notes.size() == 1);
+      CHECK(diagnosis.corrections[count == 2 ? 1 : 0].offset ==
+            Approx(count == 2 ? -late : late).margin(0.2));
+    }
+  }
+}
+
+TEST_CASE("drifting noise on a still person is no offset") {
+  for (int seed = 0; seed < 20; ++seed) {
+    Scene scene({.cameras = 2 + seed % 3, .keypoint_noise = simulation::KeypointNoise::none()}, 1);
+    const hs::KeypointFrame still = scene.frames[0];
+    hs::Random random(seed);
+    while (scene.frames.size() < 150) {
+      hs::KeypointFrame next = scene.frames.back();
+      for (std::size_t view = 0; view < next.size(); ++view) {
+        for (std::size_t i = 0; i < next[view].size(); ++i) {
+          const float pull = 0.1F * (still[view][i] - next[view][i]);
+          if (i % 3 < 2) next[view][i] += pull + random.normal3<float>().x;
+        }
+      }
+      scene.frames.push_back(next);
+    }
+    CHECK(scene.passes());
+  }
+}
+
+TEST_CASE("a sample is bounded, and finds a brief visit in a long take") {
+  const hs::KeypointFrame empty(2);
+  const hs::KeypointFrame bystander{{1, 1, 1}, {}};
+  const hs::KeypointFrame both{{1, 1, 1}, {1, 1, 1}};
+  int reads = 0;
+  CHECK(hs::sample_keypoints(36'000, 60, [&](int) { return ++reads, both; }).size() == 360);
+  CHECK(reads == 360);
+  const auto sample = hs::sample_keypoints(36'000, 60, [&](int frame) -> auto& {
+    return frame >= 20'000 && frame < 20'050 ? both : frame > 9'000 ? bystander : empty;
+  });
+  CHECK(sample.size() == 270);
+  CHECK(sample.find(0) == nullptr);
+  REQUIRE(sample.find(20'049) != nullptr);
+  CHECK(*sample.find(20'049) == both);
+}
+
+TEST_CASE("a synchronised source follows people whose order and sides change") {
+  constexpr int frames = 12;
+  const auto body = hs::human_body();
+  // Linear motion, which interpolation must give exactly.
+  const auto people = [](double time, bool reordered, bool swapped) {
+    std::vector<float> values;
+    for (const int person : {reordered ? 1 : 0, reordered ? 0 : 1}) {
+      for (int k = 0; k < 17; ++k) {
+        const int source = swapped && k > 0 ? k + (k % 2 == 1 ? 1 : -1) : k;
+        const double x = 300 * person + 40 * (source % 2) + time * (2 + 0.2 * source);
+        values.insert(values.end(), {static_cast<float>(x), 15.F * static_cast<float>(source), 1});
+      }
+    }
+    return values;
+  };
+  Views reads;
+  const auto read = [&](int frame) {
+    reads.push_back(frame);
+    return hs::KeypointFrame(4, people(frame, frame % 2 == 1, frame % 3 == 1));
+  };
+  const std::vector<hs::CameraCorrection> corrections{{}, {1.25}, {-2.7}, {0, true}};
+  hs::Synchronised source(read, frames, corrections, body.skeleton(), hs::coco17);
+  for (int frame = 0; frame < frames; ++frame) {
+    const hs::KeypointFrame& result = source(frame);
+    CHECK(reads.back() == std::min(frame + 2, frames - 1));
+    CHECK(result[3].empty());
+    for (int view = 0; view < 3; ++view) {
+      const double time = frame + corrections[view].offset;
+      const long nearest = std::lround(time);
+      if (nearest < 0 || nearest >= frames) CHECK(result[view].empty());
+      if (time < 0 || time > frames - 1) continue;
+      CHECK_THAT(result[view],
+                 Catch::Matchers::Approx(people(time, nearest % 2 == 1, nearest % 3 == 1)));
+    }
+  }
+  CHECK(reads.size() == frames);
+}
