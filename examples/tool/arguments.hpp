@@ -71,7 +71,9 @@ void add_conventions(CLI::App& command, Options& options) {
                                "The calibration's upward axis");
   add_choice<double>(command, "--unit", options.metres_per_unit,
                      {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}}, "The calibration's unit");
-  Choices<hs::KeypointLayout> layouts;
-  for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
-  add_choice(command, "--layout", options.layout, layouts, "The keypoints' order");
+  if constexpr (requires { options.layout; }) {
+    Choices<hs::KeypointLayout> layouts;
+    for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
+    add_choice(command, "--layout", options.layout, layouts, "The keypoints' order");
+  }
 }
