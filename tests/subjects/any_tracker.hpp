@@ -1,33 +1,20 @@
-// The tracker of a body with sizes chosen at run time. It compiles once, in any_tracker.cpp.
+// The keypoint tracker of a body whose sizes are chosen at run time.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "hypersample/body/layouts.hpp"
-#include "hypersample/camera/camera.hpp"
-#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/likelihood/keypoints.hpp"
+#include "hypersample/pipeline/tracker.hpp"
 
 namespace test {
 
-class AnyTracker {
- public:
-  using Cameras = std::vector<hs::Camera<float>>;
-  using Frame = std::vector<std::vector<float>>;
+using AnyCameras = std::vector<hs::Camera<float>>;
 
-  AnyTracker(const hs::Body<float>& body, const Cameras& cameras, const hs::KeypointLayout& layout);
+inline auto any_tracker(const hs::Body<float>& body, const AnyCameras& cameras,
+                        const hs::KeypointLayout& layout) {
+  return hs::make_tracker(body, hs::KeypointLikelihood{cameras, layout});
+}
 
-  const hs::Estimate<float>& update(double time, const Frame& frame);
-  [[nodiscard]] const hs::Body<float>& body() const;
-  [[nodiscard]] hs::Skeleton<float> skeleton() const { return body().skeleton(); }
-
-  /// `hs::subject_size` in these frames, or zero.
-  static float size(const hs::Body<float>& body, const Cameras& cameras,
-                    const hs::KeypointLayout& layout, const std::vector<Frame>& frames);
-
- private:
-  struct State;
-  std::shared_ptr<State> state_;
-};
+using AnyTracker = decltype(any_tracker(hs::Body<float>(), {}, {}));
 
 }  // namespace test

@@ -1,6 +1,7 @@
 #include "hypersample/io/body_file.hpp"
 
 #include "any_tracker.hpp"
+#include "hypersample/capture/units.hpp"
 #include "hypersample/math/cholesky3.hpp"
 #include "io/checks.hpp"
 #include "simulation/take.hpp"
@@ -69,8 +70,8 @@ struct Filmed {
   }
 
   [[nodiscard]] hs::KeypointLayout layout() const { return {"own", views}; }
-  [[nodiscard]] AnyTracker::Cameras rig(double scale) const {
-    AnyTracker::Cameras result = cameras;
+  [[nodiscard]] test::AnyCameras rig(double scale) const {
+    test::AnyCameras result = cameras;
     for (auto& camera : result) camera = camera.cast<float>(per_metre * static_cast<float>(scale));
     return result;
   }
@@ -81,10 +82,12 @@ struct Filmed {
     hs::Scaling scaling;
   };
   [[nodiscard]] Outcome track(const hs::Body<float>& body) const {
-    const float size = AnyTracker::size(body, rig(1), layout(), frames);
+    const auto read = [&](int frame) -> auto& { return frames[frame]; };
+    const float size = hs::subject_size(body.skeleton(), {rig(1), layout()}, 90, read).value_or(0);
     REQUIRE(size > 0);
     const hs::Scaling scaling = hs::scaling_for(body, size);
-    AnyTracker tracker(scaling.for_tracking(body), rig(scaling.world), layout());
+    AnyTracker tracker =
+        test::any_tracker(scaling.for_tracking(body), rig(scaling.world), layout());
     const float to_metres = 1 / (static_cast<float>(scaling.world) * per_metre);
     double sum = 0;
     int count = 0;
@@ -103,9 +106,9 @@ struct Filmed {
   float per_metre;
   std::vector<std::string> names;
   std::vector<std::string_view> views;
-  AnyTracker::Cameras cameras;
+  test::AnyCameras cameras;
   std::vector<simulation::Joints> truth;
-  std::vector<AnyTracker::Frame> frames;
+  std::vector<simulation::Keypoints> frames;
 };
 
 /// A keypoint is 19 mm from its ray on average, and triangulating three gives more than this.
@@ -203,7 +206,8 @@ part = [{ name = "Hub" },
 
 TEST_CASE("a fitted human reloads to identical tracking, and keeps its bones") {
   const simulation::Take take;
-  AnyTracker first(hs::human_body<float, hs::BodySize{}>(), take.cameras(), hs::halpe26);
+  AnyTracker first =
+      test::any_tracker(hs::human_body<float, hs::BodySize{}>(), take.cameras(), hs::halpe26);
   for (int frame = 0; frame < 30; ++frame) first.update(take.time(frame), take.keypoints(frame));
   test::TemporaryFolder folder;
   io::write_body(folder / "human.toml", first.body());
@@ -213,8 +217,8 @@ TEST_CASE("a fitted human reloads to identical tracking, and keeps its bones") {
                            io::read_text(folder / "human.toml")));
   CHECK(hs::scaling_for(loaded, 1040).world == Approx(0.001));
 
-  AnyTracker kept(first.body(), take.cameras(), hs::halpe26);
-  AnyTracker reloaded(loaded, take.cameras(), hs::halpe26);
+  AnyTracker kept = test::any_tracker(first.body(), take.cameras(), hs::halpe26);
+  AnyTracker reloaded = test::any_tracker(loaded, take.cameras(), hs::halpe26);
   for (int frame = 100; frame < 130; ++frame) {
     const auto& expected = kept.update(take.time(frame), take.keypoints(frame));
     const auto& estimate = reloaded.update(take.time(frame), take.keypoints(frame));

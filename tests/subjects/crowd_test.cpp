@@ -35,7 +35,8 @@ class Scene {
         crowd(
             cameras_, hs::halpe26,
             [this] {
-              return AnyTracker(hs::human_body<float, hs::BodySize{}>(), cameras_, hs::halpe26);
+              return test::any_tracker(hs::human_body<float, hs::BodySize{}>(), cameras_,
+                                       hs::halpe26);
             },
             options),
         numbers(walkers_.size()) {}
@@ -43,7 +44,7 @@ class Scene {
   void run(double seconds) {
     for (; frame_ < seconds * rate; ++frame_) {
       const double time = frame_ / rate;
-      AnyTracker::Frame detections(cameras_.size());
+      simulation::Keypoints detections(cameras_.size());
       std::vector<simulation::Joints> truth(walkers_.size());
       for (std::size_t i = 0; i < walkers_.size(); ++i) {
         const std::size_t w = (i + frame_) % walkers_.size();  // the order says nothing
@@ -64,7 +65,7 @@ class Scene {
   }
 
  private:
-  simulation::Joints show(std::size_t w, double time, AnyTracker::Frame& detections) const {
+  simulation::Joints show(std::size_t w, double time, simulation::Keypoints& detections) const {
     auto body = simulation::random_body(hs::Random(w), 0.5F);
     const auto shape = body.skeleton().shape;
     body.reshape([&](int k) { return k == 0 ? std::log(walkers_[w].scale) : shape[k].value; });
@@ -108,7 +109,7 @@ class Scene {
     }
   }
 
-  AnyTracker::Cameras cameras_;
+  test::AnyCameras cameras_;
   std::vector<Walker> walkers_;
   int frame_ = 0;
 
@@ -152,8 +153,8 @@ TEST_CASE("one body that is detected twice is one person") {
   const auto cameras = simulation::camera_ring(3);
   const simulation::Take take;
   hs::Crowd crowd(cameras, hs::halpe26, std::function<AnyTracker()>([&] {
-                    return AnyTracker(hs::human_body<float, hs::BodySize{}>(), cameras,
-                                      hs::halpe26);
+                    return test::any_tracker(hs::human_body<float, hs::BodySize{}>(), cameras,
+                                             hs::halpe26);
                   }));
   for (int frame = 0; frame < 40; ++frame) {
     auto detections = take.keypoints(frame);
@@ -164,8 +165,8 @@ TEST_CASE("one body that is detected twice is one person") {
   CHECK(crowd.count() == 1);
 
   CHECK(crowd.update(0, take.keypoints(0)));
-  CHECK(crowd.update(1, AnyTracker::Frame(2)));
-  CHECK(crowd.update(1, AnyTracker::Frame(3, {1, 2})));
+  CHECK(crowd.update(1, simulation::Keypoints(2)));
+  CHECK(crowd.update(1, simulation::Keypoints(3, {1, 2})));
   CHECK(!crowd.update(take.time(40), take.keypoints(40)));
   CHECK(crowd.people().front().estimate.status == hs::Status::tracked);
 }

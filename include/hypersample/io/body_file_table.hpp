@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hypersample/body/skeleton.hpp"
-#include "hypersample/io/calibration.hpp"
+#include "hypersample/io/calibration_toml.hpp"
 
 namespace hypersample::io {
 
