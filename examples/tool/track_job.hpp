@@ -1,71 +1,81 @@
-// One run of `hypersample track`: its opened inputs, and the loop that any tracker goes through.
+// One run of `hypersample track` as the trackers see it, and the loop that they go through. Each
+// kind of tracker compiles in a file of its own, without the readers.
 #pragma once
 
-#include <array>
-#include <optional>
+#include <cmath>
+#include <functional>
 #include <vector>
 
-#include "hypersample/body/human.hpp"
-#include "hypersample/capture/up_axis.hpp"
-#include "hypersample/io/estimates.hpp"
-#include "hypersample/io/initial_pose.hpp"
-#include "hypersample/io/keypoint_source.hpp"
-#include "hypersample/io/mask_source.hpp"
-#include "hypersample/io/pose_outputs.hpp"
+#include "hypersample/body/layouts.hpp"
+#include "hypersample/camera/ground.hpp"
+#include "hypersample/image/image_view.hpp"
+#include "hypersample/io/file.hpp"
+#include "hypersample/pipeline/smoother.hpp"
 #include "progress.hpp"
 #include "track_options.hpp"
 
-class TrackJob {
- public:
-  /// Opens the inputs, works out what was not given, and says what it found.
-  explicit TrackJob(const TrackOptions& given);
-  TrackJob(const TrackJob&) = delete;
-  TrackJob& operator=(const TrackJob&) = delete;
+struct TrackJob {
+  const TrackOptions& options;
+  int frames;
+  double fps;
+  hs::Body<float> body;
+  std::vector<hs::Camera<float>> cameras;
+  hs::Ground ground;
+  hs::KeypointLayout layout;
+  std::vector<Eigen::Vector3f> initial_joints;
+  std::function<const std::vector<std::vector<float>>&(int frame)> keypoints;
+  std::function<const std::vector<hs::MaskView>&(int frame)> masks;
+  std::function<void(int person, const hs::Estimate<float>&)> write;
+  /// Takes a person's final shape, and whether its bones were fitted.
+  std::function<void(int person, const hs::Skeleton<float>&, bool fitted)> finish;
 
-  /// `read(frame)` gives the tracker's observation.
-  template <class Tracker, class Read>
-  void run(Tracker tracker, Read read) {
-    if (!initial_joints_.empty()) {
-      if (const hs::Error error = tracker.start(std::span(std::as_const(initial_joints_)))) {
+  [[nodiscard]] hs::TrackerOptions tracker_options() const {
+    return {.seed = options.seed, .ground = ground};
+  }
+
+  void check(const hs::Error& error) const {
+    if (error) throw hs::io::FileError(options.calibration, std::string(error.message));
+  }
+
+  /// Follows one person. `read(frame)` gives the tracker's observation, and `each` takes its
+  /// result.
+  template <class Tracker, class Read, class Each>
+  void follow(Tracker& tracker, Read read, Each each) const {
+    if (!initial_joints.empty()) {
+      if (const hs::Error error = tracker.start(std::span(initial_joints))) {
         throw hs::io::FileError(options.initial_pose, std::string(error.message));
       }
     }
-    Progress progress("tracking", recording.frame_count());
-    for (int frame = 0; frame < recording.frame_count(); ++frame) {
-      const auto& estimate = tracker.update(frame / fps_, read(frame));
-      if (estimate.error)
-        throw hs::io::FileError(options.calibration, std::string(estimate.error.message));
-      if (estimate.status == hs::Status::tracked)
-        up_finder_.add_pose(body.skeleton(), estimate.joints);
-      write(hs::io::to_record(estimate, frame, metres_per_unit_));
+    Progress progress("tracking", frames);
+    for (int frame = 0; frame < frames; ++frame) {
+      const auto& estimate = tracker.update(frame / fps, read(frame));
+      check(estimate.error);
+      each(estimate);
       progress.advance();
     }
-    finish(tracker.skeleton());
   }
 
-  const TrackOptions& options;
-  const hs::Body<float, hs::human_size> body = hs::human_body();
-  const hs::io::Recording recording;
-  std::optional<hs::io::KeypointSource> keypoints;
-  std::optional<hs::io::MaskSource> masks;
-  std::vector<hs::Camera<float>> cameras;  ///< in metres
+  /// Online, writes the frames so far and lets them go.
+  void drain(int person, hs::TakeSmoother<float>& take) const {
+    for (; options.online && take.size() > 0; take.drop_first()) write(person, take[0]);
+  }
 
- private:
-  void find_fps();
-  void find_unit(const std::optional<hs::io::InitialPose<float>>& initial);
-  /// Works it out on the first call, from the cameras and the poses so far.
-  hs::Vec3<double> up();
-  void write(const hs::io::PoseRecord& record);
-  void finish(const hs::Skeleton<float>& fitted);
+  template <class Smoother>
+  void conclude(int person, Smoother& smoother) const {
+    const hs::TakeSmoother<float>& take = smoother.smooth();
+    for (int frame = 0; frame < take.size(); ++frame) write(person, take[frame]);
+    finish(person, smoother.skeleton(), smoother.body().fitted());
+  }
 
-  double fps_ = 0, metres_per_unit_ = 1;
-  std::vector<Eigen::Vector3f> initial_joints_;
-  std::optional<hs::Vec3<double>> up_ = options.up;
-  hs::UpAxisFinder up_finder_;
-  std::optional<hs::io::PoseOutputs> outputs_;
-  std::array<int, 3> frames_by_status_{};
+  template <class Tracker, class Read>
+  void follow_and_smooth(Tracker tracker, Read read) const {
+    hs::Smoother smoother(std::move(tracker));
+    follow(smoother, read, [&](const auto& /*estimate*/) { drain(0, smoother.take()); });
+    conclude(0, smoother);
+  }
 };
 
-// Each compiles on its own.
-void track_jointly(TrackJob& job);
-void track_by_sampling(TrackJob& job);
+void track_keypoints(const TrackJob& job);
+void track_masks(const TrackJob& job);
+void track_both(const TrackJob& job);
+void track_by_sampling(const TrackJob& job);

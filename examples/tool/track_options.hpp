@@ -18,13 +18,16 @@ struct TrackOptions {
   std::filesystem::path calibration;
   std::filesystem::path keypoints;
   std::filesystem::path masks;
+  std::filesystem::path images, backgrounds;
   std::filesystem::path initial_pose;
+  std::filesystem::path body, saved_body;
   std::vector<std::filesystem::path> outputs;
   std::optional<double> fps;
   std::optional<hs::Vec3<double>> up;     ///< a unit vector in the calibration's frame
   std::optional<double> metres_per_unit;  ///< of the calibration's lengths
   std::optional<hs::KeypointLayout> layout;
   Method method = Method::joint;
+  bool everybody = false;
   bool online = false;
   std::uint64_t seed = 0;
   int threads = 1;

@@ -18,22 +18,24 @@ struct KeypointLayout {
 
 namespace detail {
 inline constexpr auto halpe26_points = std::to_array<std::string_view>(
-    {"Nose",    "LEye",    "REye",      "LEar",      "REar",  "LShoulder", "RShoulder",
-     "LElbow",  "RElbow",  "LWrist",    "RWrist",    "LHip",  "RHip",      "LKnee",
-     "RKnee",   "LAnkle",  "RAnkle",    "Head",      "Neck",  "Hip",       "LBigToe",
-     "RBigToe", "LSmallToe", "RSmallToe", "LHeel",   "RHeel"});
+    {"Nose",    "LEye",      "REye",      "LEar",   "REar", "LShoulder", "RShoulder",
+     "LElbow",  "RElbow",    "LWrist",    "RWrist", "LHip", "RHip",      "LKnee",
+     "RKnee",   "LAnkle",    "RAnkle",    "Head",   "Neck", "Hip",       "LBigToe",
+     "RBigToe", "LSmallToe", "RSmallToe", "LHeel",  "RHeel"});
 // OpenPose's Neck in these two is the middle of the shoulders, not the base of the neck.
 inline constexpr auto coco18_points = std::to_array<std::string_view>(
     {"Nose", "MidShoulder", "RShoulder", "RElbow", "RWrist", "LShoulder", "LElbow", "LWrist",
      "RHip", "RKnee", "RAnkle", "LHip", "LKnee", "LAnkle", "REye", "LEye", "REar", "LEar"});
 inline constexpr auto body25_points = std::to_array<std::string_view>(
-    {"Nose", "MidShoulder", "RShoulder", "RElbow", "RWrist", "LShoulder", "LElbow", "LWrist", "Hip",
-     "RHip", "RKnee", "RAnkle", "LHip", "LKnee", "LAnkle", "REye", "LEye", "REar", "LEar",
-     "LBigToe", "LSmallToe", "LHeel", "RBigToe", "RSmallToe", "RHeel"});
+    {"Nose",   "MidShoulder", "RShoulder", "RElbow", "RWrist", "LShoulder", "LElbow",
+     "LWrist", "Hip",         "RHip",      "RKnee",  "RAnkle", "LHip",      "LKnee",
+     "LAnkle", "REye",        "LEye",      "REar",   "LEar",   "LBigToe",   "LSmallToe",
+     "LHeel",  "RBigToe",     "RSmallToe", "RHeel"});
 inline constexpr auto body25b_points = std::to_array<std::string_view>(
-    {"Nose", "LEye", "REye", "LEar", "REar", "LShoulder", "RShoulder", "LElbow", "RElbow", "LWrist",
-     "RWrist", "LHip", "RHip", "LKnee", "RKnee", "LAnkle", "RAnkle", "Neck", "Head", "LBigToe",
-     "LSmallToe", "LHeel", "RBigToe", "RSmallToe", "RHeel"});
+    {"Nose",   "LEye",    "REye",      "LEar",   "REar", "LShoulder", "RShoulder",
+     "LElbow", "RElbow",  "LWrist",    "RWrist", "LHip", "RHip",      "LKnee",
+     "RKnee",  "LAnkle",  "RAnkle",    "Neck",   "Head", "LBigToe",   "LSmallToe",
+     "LHeel",  "RBigToe", "RSmallToe", "RHeel"});
 }  // namespace detail
 
 inline constexpr KeypointLayout coco17{"coco17", std::span(detail::halpe26_points).first(17)};

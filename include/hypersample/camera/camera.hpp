@@ -114,8 +114,8 @@ struct Camera {
     const Vec2<L> image{(pixel.x - principal.x - skew * y) * (1 / focal.x), y};
     const Vec3<L> direction = lens.unproject(image);
     const Vec2<L> miss = lens.project(direction) - image;
-    const MaskOf<L> valid = dot(miss, miss) < L(S(1e-6)) &&
-                            dot(image, Vec2<L>{direction.x, direction.y}) > L(S(-1e-6));
+    const MaskOf<L> valid =
+        dot(miss, miss) < L(S(1e-6)) && dot(image, Vec2<L>{direction.x, direction.y}) > L(S(-1e-6));
     return {hs::cast<L>(transposed(rotation)) * direction, valid};
   }
 };

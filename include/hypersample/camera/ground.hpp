@@ -34,6 +34,11 @@ struct Ground {
   [[nodiscard]] Quat<float> facing(float heading) const {
     return turn_about(up, heading) * turn_between<float>({0, 1, 0}, up);
   }
+  /// The heading of a body that faces along `direction`, seen from above.
+  [[nodiscard]] float heading_towards(const Vec3<float>& direction) const {
+    const Vec3<float> own = inverse(facing(0)) * direction;
+    return std::atan2(own.x, own.z);
+  }
 };
 
 /// For cameras that are held upright: the world's axis nearest to the top of their images, or

@@ -27,6 +27,16 @@ inline LengthUnit unit_for(double size) {
   return {{}, 1 / size};
 }
 
+/// For a lone camera, which cannot measure its subject: the unit in which it stands a usual
+/// distance from the world's origin. One at the origin has no length to scale.
+inline std::optional<LengthUnit> unit_by_distance(const Camera<double>& camera) {
+  const double distance = norm(camera.translation);
+  if (distance < 40) return LengthUnit{"metres", 1};
+  if (distance > 100 && distance < 900) return LengthUnit{"centimetres", 0.01};
+  if (distance > 1500) return LengthUnit{"millimetres", 0.001};
+  return std::nullopt;
+}
+
 /// The size of a cloud of landmarks relative to the body.
 template <class S>
 std::optional<S> subject_size(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {

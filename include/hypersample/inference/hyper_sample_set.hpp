@@ -50,7 +50,8 @@ class HyperSampleSet {
 
   /// Transition, propose, weigh. Returns the log of the total weight before it is normalised.
   template <class Model, class Scorer>
-    requires TransitionFor<Transition, Model, Sample> && ProposalFor<Proposal, Model, Scorer, Sample>
+    requires TransitionFor<Transition, Model, Sample> &&
+             ProposalFor<Proposal, Model, Scorer, Sample>
   Scalar step(const Model& model, const Scorer& scorer, const Step& step) {
     require(!ancestors_.empty(), "reset the set before its first step");
     current_ = 1 - current_;

@@ -68,7 +68,8 @@ void resample(std::span<const Sample> samples, S beta, std::span<int> ancestors,
   int source = 0;
   S reach = weight(0);
   for (std::size_t k = 0; k < ancestors.size(); ++k) {
-    while (source < last && reach < (offset + static_cast<S>(k)) * spacing) reach += weight(++source);
+    while (source < last && reach < (offset + static_cast<S>(k)) * spacing)
+      reach += weight(++source);
     ancestors[k] = source;
   }
 }

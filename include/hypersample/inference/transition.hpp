@@ -18,8 +18,7 @@ struct Step {
 template <class Transition, class Model, class Sample>
 concept TransitionFor =
     requires(Transition& transition, const Model& model, std::span<const Sample> previous,
-             std::span<Sample> next, std::span<int> ancestors, const Step& step) {
-      transition(model, previous, next, ancestors, step);
-    };
+             std::span<Sample> next, std::span<int> ancestors,
+             const Step& step) { transition(model, previous, next, ancestors, step); };
 
 }  // namespace hypersample

@@ -45,7 +45,8 @@ class KeypointSource {
 
   /// Files that name their points give the layout. For others, it is `layout`, or is worked out
   /// from the first file that shows somebody.
-  explicit KeypointSource(const Recording& recording, std::optional<KeypointLayout> layout = {})
+  explicit KeypointSource(const Recording& recording, std::optional<KeypointLayout> layout = {},
+                          KeypointLayout (*choose)(int, const Path&) = layout_with)
       : recording_(&recording), frame_(recording.views().size()) {
     collect_names();
     if (!names_.empty()) {
@@ -58,7 +59,7 @@ class KeypointSource {
     for (int frame = 0; frame < recording.frame_count(); ++frame) {
       for (std::size_t view = 0; view < frame_.size(); ++view) {
         if (const int points = read_view(view, frame)) {
-          layout_ = layout ? *layout : layout_with(points, file_);
+          layout_ = layout ? *layout : choose(points, file_);
           check(points);
           return;
         }
@@ -67,6 +68,16 @@ class KeypointSource {
     throw FileError(recording.folders().keypoints, "there is nobody in any of its files");
   }
   explicit KeypointSource(Recording&&, std::optional<KeypointLayout> = {}) = delete;
+
+  /// A `choose` for callers that tell layouts of one length apart later, with `set_layout`.
+  static KeypointLayout first_that_fits(int points, const Path& file) {
+    const auto* found = std::ranges::find(keypoint_layouts, points, &KeypointLayout::size);
+    return found != keypoint_layouts.end() ? *found : layout_with(points, file);
+  }
+  void set_layout(const KeypointLayout& layout) {
+    require(layout.size() == layout_.size(), "the layout has another number of points");
+    layout_ = layout;
+  }
 
   /// Where the files name the points of a person, they are spelled as in the human preset.
   /// Layouts are valid as long as the source.

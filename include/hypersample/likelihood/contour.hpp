@@ -1,9 +1,13 @@
 // Silhouettes from several cameras, through points on their outlines.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/image/contour_tracer.hpp"
 #include "hypersample/likelihood/contour_scorer.hpp"
+#include "hypersample/likelihood/floor_shadows.hpp"
 #include "hypersample/likelihood/masks.hpp"
 
 namespace hypersample {
@@ -17,13 +21,15 @@ struct ContourOptions {
   float margin = 0.35F;       ///< around the last pose; the mask further out is not looked at
   float least_blob = 0.08F;   ///< the side of a square as large as the smallest blob that counts
   float least_hole = 0.06F;   ///< and as the smallest hole
+  /// If the floor is known, shadows on it are left out of the outlines.
+  Ground ground{.level = std::nullopt};
 
   static constexpr int max_points = 256;
 
   [[nodiscard]] Error validate() const {
     const bool good = points >= 8 && points <= max_points && deviation > 0 && freedom > 0 &&
                       normal_cost >= 0 && margin >= 0 && least_blob >= 0 && least_hole >= 0;
-    return good ? Error{} : Error{"a contour option is out of range"};
+    return good ? ground.validate() : Error{"a contour option is out of range"};
   }
 };
 
@@ -62,11 +68,12 @@ class ContourLikelihood {
     return check_masks(rig_, masks);
   }
 
+  [[nodiscard]] const Rig<S, Views>& rig() const { return rig_; }
+
   template <class Masks>
   Scorer bind(const Masks& masks, const PlacedPose<S>& pose) {
     views_.clear();
-    for (int view = 0; view < rig_.size() && pose.known(); ++view)
-      bind_view(masks[view], view, pose);
+    for (int view = 0; view < rig_.size() && pose.known(); ++view) bind_view(masks, view, pose);
     const S scale = pose.skeleton->scale;
     return {views_,
             {static_cast<S>(options_.freedom)},
@@ -79,7 +86,9 @@ class ContourLikelihood {
   using Points = Storage<ContourPoint<S>, ContourOptions::max_points>;
   static constexpr int least_points = 8;
 
-  void bind_view(const MaskView& mask, int view, const PlacedPose<S>& pose) {
+  template <class Masks>
+  void bind_view(const Masks& masks, int view, const PlacedPose<S>& pose) {
+    const MaskView mask = masks[view];
     const Camera<S>& camera = rig_[view];
     const Vec3<S> centre = pose.frames[0].pivot;
     if (mask.empty() || !camera.faces(camera.to_camera(centre))) return;
@@ -96,7 +105,23 @@ class ContourLikelihood {
               points.push_back({cast<S>(point), cast<S>(normal)});
             });
     move_to_plane(camera, plane, points);
+    if (options_.ground.level) drop_shadows(masks, view, plane, points);
     if (points.size() >= least_points) views_.push_back({plane, points});
+  }
+
+  /// Soles lie on the floor too, so a few such points are no shadow and stay.
+  template <class Masks>
+  void drop_shadows(const Masks& masks, int view, const SubjectPlane<S>& plane,
+                    Points& points) const {
+    constexpr S inward = S(0.015);  // metres, so that a ragged edge is inside in every view
+    const auto lit = [&](const ContourPoint<S>& point) {
+      const Vec2<S> p = point.position - inward * point.normal;
+      return !is_shadow(options_.ground, rig_, masks, view, plane.origin,
+                        p.x * plane.right + p.y * plane.down + plane.distance * plane.forward);
+    };
+    const auto kept =
+        static_cast<int>(std::partition(points.begin(), points.end(), lit) - points.begin());
+    if (100 * kept < 88 * points.size()) points.resize(kept);
   }
 
   static PixelBox box_around(const Camera<S>& camera, const PlacedPose<S>& pose, float margin) {

@@ -90,6 +90,15 @@ struct ContourScorer {
     return loss.gain() * sum.total();
   }
 
+  /// See `Keeper`.
+  [[nodiscard]] ContourScorer kept(auto& keeper) const {
+    ContourScorer result = *this;
+    const auto own = keeper.copy(views);
+    for (auto& view : own) view.points = keeper.copy(view.points);
+    result.views = own;
+    return result;
+  }
+
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     constexpr int skip = 4;
     const S reach = S(0.05) * pose.skeleton->scale;
@@ -100,12 +109,16 @@ struct ContourScorer {
       const auto contact = flats[static_cast<int>(capsule)].touch(point.position);
       // In a mask of noise many points are near an outline, but they face any way.
       if (abs(contact.gap) < reach && dot(contact.outward, point.normal) > 0) ++result.explained;
+      result.misfit += min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
     });
     result.explained *= result.observed / max(count, S(1));
+    result.misfit *= result.observed / max(count, S(1));
     return result;
   }
 
  private:
+  static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
+
   /// Calls `visit(plane, point, flats, index of its capsule)` on every `skip`-th point.
   template <class L, class Visit>
   void each_point(const PlacedPose<L>& pose, std::size_t skip, Visit visit) const {

@@ -45,6 +45,7 @@ class HeatmapLikelihood {
     L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
       return peaks.linearise(pose, stage, sink);
     }
+    [[nodiscard]] auto kept(auto& keeper) const { return peaks.kept(keeper); }
     [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
       return peaks.support(pose);
     }
@@ -94,6 +95,7 @@ class HeatmapLikelihood {
     find_peaks(maps, pose);
     return peaks_.locate(found_, pose);
   }
+  [[nodiscard]] const auto& rig() const { return peaks_.rig(); }
   void confirm() { peaks_.confirm(); }
 
  private:

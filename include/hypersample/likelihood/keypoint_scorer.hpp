@@ -120,6 +120,15 @@ struct KeypointScorer {
     return loss.gain() * sum.total() + swaps;
   }
 
+  /// See `Keeper`.
+  [[nodiscard]] KeypointScorer kept(auto& keeper) const {
+    KeypointScorer result = *this;
+    const auto own = keeper.copy(views);
+    for (auto& view : own) view.sightings = keeper.copy(view.sightings);
+    result.views = own;
+    return result;
+  }
+
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     const S reach = square(S(0.1) * pose.skeleton->scale);
     const Associated<bool> sides = associate(pose);
@@ -132,9 +141,11 @@ struct KeypointScorer {
         const Landmark& landmark = pose.skeleton->landmarks[k];
         const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group];
         const Vec3<S> relative = pose.landmark(swapped ? landmark.mirror : k) - views[v].origin;
-        const S near = sighting.squared_offset(relative) < reach ? per_point : 0;
+        const S squared = sighting.squared_offset(relative);
+        const S near = squared < reach ? per_point : 0;
+        const S misfit = std::sqrt(min(sighting.precision * squared, S(9))) / usual_misfit;
         Support<S>& sum = landmark.mirror < 0 ? result : groups[landmark.group];
-        sum = sum + Support<S>{per_point, near, swapped ? near : 0};
+        sum = sum + Support<S>{per_point, near, swapped ? near : 0, per_point * misfit};
       }
     }
     for (Support<S>& group : groups) {
@@ -145,6 +156,8 @@ struct KeypointScorer {
   }
 
  private:
+  static constexpr S usual_misfit = S(1.25);  // the mean length of a standard normal in a plane
+
   /// Swaps a group in a view where that saves more than `swap_cost`; returns what the swaps cost.
   template <class L>
   L settle_sides(const PlacedPose<L>& pose, S narrowing, Associated<MaskOf<L>>& sides) const {

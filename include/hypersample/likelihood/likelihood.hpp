@@ -11,6 +11,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 
 #include "hypersample/body/kinematics.hpp"
 #include "hypersample/math/result.hpp"
@@ -60,9 +61,11 @@ struct Support {
   S observed = 0;
   S explained = 0;  ///< the share of `observed` that lies on the pose
   S crossed = 0;    ///< the share of `explained` that most views put on the other side of the body
+  S misfit = 0;     ///< `observed`, times the size of the residuals relative to the usual
 
   friend Support operator+(const Support& a, const Support& b) {
-    return {a.observed + b.observed, a.explained + b.explained, a.crossed + b.crossed};
+    return {a.observed + b.observed, a.explained + b.explained, a.crossed + b.crossed,
+            a.misfit + b.misfit};
   }
 };
 
@@ -74,6 +77,15 @@ Support<S> support(const Scorer& scorer, const PlacedPose<S>& pose) {
   } else {
     return {1, 1};
   }
+}
+
+/// Where the camera is, for a likelihood whose `rig()` has only one.
+template <class S, class Likelihood>
+std::optional<Vec3<S>> lone_camera(const Likelihood& likelihood) {
+  if constexpr (requires { likelihood.rig(); }) {
+    if (likelihood.rig().size() == 1) return likelihood.rig()[0].position();
+  }
+  return std::nullopt;
 }
 
 template <class Likelihood, class Observation>

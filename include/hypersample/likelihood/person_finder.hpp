@@ -86,6 +86,7 @@ class PersonFinder {
   /// Per landmark, the midpoint of it and its mirror image, or NaN, for the person whom the views
   /// agree on most and show largest. Empty if no two views agree on anyone but bystanders.
   std::span<const Eigen::Vector3<S>> find(const Skeleton<S>& skeleton) {
+    if (views_.size() == 1) return lift(skeleton, views_[0]);
     S best = 0;
     Seed seed;
     for (int a = 0; a < views_.size(); ++a) {
@@ -148,6 +149,36 @@ class PersonFinder {
     return to_eigen(S(0.5) * (a.origin + b.origin) +
                     (along_first + cosine * along_second) / (2 * parallax) * first.direction +
                     (along_second + cosine * along_first) / (2 * parallax) * second.direction);
+  }
+
+  /// With one camera: the largest person, flat at the depth where their bones have the body's
+  /// length.
+  std::span<const Eigen::Vector3<S>> lift(const Skeleton<S>& skeleton, const View& view) {
+    const auto size = [](const Candidate& c) { return c.bystander ? 0 : c.bearing.spread; };
+    const Candidate* person = std::ranges::max_element(view.people, {}, size);
+    if (person == view.people.end() || person->bystander) return {};
+    const auto midpoint = [&](int k) -> const Sighting<S>& {
+      const int mirror = skeleton.landmarks[k].mirror;
+      return person->midpoints[mirror < 0 ? k : std::min(k, mirror)];
+    };
+    S length = 0;
+    S angle = 0;
+    for (int k = 0; k < points_.size(); ++k) {
+      const Site<S>& site = skeleton.sites[skeleton.landmarks[k].site];
+      for (int pivot = 0; pivot < points_.size(); ++pivot) {
+        if (skeleton.landmarks[pivot].site != skeleton.parts[site.part].pivot) continue;
+        if (midpoint(k).precision == 0 || midpoint(pivot).precision == 0) continue;
+        length += norm(site.position);
+        angle += norm(midpoint(k).direction - midpoint(pivot).direction);
+      }
+    }
+    if (!(angle > 0)) return {};
+    constexpr S foreshortening = S(0.82);
+    for (int k = 0; k < points_.size(); ++k) {
+      const Vec3<S> point = view.origin + foreshortening * length / angle * midpoint(k).direction;
+      points_[k] = midpoint(k).precision > 0 ? to_eigen(point) : unknown();
+    }
+    return points_;
   }
 
   /// Triangulates a pair, lets every view choose whom it sees there, and scores the outcome.

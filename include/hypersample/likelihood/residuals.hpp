@@ -57,7 +57,8 @@ struct Tuning {
   float shape_rate = 0.2F;   ///< what one frame at 60 Hz counts for in the fit of the shape
   bool fits_bones = true;    ///< whether the likelihood can tell where joints and landmarks are
   float noise_inflation =
-      1.15F;           ///< of reported covariances, for errors that persist across frames
+      1.15F;  ///< of reported covariances, for errors that persist across frames
+  float smoothed_inflation = 1.9F;  ///< the same after smoothing, which cannot average those away
   float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
 };
 

@@ -66,6 +66,16 @@ struct SumScorer {
     return cost;
   }
 
+  /// See `Keeper`.
+  template <class Keeper>
+    requires requires(const Scorers&... each, Keeper& keeper) { (each.kept(keeper), ...); }
+  [[nodiscard]] auto kept(Keeper& keeper) const {
+    const auto all = [&](const Scorers&... each) {
+      return SumScorer<decltype(each.kept(keeper))...>{{each.kept(keeper)...}, weights};
+    };
+    return std::apply(all, scorers);
+  }
+
   /// Weights balance precisions, not amounts of evidence, so they do not count here.
   template <class S>
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
@@ -125,6 +135,11 @@ class SumLikelihood {
     requires Locating<First>
   auto locate(const Observations& observations, const PlacedPose<S>& pose) {
     return std::get<0>(terms_).locate(std::get<0>(observations), pose);
+  }
+  [[nodiscard]] const auto& rig() const
+    requires requires(const First& first) { first.rig(); }
+  {
+    return std::get<0>(terms_).rig();
   }
   void confirm()
     requires Locating<First>

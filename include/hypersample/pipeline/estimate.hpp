@@ -2,6 +2,8 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <algorithm>
+#include <optional>
 
 #include "hypersample/body/kinematics.hpp"
 #include "hypersample/likelihood/likelihood.hpp"
@@ -20,6 +22,50 @@ struct Estimate {
   Storage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
   Storage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
   Support<S> support;
+  /// The camera's position, if there is only one: size and distance then trade off.
+  std::optional<Vec3<S>> lone_camera;
+  S scale_deviation = S(0.07);  ///< of the logarithm of the size that a lone camera gives
+
+  /// Copies an estimate that has other capacities.
+  template <BodySize Other>
+  void assign(const Estimate<S, Other>& other) {
+    const auto copy = [](const auto& from, auto& to) {
+      to.resize(from.size());
+      std::ranges::copy(from, to.begin());
+    };
+    status = other.status;
+    error = other.error;
+    time = other.time;
+    support = other.support;
+    lone_camera = other.lone_camera;
+    scale_deviation = other.scale_deviation;
+    pose.position = other.pose.position;
+    copy(other.pose.rotations, pose.rotations);
+    copy(other.joints, joints);
+    copy(other.covariances, covariances);
+  }
+
+  /// Adds to the covariances what a solve cannot know: that the residuals are larger than its noise
+  /// model says, and that one camera cannot tell a larger body from a nearer one, nor a limb that
+  /// points towards it from one that points away.
+  void widen(const Skeleton<S>& skeleton) {
+    const S misfit = support.misfit > support.observed ? support.misfit / support.observed : 1;
+    for (int k = 0; k < joints.size(); ++k) {
+      covariances[k] *= square(misfit);
+      if (!lone_camera) continue;
+      const Vec3<S> ray = from_eigen(joints[k]) - *lone_camera;
+      const Vec3<S> along = std::hypot(scale_deviation, S(0.15) * skeleton.scale / norm(ray)) * ray;
+      covariances[k] += to_eigen(Sym3<S>::outer(along, along));
+    }
+  }
+
+  /// Whether most joints are known to 10 cm on a person, as `Status::tracked` promises.
+  [[nodiscard]] bool precise(const Skeleton<S>& skeleton) const {
+    const auto loose = [&](const auto& covariance) {
+      return !(covariance.trace() < square(S(0.1) * skeleton.scale));
+    };
+    return 2 * std::ranges::count_if(covariances, loose) <= covariances.size();
+  }
 
   /// A part's rotation relative to its parent; part 0's is relative to the world.
   [[nodiscard]] Eigen::Quaternion<S> rotation(int part) const {

@@ -133,6 +133,8 @@ class JointEngine {
     fitted_for_ += std::exchange(unfitted_for_, S(0));
   }
 
+  [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+
   HyperSampleSet<Sample, Transition, Proposal, Likelihood, Samples, TheExecutor> set;
 
  private:

@@ -30,7 +30,7 @@ struct ManualStarter {
 };
 
 /// Triangulates the main person's keypoints, then searches headings and limbs with the tracker's
-/// own likelihood. Needs two cameras, and no knowledge of which way is up.
+/// own likelihood. Needs no knowledge of which way is up. With one camera the body keeps its size.
 template <class TheBody>
 class KeypointStarter {
  public:
@@ -43,7 +43,7 @@ class KeypointStarter {
                                                  const StartRequest<S>& request) {
     const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
     if (cloud.points.empty()) return nullptr;
-    const bool first = !subject.bones_fitted;
+    const bool first = !subject.bones_fitted && !lone_camera<S>(likelihood);
     const S old_scale = subject.body.skeleton().scale;
     if (first) {
       const auto size = search_.measure(subject.body.skeleton(), cloud);
@@ -55,9 +55,21 @@ class KeypointStarter {
 
     const auto scorer = bind_frame(likelihood, observation, at_midpoints(skeleton, cloud));
     search_.find_pose(skeleton, scorer, 12, request.step.random);
-    const Support<S> fit = support(scorer, search_.place(skeleton));
+    // A body of roughly known proportions explains little until they are fitted.
+    const bool rough = first && is_rough(skeleton);
+    if (rough) {
+      shape_.clear();
+      for (const ShapeParameter<S>& parameter : skeleton.shape) shape_.push_back(parameter.value);
+      search_.fit_shape(subject, scorer, request.step.random);
+    }
+    const Skeleton<S> shaped = subject.body.skeleton();
+    const Support<S> fit = support(scorer, search_.place(shaped));
     if (fit.explained - fit.crossed <=
         max(max(request.least_explained, S(0.6) * fit.observed), S(0.6))) {
+      if (rough) {
+        subject.body.reshape([&](int k) { return shape_[k]; });
+        subject.forget_shape();
+      }
       return nullptr;
     }
     if (first) search_.fit_shape(subject, scorer, request.step.random);
@@ -67,6 +79,13 @@ class KeypointStarter {
   void confirm(auto& likelihood) const { likelihood.confirm(); }
 
  private:
+  /// Whether a joint or landmark is uncertain by half the reach within which it is explained.
+  static bool is_rough(const Skeleton<S>& skeleton) {
+    return std::ranges::any_of(skeleton.modes, [&](const ShapeMode<S>& mode) {
+      return skeleton.shape[mode.parameter].deviation * norm(mode.direction) > S(0.05);
+    });
+  }
+
   /// A stand-in pose by which the likelihood picks the person that was triangulated.
   PlacedPose<S> at_midpoints(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
     const PlacedPose<S> rough = search_.place(skeleton);
@@ -80,6 +99,7 @@ class KeypointStarter {
 
   PoseSearch<TheBody> search_;
   Storage<Vec3<S>, TheBody::size.sites> sites_;
+  Storage<S, TheBody::size.shape> shape_;
 };
 
 template <class Likelihood, class TheBody>

@@ -8,7 +8,7 @@ namespace hypersample {
 
 enum class Status : std::uint8_t {
   tracked,    ///< The pose explains this frame's observations.
-  predicted,  ///< The frame shows too little: the pose is carried on from earlier frames.
+  predicted,  ///< The frame shows too little to be sure: the pose rests on other frames or priors.
   lost,       ///< There is no pose.
 };
 

@@ -3,10 +3,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/pipeline/floor_scale.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
@@ -17,11 +19,14 @@ struct TrackerOptions {
   double patience = 0.25;        ///< seconds for which a pose is predicted before it is lost
   double least_observed = 0.25;  ///< views' worth of evidence that a tracked frame needs
   double least_explained = 0.5;  ///< and the share of it that must lie on the pose
+  Ground ground{.level =
+                    std::nullopt};  ///< a floor gives a lone camera the subject's size and distance
 
   [[nodiscard]] Error validate() const {
     const bool good =
         patience >= 0 && least_observed >= 0 && least_explained >= 0 && least_explained <= 1;
-    return good ? Error{} : Error{"a tracker option is negative, or a share is above one"};
+    return good ? ground.validate()
+                : Error{"a tracker option is negative, or a share is above one"};
   }
 };
 
@@ -46,6 +51,7 @@ class Tracker {
         options_(options) {
     estimate_.joints.assign(skeleton().landmark_count(), Eigen::Vector3<Scalar>::Zero());
     estimate_.covariances.assign(skeleton().landmark_count(), Eigen::Matrix3<Scalar>::Zero());
+    estimate_.lone_camera = lone_camera<Scalar>(engine_.set.likelihood());
     for (const Error error :
          {options.validate(), validate(engine_), validate(engine_.set.likelihood())}) {
       if (!settings_error_) settings_error_ = error;
@@ -73,6 +79,13 @@ class Tracker {
   /// `time` is in seconds and must rise. The reference holds until the next call.
   template <class Observation>
   const Output& update(double time, const Observation& observation) {
+    return update(time, observation, [](const auto& /*scorer*/, const Step& /*step*/) {});
+  }
+
+  /// Also calls `witness(scorer, step)` each time that the frame is bound; the last call is the one
+  /// behind the estimate. A step without an interval is a fresh start.
+  template <class Observation, class Witness>
+  const Output& update(double time, const Observation& observation, Witness witness) {
     estimate_.error = check(time, observation);
     if (estimate_.error) {
       estimate_.status = Status::lost;
@@ -82,16 +95,18 @@ class Tracker {
     if (step.interval > longest_interval && !just_started_ && Starter::automatic) has_pose_ = false;
     estimate_.time = time;
 
-    bool tracked = has_pose_ && follow(observation, step);
+    bool tracked = has_pose_ && follow(observation, step, witness);
     if (!tracked || in_doubt()) {
-      tracked = restart(observation, step, tracked) || tracked;
+      tracked = restart(observation, step, tracked, witness) || tracked;
     }
     if (tracked) {
       last_tracked_ = time;
       starter_.confirm(engine_.set.likelihood());
+      stand_on_floor(observation, step, witness);
     }
     const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
-    estimate_.status = tracked ? Status::tracked : recent ? Status::predicted : Status::lost;
+    estimate_.status = recent ? Status::predicted : Status::lost;
+    if (tracked && estimate_.precise(skeleton())) estimate_.status = Status::tracked;
     if (!recent && Starter::automatic) has_pose_ = false;
     return estimate_;
   }
@@ -117,12 +132,13 @@ class Tracker {
   }
 
   /// Carries the pose into this frame; true if it explains the frame.
-  template <class Observation>
-  bool follow(const Observation& observation, Step step) {
+  template <class Observation, class Witness>
+  bool follow(const Observation& observation, Step step, Witness& witness) {
     step.interval = std::exchange(just_started_, false) ? 0 : min(step.interval, longest_interval);
     if (step.interval == 0) last_tracked_ = estimate_.time;
     const Skeleton<Scalar> view = skeleton();
     const auto scorer = engine_.set.bind(observation, kinematics_.placed(view));
+    witness(scorer, step);
     engine_.advance(view, scorer, step);
     engine_.summarise(view, estimate_);
 
@@ -131,11 +147,30 @@ class Tracker {
       estimate_.joints[k] = to_eigen(placed.landmark(k));
     }
     estimate_.support = support(scorer, placed);
+    estimate_.widen(view);
     const bool tracked = suffices(estimate_.support);
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
-      if (tracked) engine_.adapt(subject_, scorer, step);
+      if (tracked && !estimate_.lone_camera) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
+  }
+
+  /// Small changes of size are left to the next frame's solve; the first one starts afresh.
+  template <class Observation, class Witness>
+  void stand_on_floor(const Observation& observation, const Step& step, Witness& witness) {
+    if (!estimate_.lone_camera || !options_.ground.level || subject_.bones_fitted) return;
+    const Vec3<Scalar> camera = *estimate_.lone_camera;
+    const Skeleton<Scalar> view = skeleton();
+    const bool used = floor_scale_.used();
+    const Scalar factor = floor_scale_.correction(options_.ground, camera, kinematics_.placed(view),
+                                                  static_cast<Scalar>(min(step.interval, 0.1)));
+    subject_.body.reshape(
+        [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
+    if (used || !floor_scale_.used()) return;
+    estimate_.scale_deviation = Scalar(0.03);
+    estimate_.pose.position = camera + factor * (estimate_.pose.position - camera);
+    start(estimate_.pose);
+    follow(observation, step, witness);
   }
 
   /// Whether a pose that still holds fits badly, or has had its sides crossed for a while.
@@ -147,18 +182,18 @@ class Tracker {
   }
 
   /// Asks the starter for a pose, which must beat the current one clearly if that still holds.
-  template <class Observation>
-  bool restart(const Observation& observation, const Step& step, bool holds) {
+  template <class Observation, class Witness>
+  bool restart(const Observation& observation, const Step& step, bool holds, Witness& witness) {
     const Skeleton<Scalar> view = skeleton();
-    const auto [observed, explained, crossed] = estimate_.support;
+    const Support<Scalar>& now = estimate_.support;
     const StartRequest<Scalar> request{
         .last = holds ? kinematics_.placed(view) : PlacedPose<Scalar>{&view, {}, {}},
-        .least_explained = holds ? explained - crossed + observed / 10 : 0,
+        .least_explained = holds ? now.explained - now.crossed + now.observed / 10 : 0,
         .step = step};
     const auto* pose = starter_(subject_, engine_.set.likelihood(), observation, request);
     if (pose == nullptr) return false;
     start(*pose);
-    return follow(observation, step);
+    return follow(observation, step, witness);
   }
 
   [[nodiscard]] bool suffices(const Support<Scalar>& support) const {
@@ -173,6 +208,7 @@ class Tracker {
   TrackerOptions options_;
   Error settings_error_;
   Kinematics<Scalar, TheBody::size> kinematics_;
+  FloorScale<Scalar> floor_scale_;
   Output estimate_;
   std::uint64_t frame_ = 0;
   double last_tracked_ = 0, last_uncrossed_ = 0;

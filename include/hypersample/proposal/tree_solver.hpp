@@ -172,6 +172,10 @@ class TreeSolver {
     return sum;
   }
 
+  // The sums of a part's terms, before `eliminate`.
+  TwistMatrix<L>& information(int part) { return nodes_[part].information; }
+  Wrench<L>& gradient(int part) { return nodes_[part].gradient; }
+
   // The factorisation, for eliminating the pose from a larger system.
   [[nodiscard]] const JointFactor<L>& factor(int part) const { return nodes_[part].factor; }
   [[nodiscard]] const Cholesky3<L>& position_factor() const { return position_factor_; }

@@ -1,0 +1,91 @@
+// Collects what the trackers find, and writes every output at the end.
+#pragma once
+
+#include <array>
+#include <iostream>
+#include <map>
+#include <optional>
+
+#include "hypersample/io/estimates.hpp"
+#include "hypersample/io/pose_outputs.hpp"
+#include "hypersample/io/take.hpp"
+#include "track_options.hpp"
+
+class TrackResults {
+ public:
+  TrackResults(const TrackOptions& options, hs::io::Take& take)
+      : options_(options),
+        take_(take),
+        outputs_(options.outputs, take.body().skeleton(), inputs()) {
+    if (options.saved_body.empty()) return;
+    hs::io::refuse_overwriting(options.saved_body, inputs());
+    hs::io::refuse_overwriting(options.saved_body, options.outputs);
+    if (!hs::io::has_extension(options.saved_body, ".toml")) {
+      throw hs::io::FileError(options.saved_body, "--save-body takes a .toml file");
+    }
+    const hs::io::OutputFile writable(options.saved_body);  // fail now rather than after the work
+  }
+
+  /// Of several people, those who are away get no row.
+  void write(int person, const hs::Estimate<float>& estimate) {
+    if (options_.everybody && estimate.status == hs::Status::lost) return;
+    ++rows_by_status_.at(static_cast<std::size_t>(estimate.status));
+    if (estimate.status != hs::Status::lost &&
+        2 * estimate.support.explained > estimate.support.observed) {
+      found_ = true;
+      take_.see(estimate.joints);
+    }
+    const auto frame = static_cast<int>(std::lround(estimate.time * take_.fps()));
+    hs::io::PoseRecord record = hs::io::to_record(estimate, frame, take_.scaling().world, person);
+    if (options_.everybody && !options_.online) {
+      waiting_.emplace(std::pair(frame, person), std::move(record));
+    } else {
+      outputs_.write(record);
+    }
+  }
+
+  void finish(int person, const hs::Skeleton<float>& shaped, bool fitted) {
+    hs::Body<float> body = take_.body();
+    body.reshape([&](int k) { return shaped.shape[k].value; });
+    body.set_fitted(fitted);
+    bodies_.emplace(person, body);
+  }
+
+  void commit() {
+    if (!found_) {
+      throw hs::io::FileError(
+          take_.recording().paths().front(),
+          "nobody could be tracked in any frame; check the calibration and its unit" +
+              std::string(options_.initial_pose.empty() ? "" : ", and the initial pose"));
+    }
+    for (const auto& [order, record] : waiting_) outputs_.write(record);
+    const hs::Scaling& scaling = take_.scaling();
+    const hs::io::World world{outputs_.needs_up() ? take_.up() : hs::io::World{}.up,
+                              options_.metres_per_unit.value_or(scaling.world / scaling.body)};
+    outputs_.commit(world, take_.fps(), [&](int person) {
+      hs::Body<float> body = bodies_.at(person);
+      body.multiply_lengths(static_cast<float>(world.metres_per_unit / scaling.world));
+      return hs::io::Armature(body.skeleton());
+    });
+    if (!options_.saved_body.empty())
+      hs::io::write_body(options_.saved_body, scaling.for_saving(bodies_.at(0)));
+    const auto [tracked, predicted, lost] = rows_by_status_;
+    if (options_.everybody) std::cerr << bodies_.size() << " people: ";
+    std::cerr << tracked << " frames tracked, " << predicted << " predicted, " << lost << " lost\n";
+  }
+
+ private:
+  [[nodiscard]] std::vector<hs::io::Path> inputs() const {
+    std::vector<hs::io::Path> paths = take_.recording().paths();
+    paths.insert(paths.end(), {options_.calibration, options_.initial_pose, options_.body});
+    return paths;
+  }
+
+  const TrackOptions& options_;
+  hs::io::Take& take_;
+  hs::io::PoseOutputs outputs_;
+  std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
+  std::map<int, hs::Body<float>> bodies_;
+  std::array<int, 3> rows_by_status_{};
+  bool found_ = false;
+};

@@ -1,0 +1,34 @@
+// Recognises the human preset in a body of other capacities, such as one read from a file.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "hypersample/body/human.hpp"
+
+namespace hypersample {
+
+/// The preset with this body's shape and priors, if the two have the same generic form.
+template <class S, BodySize Size>
+std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
+  Body<S, human_size> human = human_body<S>();
+  const Skeleton<S> own = body.skeleton();
+  const Skeleton<S> preset = human.skeleton();
+  const auto same_site = [](const Site<S>& a, const Site<S>& b) {
+    return a.part == b.part && norm(a.generic_position - b.generic_position) < S(1e-5);
+  };
+  const auto same_landmark = [](const Landmark& a, const Landmark& b) {
+    return a.name == b.name.view();
+  };
+  if (own.shape.size() != preset.shape.size() || own.parts.size() != preset.parts.size() ||
+      !std::ranges::equal(own.sites, preset.sites, same_site) ||
+      !std::ranges::equal(own.landmarks, preset.landmarks, same_landmark)) {
+    return std::nullopt;
+  }
+  human.reshape([&](int k) { return own.shape[k].value; });
+  for (int part = 0; part < own.part_count(); ++part) human.set_prior(part, own.parts[part].prior);
+  human.set_fitted(body.fitted());
+  return human;
+}
+
+}  // namespace hypersample

@@ -1,0 +1,220 @@
+// A recording made ready for a tracker: its files opened, its conventions worked out and its
+// keypoints diagnosed.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hypersample/body/human.hpp"
+#include "hypersample/body/scaling.hpp"
+#include "hypersample/capture/diagnosis.hpp"
+#include "hypersample/capture/units.hpp"
+#include "hypersample/capture/up_axis.hpp"
+#include "hypersample/io/body_file.hpp"
+#include "hypersample/io/calibration.hpp"
+#include "hypersample/io/foreground_source.hpp"
+#include "hypersample/io/initial_pose.hpp"
+#include "hypersample/io/keypoint_source.hpp"
+#include "hypersample/io/mask_source.hpp"
+#include "hypersample/pipeline/detector_blobs.hpp"
+
+namespace hypersample::io {
+
+/// What is empty is worked out if it can be; otherwise the error names the tool's option for it.
+struct TakeOptions {
+  Path calibration{};
+  RecordingFolders folders{};
+  Path initial_pose{}, body{};
+  std::optional<double> fps{};
+  std::optional<Vec3<double>> up{};
+  std::optional<double> metres_per_unit{};
+  std::optional<KeypointLayout> layout{};
+  int threads = 1;  ///< that decode images
+};
+
+/// The body, the cameras and the initial joints are in the tracker's unit: metres for a person,
+/// while any other body is scaled to a person's size.
+class Take {
+ public:
+  using Say = std::function<void(const std::string&)>;
+
+  /// `say` is given a line for each thing that is worked out, left out or corrected.
+  explicit Take(
+      TakeOptions options, Say say = [](const std::string& /*line*/) {})
+      : options_(std::move(options)),
+        say_(std::move(say)),
+        recording_(read_calibration(options_.calibration), options_.folders),
+        body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
+        corrections_(recording_.views().size()) {
+    for (const auto line : std::views::split(recording_.description(), '\n')) {
+      if (!line.empty()) say_(std::string(line.begin(), line.end()));
+    }
+    for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
+    find_fps();
+    if (!options_.folders.keypoints.empty()) open_keypoints();
+    if (!options_.folders.masks.empty()) masks_.emplace(recording_, options_.threads);
+    if (!options_.folders.images.empty()) foreground_.emplace(recording_, options_.threads);
+
+    std::optional<InitialPose<float>> initial;
+    if (!options_.initial_pose.empty())
+      initial = read_initial_pose(options_.initial_pose, body_.skeleton());
+    scaling_ = find_scaling(initial);
+    body_ = scaling_.for_tracking(body_);
+    if (!initial) return;
+    initial_joints_ = initial->in({initial->upright ? up() : World{}.up, scaling_.world});
+    for (Eigen::Vector3f& joint : initial_joints_)
+      joint *= initial->upright ? static_cast<float>(scaling_.body) : 1;
+  }
+  Take(const Take&) = delete;
+  Take& operator=(const Take&) = delete;
+
+  [[nodiscard]] const Recording& recording() const { return recording_; }
+  [[nodiscard]] double fps() const { return fps_; }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+  [[nodiscard]] const Body<float>& body() const { return body_; }
+  [[nodiscard]] std::vector<Camera<float>> cameras() const {
+    return recording_.cameras<float>(scaling_.world);
+  }
+  [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
+  /// Empty without an initial pose.
+  [[nodiscard]] const std::vector<Eigen::Vector3f>& initial_joints() const {
+    return initial_joints_;
+  }
+
+  /// Synchronised. Both hold until the next call, and are quickest with rising frames.
+  const KeypointFrame& keypoints(int frame) { return synchronised_.value()(frame); }
+  /// A camera that the keypoints show to be wrong, or out of step, has no mask.
+  const std::vector<MaskView>& masks(int frame) {
+    frame_ = masks_ ? masks_->read(frame) : foreground_.value().read(frame);
+    for (std::size_t view = 0; view < frame_.size(); ++view) {
+      if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
+    }
+    return frame_;
+  }
+
+  /// The floor is taken to pass through the origin, if it is clear which way is up.
+  [[nodiscard]] Ground ground() const {
+    const auto axis = up_finder_.axis();
+    if (!options_.up && !axis) return {up_from_cameras(cameras()), std::nullopt};
+    return {cast<float>(options_.up ? *options_.up : axis.value().direction)};
+  }
+
+  /// A tracked pose, as evidence for `up`.
+  void see(std::span<const Eigen::Vector3f> joints) {
+    up_finder_.add_pose(body_.skeleton(), joints);
+  }
+
+  /// Settles the up axis on the first call, from the cameras and the poses seen so far.
+  Vec3<double> up() {
+    if (options_.up) return *options_.up;
+    const std::optional<Axis> axis = up_finder_.axis();
+    if (!axis) throw FileError(options_.calibration, "which way is up is unclear: give --up");
+    say_("up axis, by the cameras and the person: " + std::string(axis->name));
+    return options_.up.emplace(axis->direction);
+  }
+
+ private:
+  using ReadKeypoints = std::function<const KeypointFrame&(int)>;
+
+  void find_fps() {
+    const std::optional<double> fps = options_.fps ? options_.fps : recording_.fps();
+    if (!fps)
+      throw FileError(recording_.paths().front(),
+                      "numbered frames do not tell their rate: give --fps");
+    fps_ = *fps;
+    std::string line = "frames per second, by the videos: ";
+    detail::append_number(line, fps_);
+    if (!options_.fps) say_(line);
+  }
+
+  void open_keypoints() {
+    const Skeleton<float> skeleton = body_.skeleton();
+    KeypointSource& source =
+        keypoints_.emplace(recording_, options_.layout, KeypointSource::first_that_fits);
+    sample_ = sample_keypoints(recording_.frame_count(), fps_,
+                               [&](int frame) -> auto& { return source.read(frame); });
+    if (!options_.layout && source.names().empty()) {
+      const int points = source.layout().size();
+      const auto likeliest = likeliest_layout(skeleton, points, sample_);
+      source.set_layout(likeliest ? *likeliest : layout_with(points, options_.folders.keypoints));
+    }
+    layout_ = source.layout_for(skeleton);
+    say_("keypoint layout: " + std::string(layout_.name));
+    if (std::ranges::count_if(layout_.points,
+                              [&](auto name) { return skeleton.find_landmark(name) >= 0; }) < 3) {
+      throw FileError(options_.folders.keypoints,
+                      "its points are not named as the body's landmarks: give a --body for them");
+    }
+
+    std::vector<std::string> names(recording_.views().size());
+    std::ranges::transform(recording_.views(), names.begin(), &NamedCamera::name);
+    const Diagnosis diagnosis =
+        diagnose(recording_.cameras<float>(), skeleton, layout_, sample_, names);
+    if (diagnosis.refused()) throw FileError(options_.folders.keypoints, diagnosis.refusal);
+    for (const std::string& note : diagnosis.notes) say_(note);
+    corrections_ = diagnosis.corrections;
+    const ReadKeypoints read = [this, &source](int frame) -> const KeypointFrame& {
+      const KeypointFrame* sampled = sample_.find(frame);
+      return sampled != nullptr ? *sampled : source.read(frame);
+    };
+    synchronised_.emplace(read, recording_.frame_count(), corrections_, skeleton, layout_);
+  }
+
+  Scaling find_scaling(const std::optional<InitialPose<float>>& initial) {
+    if (options_.metres_per_unit && options_.body.empty()) return {1, *options_.metres_per_unit};
+    const std::optional<float> size = measure(initial);
+    if (size && !options_.body.empty()) return scaling_for(body_, *size);
+    LengthUnit unit{{}, options_.metres_per_unit.value_or(1)};
+    if (size) {
+      unit = unit_for(*size);
+      say_("unit, by the person's size: " +
+           std::string(unit.name.empty() ? "none of m, cm or mm" : unit.name));
+    } else if (!options_.metres_per_unit) {
+      auto found = initial ? initial->unit_in_view(recording_.cameras(), up()) : std::nullopt;
+      if (recording_.views().size() == 1) found = unit_by_distance(recording_.views()[0].camera);
+      if (!found) throw FileError(options_.calibration, "its unit is unclear: give --unit");
+      unit = *found;
+      say_("unit, by where the cameras are: " + std::string(unit.name));
+    }
+    return options_.body.empty() ? Scaling{1, unit.metres} : scaling_for(body_, 1 / unit.metres);
+  }
+
+  /// The subject's size relative to the body, in the calibration's unit, if the input can tell.
+  std::optional<float> measure(const std::optional<InitialPose<float>>& initial) {
+    if (initial && !initial->upright) return initial->size;
+    if (recording_.views().size() < 2 || (!keypoints_ && (initial || !options_.body.empty())))
+      return std::nullopt;
+    const auto cameras = recording_.cameras<float>();
+    const int frames = recording_.frame_count();
+    const std::optional<float> size =
+        keypoints_
+            ? subject_size(body_.skeleton(), {cameras, layout_}, frames,
+                           [&](int frame) -> auto& { return keypoints(frame); })
+            : size_in_masks(cameras, frames, [&](int frame) -> auto& { return masks(frame); });
+    if (size) return size;
+    throw FileError(recording_.paths().front(),
+                    "no two cameras agree on a subject in any frame; check the calibration, and "
+                    "which entry belongs to which camera");
+  }
+
+  TakeOptions options_;
+  Say say_;
+  Recording recording_;
+  Body<float> body_;
+  std::vector<CameraCorrection> corrections_;
+  double fps_ = 0;
+  Scaling scaling_;
+  UpAxisFinder up_finder_;
+  std::vector<Eigen::Vector3f> initial_joints_;
+  std::optional<KeypointSource> keypoints_;
+  KeypointLayout layout_;
+  KeypointSample sample_;
+  std::optional<Synchronised<ReadKeypoints>> synchronised_;
+  std::optional<MaskSource> masks_;
+  std::optional<ForegroundSource> foreground_;
+  std::vector<MaskView> frame_;
+};
+
+}  // namespace hypersample::io

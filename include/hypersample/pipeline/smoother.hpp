@@ -1,0 +1,101 @@
+// Trackers that use later frames too: over a whole take, or at a fixed lag. Both allocate.
+#pragma once
+
+#include <utility>
+
+#include "hypersample/pipeline/take_smoother.hpp"
+#include "hypersample/pipeline/tracker.hpp"
+
+namespace hypersample {
+
+/// Tracks as `Tracker` does and keeps each frame's evidence, in memory linear in the take's length.
+/// The likelihood must give residuals and be `Keepable`.
+template <class Tracker>
+class Smoother {
+ public:
+  using Scalar = typename Tracker::Scalar;
+
+  explicit Smoother(Tracker tracker, const SmoothingOptions& options = {})
+      : tracker_(std::move(tracker)), take_(options, tracker_.engine().tuning()) {
+    require(!options.validate(), "a smoothing option is not positive");
+  }
+
+  template <class Start>
+  decltype(auto) start(const Start& start) {
+    return tracker_.start(start);
+  }
+
+  /// Returns the online estimate. A frame that is refused is not kept.
+  template <class Observation>
+  const auto& update(double time, const Observation& observation) {
+    FrameEvidence<Scalar> evidence;
+    bool restarted = false;
+    const auto& estimate =
+        tracker_.update(time, observation, [&](const auto& scorer, const Step& step) {
+          evidence = FrameEvidence<Scalar>(scorer);
+          restarted = step.interval == 0;
+        });
+    if (!estimate.error) take_.add(estimate, std::move(evidence), restarted);
+    return estimate;
+  }
+
+  /// One estimate per frame so far, all of the body as it is now fitted, so that bone lengths are
+  /// constant. Time is linear in the take's length.
+  const TakeSmoother<Scalar>& smooth() {
+    take_.smooth(skeleton());
+    return take_;
+  }
+
+  [[nodiscard]] Skeleton<Scalar> skeleton() const { return tracker_.skeleton(); }
+  [[nodiscard]] const auto& body() const { return tracker_.body(); }
+  TakeSmoother<Scalar>& take() { return take_; }
+
+ private:
+  Tracker tracker_;
+  TakeSmoother<Scalar> take_;
+};
+
+/// For live use: each frame gives the smoothed estimate of `lag` frames before, in bounded memory.
+template <class Tracker>
+class FixedLagSmoother {
+ public:
+  using Scalar = typename Tracker::Scalar;
+
+  /// Every frame is solved `lag + 1` times, so one iteration each is enough.
+  FixedLagSmoother(Tracker tracker, int lag, const SmoothingOptions& options = {.iterations = 1})
+      : smoother_(std::move(tracker), options), lag_(lag) {
+    require(lag >= 0, "the lag is negative");
+  }
+
+  template <class Start>
+  decltype(auto) start(const Start& start) {
+    return smoother_.start(start);
+  }
+
+  /// Calls `emit(estimate)` once, except in the first `lag` frames and for a frame that is refused.
+  template <class Observation, class Emit>
+  Error update(double time, const Observation& observation, Emit emit) {
+    if (const Error error = smoother_.update(time, observation).error) return error;
+    TakeSmoother<Scalar>& take = smoother_.take();
+    take.smooth(smoother_.skeleton(), emitted_);
+    if (take.size() - emitted_ > lag_) emit(std::as_const(take)[emitted_++]);
+    for (; emitted_ > context; --emitted_) take.drop_first();
+    return {};
+  }
+
+  /// Emits the frames that are still waiting.
+  template <class Emit>
+  void flush(Emit emit) {
+    while (emitted_ < smoother_.take().size()) emit(std::as_const(smoother_.take())[emitted_++]);
+  }
+
+  [[nodiscard]] Skeleton<Scalar> skeleton() const { return smoother_.skeleton(); }
+
+ private:
+  static constexpr int context = 8;  // frames kept after they are emitted
+
+  Smoother<Tracker> smoother_;
+  int lag_, emitted_ = 0;
+};
+
+}  // namespace hypersample
