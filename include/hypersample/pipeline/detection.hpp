@@ -1,9 +1,11 @@
-// What a detector returns for one person in one frame.
+// What the detectors are asked, and what they return for one person in one frame.
 #pragma once
 
 #include <vector>
 
 #include "hypersample/body/human.hpp"
+#include "hypersample/camera/ground.hpp"
+#include "hypersample/inference/transition.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample {
@@ -11,6 +13,18 @@ namespace hypersample {
 using HumanBody = Body<float, human_size>;
 using HumanPose = Pose<float, human_size.parts>;
 using HumanJoints = std::array<Vec3<float>, human_size.landmarks>;
+
+struct DetectorOptions {
+  Ground ground{};
+  float least_score = 0.5F;  ///< of a detection
+  int most_people = 32;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] Error validate() const {
+    if (!(least_score >= 0 && least_score <= 1)) return {"the least score is not from 0 to 1"};
+    return most_people < 1 ? Error{"the number of people is not positive"} : ground.validate();
+  }
+};
 
 /// One way to read the frame. In metres and the world's frame.
 struct Hypothesis {
@@ -26,6 +40,24 @@ struct Detection : Estimate<float, human_size> {
   float score = 0;  ///< from 0 to 1: how sure it is that somebody is there
   /// Heaviest first, no two alike, with weights that sum to at most one.
   std::vector<Hypothesis> hypotheses;
+
+  /// Puts the middle of the hips at the origin, for when the distance means nothing.
+  void centre_on_hips() {
+    const HumanBody body = human_body();
+    const int hips = body.skeleton().find_landmark("Hip");
+    const Eigen::Vector3f origin = joints[hips];
+    for (Eigen::Vector3f& joint : joints) joint -= origin;
+    // What all the joints share was the doubt about the distance.
+    const Eigen::Matrix3f shared = covariances[hips];
+    for (Eigen::Matrix3f& own : covariances) {
+      own = (abs(own.trace() - shared.trace()) + square(0.06F)) / 3 * Eigen::Matrix3f::Identity();
+    }
+    pose.position = {};
+    for (Hypothesis& hypothesis : hypotheses) {
+      for (Vec3<float>& joint : hypothesis.joints) joint -= hypothesis.pose.position;
+      hypothesis.pose.position = {};
+    }
+  }
 };
 
 /// The landmarks' positions in a pose.
@@ -34,5 +66,17 @@ inline HumanJoints joints_of(const PlacedPose<float>& pose) {
   for (int k = 0; k < human_size.landmarks; ++k) joints[k] = pose.landmark(k);
   return joints;
 }
+
+/// The transition of a set whose samples are written by hand before a step.
+struct KeepSamples {
+  template <class Model, class Sample>
+  void operator()(const Model& /*model*/, std::span<const Sample> previous, std::span<Sample> next,
+                  std::span<int> /*ancestors*/, const Step& /*step*/) const {
+    std::ranges::copy(previous, next.begin());
+  }
+};
+
+/// The likelihood of a set that is handed its scorers ready bound.
+struct BoundElsewhere {};
 
 }  // namespace hypersample

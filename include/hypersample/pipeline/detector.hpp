@@ -3,7 +3,7 @@
 // A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
 // detector_images.hpp. It has
 //   validate(), check(observation)      what is wrong with its settings, or with a frame
-//   find(observation, ground)           the `Candidate`s: who may be there, and roughly where
+//   find(observation, options)          the `Candidate`s: who may be there, and roughly where
 //   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
 //   tuning(candidate)                   how that scorer is best searched
 //   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
@@ -27,7 +27,7 @@ struct Candidate {
   float scale = 1;                       ///< a guess at its size, from several views
   float heading = 0;                     ///< as `Ground::facing` takes it
   std::optional<Vec3<float>> viewpoint;  ///< the camera's position, if only one sees the person
-  int index = 0;                         ///< the cue's own
+  std::vector<int> members;              ///< the cue's own numbers for what it saw of the person
 };
 
 struct CueTuning {
@@ -36,18 +36,6 @@ struct CueTuning {
   float least_explained = 0.5F;  ///< the share of its evidence that a detection must lie on
   float deviation = 0.02F;       ///< metres that every joint is off by, whatever the hypothesis
   bool polish = false;
-};
-
-struct DetectorOptions {
-  Ground ground;
-  float least_score = 0.5F;  ///< of a detection
-  int most_people = 32;
-  std::uint64_t seed = 0;
-
-  [[nodiscard]] Error validate() const {
-    if (!(least_score >= 0 && least_score <= 1)) return {"the least score is not from 0 to 1"};
-    return most_people < 1 ? Error{"the number of people is not positive"} : ground.validate();
-  }
 };
 
 /// Takes the world to be in metres. The same frame always gives the same result.
@@ -64,7 +52,7 @@ class Detector {
     if (const Error error = options_.validate()) return error;
     if (const Error error = cue_.validate()) return error;
     if (const Error error = cue_.check(observation)) return error;
-    std::vector<Candidate> candidates = cue_.find(observation, options_.ground);
+    std::vector<Candidate> candidates = cue_.find(observation, options_);
     std::vector<Detection> people;
     for (auto first = candidates.begin();
          first != candidates.end() && std::ssize(people) < options_.most_people;) {

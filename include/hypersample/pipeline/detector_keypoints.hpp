@@ -10,7 +10,7 @@ class KeypointCue {
  public:
   template <std::ranges::range Cameras>
   KeypointCue(const Cameras& cameras, const KeypointLayout& layout,
-              const KeypointOptions& options = {})
+              const KeypointOptions& options = {.confident = 0.9F, .freedom = 3})
       : reader_(cameras, layout, options) {
     const HumanBody body = human_body();
     reader_.attach(body.skeleton());
@@ -26,7 +26,8 @@ class KeypointCue {
     return reader_.check(detections);
   }
 
-  std::vector<Candidate> find(const Detections auto& detections, const Ground& /*ground*/) {
+  std::vector<Candidate> find(const Detections auto& detections,
+                              const DetectorOptions& /*options*/) {
     sighted_.people.clear();
     for (int view = 0; view < reader_.rig.size(); ++view) {
       for (int k = 0; k < reader_.people(detections, view); ++k) {
@@ -40,14 +41,14 @@ class KeypointCue {
 
   auto bind(const Detections auto& /*detections*/, const Candidate& candidate,
             const PlacedPose<float>& /*pose*/) {
-    return sighted_.scorer(reader_.rig, sighted_.members(candidate), reader_.options);
+    return sighted_.scorer(reader_.rig, candidate.members, reader_.options);
   }
 
   [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
     return candidate.viewpoint ? alone : together;
   }
 
-  CueTuning alone{.search = {}, .deviation = 0.035F};
+  CueTuning alone{.search = {.temper = 0.6F}, .deviation = 0.035F};
   CueTuning together{.search = {}, .deviation = 0.025F};
 
  private:

@@ -31,24 +31,24 @@ class MaskCue {
 
   template <std::ranges::range Cameras>
   explicit MaskCue(const Cameras& cameras,
-                   const ContourOptions& options = {.points = 90, .margin = 0.55F})
+                   const ContourOptions& options = {.points = 90, .freedom = 4, .margin = 0.55F})
       : rig_(cameras), contour_(rig_, options) {}
 
   [[nodiscard]] Error validate() const { return contour_.validate(); }
   [[nodiscard]] Error check(const MaskRange auto& masks) const { return check_masks(rig_, masks); }
 
-  std::vector<Candidate> find(const MaskRange auto& masks, const Ground& ground) {
+  std::vector<Candidate> find(const MaskRange auto& masks, const DetectorOptions& options) {
     groups_ = group_blobs(rig_, masks);
     std::vector<Candidate> found;
     for (int index = 0; index < std::ssize(groups_); ++index) {
       const BlobGroup& group = groups_[index];
       Candidate candidate;
-      candidate.person = candidate.index = index;
+      candidate.person = index;
       if (group.members.size() > 1) {
         candidate.centres = {group.centre};
         candidate.scale = group.size;
       } else {
-        place_alone(group.members[0], ground, candidate);
+        place_alone(group.members[0], options.ground, candidate);
       }
       if (plausible_scale(candidate.scale) && !candidate.centres.empty())
         found.push_back(candidate);
@@ -60,7 +60,7 @@ class MaskCue {
               const PlacedPose<float>& pose) {
     shown_.assign(rig_.size(), MaskView{});
     containments_.clear();
-    for (const BlobBearing& blob : groups_[candidate.index].members) {
+    for (const BlobBearing& blob : groups_[candidate.person].members) {
       shown_[blob.view] = masks[blob.view];
       const float distance = norm(pose.frames[0].pivot - blob.origin);
       containments_.emplace_back(rig_[blob.view], shown_[blob.view],
@@ -74,15 +74,22 @@ class MaskCue {
     return candidate.viewpoint ? alone : together;
   }
 
-  CueTuning alone{.search = {.kept = 3, .widening = 4, .temper = 0.5F},
-                  .least_explained = 0.7F,
-                  .deviation = 0.05F};
-  CueTuning together{.search = {.kept = 3, .widening = 4, .temper = 0.5F},
+  CueTuning alone{
+      .search = {.kept = 3, .limb_trials = 32, .iterations = 10, .widening = 1.2F, .temper = 0.4F},
+      .least_explained = 0.7F,
+      .deviation = 0.05F};
+  CueTuning together{.search = {.first_postures = 10,
+                                .kept = 4,
+                                .limb_trials = 48,
+                                .iterations = 12,
+                                .widening = 2,
+                                .temper = 0.3F},
                      .scale_reach = 0.15F,
                      .least_explained = 0.6F,
-                     .deviation = 0.03F};
+                     .deviation = 0.03F,
+                     .polish = true};
   /// Neighbouring points of an outline share their errors, so each counts for less than one.
-  float weight_alone = 0.3F, weight_together = 0.3F;
+  float weight_alone = 0.5F, weight_together = 0.7F;
 
  private:
   /// As far off as a standing person who is as tall, and as anybody of the same area.

@@ -115,14 +115,6 @@ class PostureSearch {
   static constexpr std::array<int, human_size.parts> groups{0, 0, 0, 0, 1, 2, 1,
                                                             2, 3, 4, 3, 4, 3, 4};
 
-  struct Given {
-    void operator()(const Skeleton<float>& /*skeleton*/, std::span<const Sample> previous,
-                    std::span<Sample> next, std::span<int> /*ancestors*/,
-                    const Step& /*step*/) const {
-      std::ranges::copy(previous, next.begin());
-    }
-  };
-
   static bool near(float heading, float other) { return std::cos(heading - other) > 0.5F; }
 
   void add_whole(int count, const Vec3<float>& centre, float heading) {
@@ -236,8 +228,7 @@ class PostureSearch {
 
   Ground ground_;
   std::span<const Posture> postures_;
-  HyperSampleSet<Sample, Given, GaussNewton<NativeLanes<float>, human_size>,
-                 PoseSearch<HumanBody>::Unbound>
+  HyperSampleSet<Sample, KeepSamples, GaussNewton<NativeLanes<float>, human_size>, BoundElsewhere>
       set_{{}, GaussNewton<NativeLanes<float>, human_size>(), {}};
   Kinematics<float, human_size> kinematics_;
   std::vector<PostureTrial> trials_;

@@ -18,9 +18,8 @@ struct SightedPerson {
 
 class SightedPeople {
  public:
-  /// Each candidate's `index` names its members. Those seen from several views come first.
+  /// Each candidate's members are indices into `people`. Those seen from several views come first.
   std::vector<Candidate> group(const Rig<float>& rig) {
-    members_.clear();
     std::vector<int> left(people.size());
     std::iota(left.begin(), left.end(), 0);
     std::vector<Candidate> found;
@@ -32,11 +31,6 @@ class SightedPeople {
     std::ranges::stable_sort(left, std::greater{}, size);
     for (const int k : left) place_alone(rig, k, found);
     return found;
-  }
-
-  /// Indices into `people`.
-  [[nodiscard]] std::span<const int> members(const Candidate& candidate) const {
-    return members_[candidate.index];
   }
 
   /// Valid until the next call.
@@ -52,10 +46,10 @@ class SightedPeople {
 
  private:
   void add(Candidate candidate, std::vector<int> members, std::vector<Candidate>& found) {
-    candidate.person = candidate.index = static_cast<int>(members_.size());
+    candidate.person = static_cast<int>(found.size());
     candidate.score = 0;
     for (const int k : members) candidate.score = max(candidate.score, people[k].score);
-    members_.push_back(std::move(members));
+    candidate.members = std::move(members);
     found.push_back(std::move(candidate));
   }
 
@@ -138,7 +132,6 @@ class SightedPeople {
   HumanBody body_ = human_body();
   Kinematics<float, human_size> kinematics_;
   PersonFinder<float, dynamic, dynamic> finder_;
-  std::vector<std::vector<int>> members_;
   std::vector<SightedView<float>> views_;
 };
 

@@ -1,0 +1,129 @@
+// Trains the image detector, default and published, from labelled images.
+#pragma once
+
+#include <string_view>
+
+#include "hypersample/learn/detector_examples.hpp"
+#include "hypersample/learn/network.hpp"
+#include "hypersample/learn/published_detector.hpp"
+#include "hypersample/learn/weathering.hpp"
+
+namespace hypersample {
+
+struct DetectorTraining {
+  int images = 0;
+  /// Gives an image, which must stay valid until the next call. It is called in rising order, in
+  /// three passes.
+  std::function<LabelledImage(int)> read;
+  /// Called after each step of a stage, with the stage's name and its number of steps.
+  std::function<void(std::string_view, int)> progress = [](std::string_view, int) {};
+  std::vector<float> skin{};  ///< see `PublishedModel::skin`
+  std::uint64_t seed = 0;
+};
+
+namespace detail {
+
+inline float huber_slope(float error, float width) { return clamp(error / width, -1.0F, 1.0F); }
+
+inline void locator_loss(std::span<const float> outputs, std::span<const float> targets,
+                         std::span<float> gradient) {
+  logistic_loss(outputs, targets, gradient);
+  for (int k = 1; k < 4; ++k)
+    gradient[k] = 0.5F * targets[0] * huber_slope(outputs[k] - targets[k], 0.3F);
+}
+
+/// Cross entropy with a smoothed heading, and the landmarks of the quarters near that heading.
+inline void poser_loss(std::span<const float> outputs, std::span<const float> targets,
+                       std::span<float> gradient) {
+  const auto nearness = [&](int k, int of) {
+    return std::cos(targets[0] -
+                    2 * std::numbers::pi_v<float> * static_cast<float>(k) / static_cast<float>(of));
+  };
+  std::array<float, heading_bins> wanted{};
+  for (int k = 0; k < heading_bins; ++k) wanted[k] = 12 * nearness(k, heading_bins);
+  normalise_log_weights(wanted);
+  const float total = log_sum_exp(outputs.first(heading_bins));
+  for (int k = 0; k < heading_bins; ++k) {
+    gradient[k] = 2 * (std::exp(max(outputs[k] - total, -20.0F)) - std::exp(wanted[k]));
+  }
+  for (int quarter = 0; quarter < DetectorModel::quarters; ++quarter) {
+    const float share = nearness(quarter, DetectorModel::quarters);
+    for (int k = 0; k < DetectorModel::pose_outputs && share > 0; ++k) {
+      const int output = heading_bins + quarter * DetectorModel::pose_outputs + k;
+      if (!std::isfinite(targets[1 + k])) continue;
+      gradient[output] = 0.5F * share * huber_slope(outputs[output] - targets[1 + k], 0.04F);
+    }
+  }
+}
+
+/// One pass over the images, each weathered anew.
+inline void cut_examples(const DetectorTraining& training, const Network* miner,
+                         DetectorExamples& examples) {
+  const auto body = human_body();
+  Weathering weathering;
+  GradientPyramid pyramid;
+  for (int index = 0; index < training.images; ++index) {
+    const LabelledImage labelled = training.read(index);
+    if (const auto label = PersonLabel::of(body.skeleton(), labelled)) {
+      Random random = Random(training.seed).fork(miner == nullptr ? 0 : 1).fork(index);
+      const bool plain = miner == nullptr && index % 2 == 0;
+      pyramid.compute(plain ? labelled.image
+                            : weathering(labelled.image, miner == nullptr ? 0.5F : 1, random));
+      examples.add(body.skeleton(), pyramid, labelled, *label, miner, random);
+    }
+    training.progress(miner == nullptr ? "cutting examples" : "mining hard examples",
+                      training.images);
+  }
+}
+
+}  // namespace detail
+
+inline Result<DetectorModel> train_detector(const DetectorTraining& training) {
+  DetectorExamples examples;
+  detail::cut_examples(training, nullptr, examples);
+  if (examples.poser.size() == 0)
+    return Error{"no image shows a person whose hips and shoulders are labelled"};
+  if (std::ranges::any_of(examples.parts, [](const Examples& part) { return part.size() == 0; })) {
+    return Error{
+        "the labels lack one of Hip, Neck, Head, and both elbows, wrists, knees and ankles"};
+  }
+  const std::uint64_t seed = training.seed;
+  DetectorModel model;
+  model.scanner = train_network(examples.scanner, {.widths = {32, 1}, .epochs = 3, .seed = seed});
+  detail::cut_examples(training, &model.scanner, examples);
+
+  const auto train = [&](const Examples& from, const NetworkOptions& options, const Loss& loss) {
+    Network network = train_network(from, options, loss);
+    training.progress("training classifiers", 3 + std::ssize(part_kinds));
+    return network;
+  };
+  model.scanner =
+      train(examples.scanner, {.widths = {32, 1}, .epochs = 6, .seed = seed}, logistic_loss);
+  model.locator = train(examples.locator,
+                        {.widths = {64, 64, 4},
+                         .epochs = 7,
+                         .rate = 1e-3F,
+                         .decay = 0.3F,
+                         .dropout = 0.25F,
+                         .seed = seed},
+                        detail::locator_loss);
+  model.poser = train(examples.poser,
+                      {.widths = {192, 192, DetectorModel::poser_outputs},
+                       .epochs = 18,
+                       .rate = 1e-3F,
+                       .decay = 0.2F,
+                       .dropout = 0.25F,
+                       .seed = seed},
+                      detail::poser_loss);
+  for (std::size_t kind = 0; kind < part_kinds.size(); ++kind) {
+    model.parts[kind] =
+        train(examples.parts[kind],
+              {.widths = {48, 16, 1}, .epochs = 10, .rate = 3e-3F, .seed = seed}, logistic_loss);
+  }
+  model.published =
+      train_published(examples.parts, training.images, training.read, training.progress);
+  model.published.skin = training.skin;
+  return model;
+}
+
+}  // namespace hypersample

@@ -1,0 +1,78 @@
+// Scorers of the human preset's parts in an image: graded classifiers, and the published rule
+// lists.
+#pragma once
+
+#include "hypersample/likelihood/detector_model.hpp"
+#include "hypersample/likelihood/lambda.hpp"
+
+namespace hypersample {
+
+/// A camera and its image.
+struct GradientView {
+  const Camera<float>* camera = nullptr;
+  const GradientPyramid* pyramid = nullptr;
+};
+
+/// `images` has one `ColourView` per camera; an empty one is a camera without a frame.
+template <class Images>
+Error check_images(const Rig<float>& rig, const Images& images) {
+  if (std::ssize(images) != rig.size())
+    return {"the number of images is not the number of cameras"};
+  for (int view = 0; view < rig.size(); ++view) {
+    const ColourView image = images[view];
+    if (!image.empty() && (image.width != rig[view].width || image.height != rig[view].height)) {
+      return {"the image's size is not the camera's", view};
+    }
+  }
+  return {};
+}
+
+/// The log odds that the part is where it is placed, and not just beside.
+inline float part_log_odds(const DetectorModel& model, const GradientView& view,
+                           const PlacedPart<float>& part) {
+  const int kind = kind_of_part[part.index];
+  const auto segment = kind < 0 ? std::nullopt : segment_of(*view.camera, part);
+  if (!segment) return 0;
+  std::array<float, part_features> features;  // NOLINT(*-member-init): written below
+  segment->grid(*view.pyramid, kind).describe(features.data());
+  return model.parts[kind](features)[0];
+}
+
+/// The likelihood that the rule list gives the part, which must have a kind. A cell is computed
+/// only when a rule asks for it.
+inline float rule_likelihood(const PublishedModel& model, const GradientView& view,
+                             const PlacedPart<float>& part) {
+  const int kind = kind_of_part[part.index];
+  const RuleList& list = model.rules[kind];
+  const auto segment = segment_of(*view.camera, part);
+  if (!segment) return list.if_no;
+  const CellGrid grid = segment->grid(*view.pyramid, kind);
+  std::array<float, part_features> levels;  // NOLINT(*-member-init): see `known`
+  std::uint64_t known = 0;                  // a bit per cell
+  const bool yes = list([&](int feature) {
+    const int cell = feature / orientation_bins;
+    if ((known >> cell & 1U) == 0) {
+      known |= std::uint64_t{1} << cell;
+      const OrientationHistogram own =
+          255.0F * sqrt(grid.cell(cell % part_columns, cell / part_columns)) + 0.5F;
+      std::memcpy(&levels[feature - feature % orientation_bins], &own.values, sizeof(own));
+    }
+    return static_cast<int>(levels[feature]);
+  });
+  return yes ? list.if_yes : list.if_no;
+}
+
+/// A scorer on scalars or lanes, from a function of one placed part.
+template <class Function>
+struct EachLane {
+  Function function;
+
+  template <class L>
+  L operator()(const PlacedPart<L>& part) const {
+    return make_lanes<L>([&](int lane) { return function(extract_part(part, lane)); });
+  }
+};
+template <class Function>
+EachLane(Function) -> EachLane<Function>;
+
+}  // namespace hypersample

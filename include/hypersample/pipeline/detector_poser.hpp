@@ -1,0 +1,94 @@
+// Reads a person's heading and a rough pose off their window.
+#pragma once
+
+#include "hypersample/math/log_weights.hpp"
+#include "hypersample/pipeline/detection.hpp"
+#include "hypersample/pipeline/detector_windows.hpp"
+
+namespace hypersample {
+
+/// The pose if the person faces one way.
+struct WindowReading {
+  float share = 1;     ///< the probability of facing about that way
+  float heading = 0;   ///< see `heading_seen`
+  HumanJoints joints;  ///< right, up and away from the camera: metres on the window's patch
+};
+
+namespace detail {
+
+inline float bin_angle(int bin, int bins) {
+  return 2 * std::numbers::pi_v<float> * static_cast<float>(bin) / static_cast<float>(bins);
+}
+
+struct PoserVotes {
+  std::array<float, heading_bins> headings{};  // log probabilities
+  std::array<HumanJoints, DetectorModel::quarters> joints{};
+
+  void add(const Skeleton<float>& skeleton, const Network::Outputs& outputs, const Patch& seen,
+           const Patch& window, float share) {
+    const auto unmirrored = [&](int k, int count) {
+      return seen.mirrored ? (count - k) % count : k;
+    };
+    for (int k = 0; k < heading_bins; ++k)
+      headings[unmirrored(k, heading_bins)] += share * outputs[k];
+    const float* value = outputs.data() + heading_bins;
+    for (int quarter = 0; quarter < DetectorModel::quarters; ++quarter) {
+      for (int k = 0; k < human_size.landmarks; ++k, value += 3) {
+        const int mirror = skeleton.landmarks[k].mirror;
+        const Vec2<float> at = window.from_pixel(seen.to_pixel({value[0], value[1]}));
+        joints[unmirrored(quarter, DetectorModel::quarters)]
+              [seen.mirrored && mirror >= 0 ? mirror : k] +=
+            share * Vec3<float>{at.x, at.y, value[2]};
+      }
+    }
+  }
+
+  /// Takes the likeliest heading and those near it out of the vote.
+  WindowReading take_best() {
+    const auto best = static_cast<int>(std::ranges::max_element(headings) - headings.begin());
+    WindowReading reading{0, 0, {}};
+    Vec2<float> direction;
+    for (int k = 0; k < heading_bins; ++k) {
+      if (std::cos(bin_angle(k - best, heading_bins)) < -0.1F) continue;
+      const float weight = std::exp(std::exchange(headings[k], log_zero<float>));
+      const float angle = bin_angle(k, heading_bins);
+      reading.share += weight;
+      direction = direction + weight * Vec2<float>{std::cos(angle), std::sin(angle)};
+    }
+    reading.heading = std::atan2(direction.y, direction.x);
+    for (int quarter = 0; quarter < DetectorModel::quarters; ++quarter) {
+      const float nearness =
+          std::cos(reading.heading - bin_angle(quarter, DetectorModel::quarters));
+      for (int k = 0; k < human_size.landmarks; ++k) {
+        reading.joints[k] += square(max(nearness, 0.0F)) * joints[quarter][k];
+      }
+    }
+    return reading;
+  }
+};
+
+}  // namespace detail
+
+/// The likelier reading, then the one that faces the other way. The poser sees the window from a
+/// few places and in a mirror.
+inline std::array<WindowReading, 2> read_window(const DetectorModel& model,
+                                                const Skeleton<float>& skeleton,
+                                                const GradientPyramid& pyramid,
+                                                const Patch& window) {
+  constexpr int looks = 10;
+  detail::PoserVotes votes;
+  for (int look = 0; look < looks; ++look) {
+    const float angle = detail::bin_angle(look, looks);
+    Patch seen = window;
+    seen.centre = window.to_pixel(0.025F * Vec2<float>{std::cos(angle), std::sin(angle)});
+    seen.mirrored = look % 2 == 1;
+    votes.add(skeleton, model.poser(describe_person<person_features>(pyramid, seen)), seen, window,
+              1.0F / looks);
+  }
+  normalise_log_weights(votes.headings);
+  std::array readings{votes.take_best(), votes.take_best()};
+  if (readings[1].share > readings[0].share) std::swap(readings[0], readings[1]);
+  return readings;
+}
+
+}  // namespace hypersample

@@ -1,0 +1,121 @@
+// The cascade that finds people in an image: a small classifier on a grid of roots aligned with the
+// camera, then a larger one that moves the best of them onto the person and judges them there.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "hypersample/camera/ground.hpp"
+#include "hypersample/likelihood/detector_model.hpp"
+#include "hypersample/likelihood/part_classifiers.hpp"
+
+namespace hypersample {
+
+/// A patch about somebody's hips.
+struct PersonWindow {
+  Patch patch;
+  Vec3<float> hips;  ///< in the world, if the body is of generic size
+  float log_odds = 0;
+};
+
+class WindowSearch {
+ public:
+  WindowSearch(const DetectorModel& model, const GradientView& view, const Ground& ground)
+      : model_(&model), view_(view), ground_(ground) {}
+
+  /// The surest first. It looks for people from 70 pixels, or an eighth of the image's shorter
+  /// side, to a little more than its longer side.
+  [[nodiscard]] std::vector<PersonWindow> find() const {
+    constexpr std::size_t most = 150;
+    std::vector<PersonWindow> windows = scan();
+    keep_distinct(windows, 0.2F, 0.25F, most);
+    for (PersonWindow& window : windows) settle(window);
+    keep_distinct(windows, 0.25F, 0.5F, most);
+    return windows;
+  }
+
+ private:
+  static constexpr float hopeless = -4;  // log odds
+
+  /// Empty where the lens has no ray. The log odds start as those of hips at that height.
+  [[nodiscard]] std::optional<PersonWindow> window_at(const Vec2<float>& pixel, float scale) const {
+    const Camera<float>& camera = *view_.camera;
+    const PixelRay<float> ray = camera.ray(pixel);
+    if (!ray.valid) return std::nullopt;
+    const Vec3<float> hips = camera.position() + camera.focal.y / scale * normalised(ray.direction);
+    float log_odds = 0;
+    if (const auto height = ground_.height_of_viewpoint(camera.position())) {
+      constexpr float usual = 0.88F;  // metres
+      const float off =
+          (dot(hips - camera.position(), ground_.up) + *height - usual) / (0.1F + 0.06F * *height);
+      log_odds = -2 * std::log(1 + off * off / 2);
+    }
+    return PersonWindow{upright_patch(camera, hips, ground_.up), hips, log_odds};
+  }
+
+  [[nodiscard]] std::vector<PersonWindow> scan() const {
+    constexpr float step = 0.13F, growth = 1.17F;  // metres, and from one scale to the next
+    constexpr float least_prior = -4.5F;
+    const auto size = cast<float>(Vec2<int>{view_.camera->width, view_.camera->height});
+    const float least = max(42.0F, max(min(size.x, size.y) / 14, max(size.x, size.y) / 60));
+    std::vector<PersonWindow> windows;
+    for (int level = 0;; ++level) {
+      const float scale = least * std::pow(growth, static_cast<float>(level));
+      if (1.5F * scale > max(size.x, size.y)) return windows;
+      const Vec2<int> cells =
+          map(size, [&](float side) { return static_cast<int>(side / (step * scale)); });
+      for (int cell = 0; cell < cells.x * cells.y; ++cell) {
+        const Vec2<float> place = cast<float>(Vec2<int>{cell % cells.x, cell / cells.x});
+        auto window = window_at(step * scale * (place + Vec2<float>{0.5F, 0.5F}), scale);
+        if (!window || window->log_odds < least_prior) continue;
+        const float seen =
+            model_->scanner(describe_person<scan_features>(*view_.pyramid, window->patch))[0];
+        window->log_odds += seen;
+        if (seen > hopeless) windows.push_back(*window);
+      }
+    }
+  }
+
+  /// Follows the locator, which sees each window and its mirror image.
+  void settle(PersonWindow& window) const {
+    constexpr int rounds = 3;
+    for (int round = 0; round < rounds; ++round) {
+      Patch patch = window.patch;
+      Network::Outputs sum =
+          model_->locator(describe_person<person_features>(*view_.pyramid, patch));
+      sum[1] = -sum[1];
+      patch.mirrored = true;
+      sum += model_->locator(describe_person<person_features>(*view_.pyramid, patch));
+      const auto move = [&](int k) {
+        return DetectorModel::locator_unit * clamp(sum[k] / 2, -2.0F, 2.0F);
+      };
+      const auto next =
+          window_at(patch.to_pixel({move(1), move(2)}), patch.scale * std::exp(move(3)));
+      window = next.value_or(PersonWindow{window.patch, window.hips, 100 * hopeless});
+      window.log_odds += sum[0] / 2;
+      if (window.log_odds < 2 * hopeless) return;
+    }
+  }
+
+  /// Drops a window that is within `reach` metres across and a log scale of `growth` of a better.
+  static void keep_distinct(std::vector<PersonWindow>& windows, float reach, float growth,
+                            std::size_t most) {
+    std::ranges::stable_sort(windows, std::greater{}, &PersonWindow::log_odds);
+    std::vector<PersonWindow> kept;
+    for (const PersonWindow& window : windows) {
+      const auto hides = [&](const PersonWindow& better) {
+        const Vec2<float> apart = better.patch.from_pixel(window.patch.centre);
+        return abs(apart.x) < reach && abs(apart.y) < 2 * reach &&
+               abs(std::log(window.patch.scale / better.patch.scale)) < growth;
+      };
+      if (kept.size() < most && std::ranges::none_of(kept, hides)) kept.push_back(window);
+    }
+    windows = std::move(kept);
+  }
+
+  const DetectorModel* model_;
+  GradientView view_;
+  Ground ground_;
+};
+
+}  // namespace hypersample
