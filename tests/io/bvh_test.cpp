@@ -29,11 +29,11 @@ Frame Time: .04
 )";
 
 TEST_CASE("BVH channels apply in each joint's own order, however the file is saved") {
-  const std::string text =
-      GENERATE(as<std::string>{}, arm, replaced(arm, "\n", "\r\n"), replaced(arm, "\n", "\r"),
-               replaced(arm, "\n", " \n\n"), "\xEF\xBB\xBF" + arm, "Take 3\n" + arm,
-               replaced(arm, "rotation", "ROTATION"), replaced(arm, "Base\n{", "Base{"),
-               replaced(arm, " 90", "\t+9e1"), arm.substr(0, arm.size() - 1));
+  const std::string text = GENERATE(
+      as<std::string>{}, arm, replaced(arm, "\n", "\r\n"), replaced(arm, "\n", "\r"),
+      replaced(arm, "\n", " \n\n"), "\xEF\xBB\xBF" + arm, "Take 3\n" + arm,
+      replaced(arm, "rotation", "ROTATION"), replaced(arm, "Base\n{", "Base{"),
+      replaced(arm, ".", ","), replaced(arm, " 90", "\t+9e1"), arm.substr(0, arm.size() - 1));
   test::TemporaryFolder folder;
   const hs::Motion motion = io::read_bvh(folder.write("arm.bvh", text));
   REQUIRE(motion.joints.size() == 3);
@@ -50,6 +50,18 @@ TEST_CASE("BVH channels apply in each joint's own order, however the file is sav
   CHECK(gap(world[1].position, {1, 2, 8}) < 1e-12);
   CHECK(gap(world[1].rotation * hs::Vec3<double>{1, 0, 0}, {1, 0, 0}) < 1e-12);
   CHECK(gap(world[2].position, {2, 2, 8}) < 1e-12);
+}
+
+TEST_CASE("half angles agree with the C library") {
+  double worst = 0;
+  for (int step = -3000; step < 3000; ++step) {
+    double sine = 0;
+    double cosine = 0;
+    io::detail::half_turn(0.37 * step, sine, cosine);
+    const double half = 0.37 * step * std::numbers::pi / 360;
+    worst = std::max({worst, std::abs(sine - std::sin(half)), std::abs(cosine - std::cos(half))});
+  }
+  CHECK(worst < 1e-14);
 }
 
 TEST_CASE("a faulty BVH file is refused") {

@@ -123,6 +123,75 @@ TEST_CASE_METHOD(Take, "a layout is never guessed") {
   CHECK_THAT(fault(), ContainsSubstring("fits no --layout"));
 }
 
+TEST_CASE_METHOD(Take, "tables of named points line up, whatever their order") {
+  folder.write("keypoints/a.csv",
+               "bodyparts,left_ear,left_ear,tail,tail\ncoords,x,y,x,y\n3,1,2,3,4\n");
+  folder.write("keypoints/b/x.csv", "bodyparts,Tail,Tail\ncoords,x,y\n3,5,6\n4,7,8\n");
+  const io::Recording recording = with_keypoints();
+  io::KeypointSource source(recording);
+  CHECK(recording.frame_count() == 2);
+  CHECK(source.layout().points[0] == "left_ear");
+  CHECK(source.read(0) == io::KeypointSource::Frame{{1, 2, 1, 3, 4, 1}, {0, 0, 0, 5, 6, 1}});
+  const std::array landmarks{hs::Landmark{hs::Name("LEar")}};
+  hs::Skeleton<float> skeleton;
+  skeleton.landmarks = landmarks;
+  CHECK(source.layout_for(skeleton).points[0] == "LEar");
+  folder.write("keypoints/c.json", R"([{"image_id": 3, "keypoints": [1, 2, 1]}])");
+  CHECK_THAT(fault(), ContainsSubstring("c.json: does not name its points"));
+}
+
+TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in any order") {
+  for (std::uint8_t frame = 0; frame < 3; ++frame) {
+    std::vector pixels(48, io::Rgb{});
+    pixels[frame] = {200, 10, frame};
+    io::write_png(folder / "images/a" / (std::to_string(frame) + ".png"), {pixels.data(), 8, 6});
+  }
+  // A name that would be an option or a protocol if ffmpeg got it bare.
+  cameras[1].name = "-y pipe:1 $(b)";
+  const io::Path video = folder / "images" / (cameras[1].name + ".avi");
+  REQUIRE(
+      io::detail::Process({"ffmpeg", "-framerate", "30000/1001", "-i", folder / "images/a/%d.png",
+                           "-c:v", "rawvideo", "-pix_fmt", "bgr24", video},
+                          video)
+          .succeeded());
+  std::filesystem::copy(folder / "images/a/2.png", folder / "images/c.png");
+  cameras[1].sized = false;
+  cameras[1].camera.width = 1;
+  const io::Path all = folder / "images";
+  const io::Recording recording(cameras, {.masks = all, .images = all, .backgrounds = all});
+  CHECK((recording.frame_count() == 3 && recording.background_count() == 3));
+  CHECK(recording.fps().value_or(0) == Approx(29.97));
+  io::ImageSource images(recording, 2);
+  io::MaskSource masks(recording);
+  for (const int frame : {0, 2, 1, 0}) {
+    for (const int view : {0, 1}) {
+      CHECK(images.read(frame)[view](frame, 0) ==
+            io::Rgb{200, 10, static_cast<std::uint8_t>(frame)});
+      const hs::MaskView mask = masks.read(frame)[view];
+      CHECK((mask(frame, 0) == 255 && mask(frame + 1, 0) == 0));
+    }
+  }
+  CHECK(images.read(1)[2].empty());
+  CHECK(io::BackgroundSource(recording).read(0)[2](2, 0)[0] == 200);
+  io::Image grey;
+  io::read_image(folder / "images/a/0.png", grey);
+  CHECK(grey.pixels[0] == 66);
+
+  std::filesystem::resize_file(video, std::filesystem::file_size(video) - 120);
+  CHECK_THAT(refusal([&] { io::probe_video(video); }), ContainsSubstring("truncated"));
+  folder.write(video, "ffconcat version 1.0\nfile c.png\n");
+  CHECK_THAT(refusal([&] { io::probe_video(video); }), ContainsSubstring("not a video"));
+}
+
+TEST_CASE("real videos open, with their rate", "[data]") {
+  SKIP_WITHOUT_SHARED();
+  const auto [name, fps] = GENERATE(table<std::string, double>({{"balance", 60}, {"seated", 50}}));
+  const io::Path take = test::shared_path("data/takes/" + name);
+  const io::VideoInfo info =
+      io::probe_video(take / "videos" / (fps == 60 ? "cam01.mp4" : "cam01.avi"));
+  CHECK(info.fps.value_or(0) == Approx(fps).epsilon(0.002));
+}
+
 TEST_CASE("a real recording whose folders differ from its cameras' names opens", "[data]") {
   SKIP_WITHOUT_SHARED();
   const io::Path take = test::shared_path("data/takes/balance");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <string>
@@ -15,6 +16,30 @@
 namespace hypersample::io {
 
 namespace detail {
+
+/// The sine and cosine of half an angle in degrees, within 1e-14. Unlike `std::sin`, which would
+/// take as long as the parsing, a loop over this vectorises.
+inline void half_turn(double degrees, double& sine, double& cosine) {
+  const double x = (degrees - 720 * std::nearbyint(degrees / 720)) * (std::numbers::pi / 1440);
+  const auto series = [square = x * x]<int... N>(std::integer_sequence<int, N...>) {
+    double sum = 1;
+    ((sum = 1 - sum * square * (1.0 / (N * (N + 1)))), ...);
+    return sum;
+  };
+  // From an eighth of the angle, doubled twice.
+  const double s = x * series(std::integer_sequence<int, 14, 12, 10, 8, 6, 4, 2>{});
+  const double c = series(std::integer_sequence<int, 15, 13, 11, 9, 7, 5, 3, 1>{});
+  sine = 4 * s * c * (1 - 2 * s * s);
+  cosine = 1 - 8 * s * s * c * c;
+}
+
+/// `q`, then a turn about one of its own axes.
+inline Quat<double> turned(const Quat<double>& q, int axis, double s, double c) {
+  const auto [x, y, z] = q.v;
+  if (axis == 0) return {c * q.w - s * x, {c * x + s * q.w, c * y + s * z, c * z - s * y}};
+  if (axis == 1) return {c * q.w - s * y, {c * x - s * z, c * y + s * q.w, c * z + s * x}};
+  return {c * q.w - s * z, {c * x + s * y, c * y - s * x, c * z + s * q.w}};
+}
 
 class BvhReader {
  public:
@@ -72,6 +97,8 @@ class BvhReader {
   }
 
   void read_channels(int joint) {
+    if (!channels_.empty() && channels_.back().joint > joint)
+      words_.fail("CHANNELS come after a child joint");
     for (int left = words_.number<int>("a channel count"); left > 0; --left) {
       const std::string_view word = words_.next("a channel");
       const int axis = to_lower(word.front()) - 'x';
@@ -91,15 +118,16 @@ class BvhReader {
     words_.expect("Time:");
     motion_.frame_time = words_.number<double>("a frame time");
     if (motion_.frame_time <= 0) words_.fail("the frame time is not positive");
-    if (frames > limits::samples / motion_.joints.size()) {
+    // A header that promises more frames than the file has room for is reported below.
+    const bool possible = frames <= words_.bytes_left() / channels_.size();
+    if (possible && frames > limits::samples / motion_.joints.size()) {
       words_.fail("there are over " + std::to_string(limits::samples) + " joint placements");
     }
-    if (frames <= words_.bytes_left() / channels_.size()) {
-      motion_.placements.reserve(frames * motion_.joints.size());
-    }
+    if (possible) reserve_large(motion_.placements, frames * motion_.joints.size());
+    for (auto* row : {&values_, &sines_, &cosines_}) row->resize(channels_.size());
     std::size_t rows = 0;
     for (; !words_.at_end(); ++rows) {
-      if (rows >= frames) motion_.placements.clear();  // surplus rows are only counted
+      if (!possible || rows >= frames) motion_.placements.clear();  // such rows are only counted
       read_row();
     }
     if (rows != frames) {
@@ -111,23 +139,22 @@ class BvhReader {
 
   void read_row() {
     constexpr std::array coordinates{&Vec3<double>::x, &Vec3<double>::y, &Vec3<double>::z};
-    const std::size_t first = motion_.placements.size();
-    for (const Motion::Joint& joint : motion_.joints) {
-      motion_.placements.push_back({{}, joint.offset});
-    }
-    for (const Channel& channel : channels_) {
-      if (words_.at_line_end()) wrong_row("is truncated: it has fewer");
-      const auto value = words_.number<double>("a number");
-      Motion::Placement& placement = motion_.placements[first + channel.joint];
-      if (!channel.turns) {
-        placement.position.*coordinates[channel.axis] = value;
-      } else if (value != 0) {
-        Vec3<double> axis;
-        axis.*coordinates[channel.axis] = 1;
-        placement.rotation = placement.rotation * turn_about(axis, value * std::numbers::pi / 180);
-      }
-    }
+    if (!words_.numbers_in_line(values_)) wrong_row("is truncated: it has fewer");
     if (!words_.at_line_end()) wrong_row("has more");
+    for (std::size_t i = 0; i < values_.size(); ++i) half_turn(values_[i], sines_[i], cosines_[i]);
+    std::size_t i = 0;
+    for (int joint = 0; joint < std::ssize(motion_.joints); ++joint) {
+      Vec3<double> position = motion_.joints[joint].offset;
+      Quat<double> rotation;
+      for (; i < channels_.size() && channels_[i].joint == joint; ++i) {
+        if (channels_[i].turns) {
+          rotation = turned(rotation, channels_[i].axis, sines_[i], cosines_[i]);
+        } else {
+          position.*coordinates[channels_[i].axis] = values_[i];
+        }
+      }
+      motion_.placements.push_back({rotation, position});
+    }
   }
 
   [[noreturn]] void wrong_row(const std::string& fault) const {
@@ -138,6 +165,7 @@ class BvhReader {
   Words words_;
   Motion motion_;
   std::vector<Channel> channels_;
+  std::vector<double> values_, sines_, cosines_;  // of one row
 };
 
 }  // namespace detail

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "hypersample/io/decimal.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/text.hpp"
 
@@ -53,15 +54,7 @@ class CsvReader {
   /// NaN for an empty cell or a usual mark of a missing value. Where commas do not separate cells,
   /// one may be the decimal mark.
   [[nodiscard]] double number(std::size_t column) const {
-    const std::string_view cell = cells_[column];
-    if (const auto value = parse_number<double>(cell)) return *value;
-    for (const std::string_view mark : {"", "nan", "na", "n/a", "#n/a", "null", "none"}) {
-      if (same_letters(cell, mark)) return std::numeric_limits<double>::quiet_NaN();
-    }
-    std::string pointed(cell);
-    if (separator_ != ',') std::ranges::replace(pointed, ',', '.');
-    if (const auto value = parse_number<double>(pointed)) return *value;
-    fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
+    return std::isnan(plain_[column]) ? unusual_number(column) : plain_[column];
   }
 
   /// `title` names the column in the error.
@@ -87,40 +80,69 @@ class CsvReader {
   [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, line_, cause); }
 
  private:
+  static constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+  [[nodiscard]] double unusual_number(std::size_t column) const {
+    const std::string_view cell = cells_[column];
+    if (const auto value = parse_number<double>(cell)) return *value;
+    for (const std::string_view mark : {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}) {
+      if (same_letters(cell, mark)) return missing;
+    }
+    std::string pointed(cell);
+    if (separator_ != ',') std::ranges::replace(pointed, ',', '.');
+    if (const auto value = parse_number<double>(pointed)) return *value;
+    fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
+  }
+
   /// False if a quote is left open, in which case the row ends with its first line.
   bool split_row() {
-    const std::string_view text = text_;
     cells_.clear();
+    plain_.clear();
     line_ = next_line_;
     bool closed = true;
-    for (std::size_t start = at_;; ++at_) {
-      // The usual cell is a number: pass over it at once.
-      if (at_ == start) at_ = skip_plain(text.data(), at_);
-      const bool last = at_ == text.size() || ends_line(text, at_);
-      if (last || text[at_] == separator_) {
-        std::string_view cell = trimmed(text.substr(start, at_ - start));
-        if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
-          cell = trimmed(cell.substr(1, cell.size() - 2));
-        }
-        cells_.push_back(cell);
-        if (cells_.size() > limits::columns) {
-          fail("there are over " + std::to_string(limits::columns) + " columns");
-        }
-        start = at_ + 1;
-        if (last) break;
-      } else if (text[at_] == '"' && trimmed(text.substr(start, at_ - start)).empty()) {
-        closed = skip_quoted() && closed;
+    do {
+      take_plain_cells();
+      if (cells_.size() >= limits::columns) {
+        fail("there are over " + std::to_string(limits::columns) + " columns");
       }
-    }
-    at_ = std::min(at_ + 1, text.size());
+      closed = take_cell() && closed;
+    } while (at_ < text_.size() && text_[at_++] == separator_);
     ++next_line_;
     return closed;
   }
 
-  /// Stops at the latest at the null that ends the text.
-  static std::size_t skip_plain(const char* text, std::size_t at) {
-    while (text[at] >= '-' && text[at] <= '9') ++at;
-    return at;
+  /// The usual cells: a decimal, then the separator.
+  void take_plain_cells() {
+    const std::string_view text = text_;
+    std::size_t at = at_;
+    for (std::size_t count = cells_.size(); count < limits::columns; ++count) {
+      double value = missing;
+      const std::size_t end = scan_decimal(text, at, value);
+      if (end == text.size() || text[end] != separator_) break;
+      cells_.emplace_back(text.data() + at, end - at);
+      plain_.push_back(value);
+      at = end + 1;
+    }
+    at_ = at;
+  }
+
+  /// Any cell. Stops at its separator or at the end of its line.
+  bool take_cell() {
+    const std::string_view text = text_;
+    const std::size_t start = at_;
+    bool closed = true;
+    for (bool blank = true; at_ < text.size() && text[at_] != separator_ && !ends_line(text, at_);
+         ++at_) {
+      if (blank && text[at_] == '"') closed = skip_quoted();
+      blank = blank && is_space(text[at_]);
+    }
+    std::string_view cell = trimmed(text.substr(start, at_ - start));
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+      cell = trimmed(cell.substr(1, cell.size() - 2));
+    }
+    cells_.push_back(cell);
+    plain_.push_back(missing);
+    return closed;
   }
 
   bool skip_quoted() {
@@ -137,6 +159,7 @@ class CsvReader {
   std::size_t line_ = 1, next_line_ = 1;
   char separator_ = ',';
   std::vector<std::string_view> cells_;
+  std::vector<double> plain_;  // each cell's value if it is a plain decimal, else NaN
 };
 
 /// Whether a spreadsheet would run the text.

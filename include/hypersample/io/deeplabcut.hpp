@@ -32,6 +32,7 @@ class DeepLabCutReader {
   }
 
   KeypointTable read() && {
+    reserve_large(table_.values, csv_.size() / 8);  // few numbers are shorter
     while (csv_.next_row()) {
       csv_.check_width(width_);
       const std::size_t begin = table_.values.size();

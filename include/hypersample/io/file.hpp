@@ -1,7 +1,9 @@
 // Reading a whole file, and the one exception that readers and writers throw.
 #pragma once
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +16,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "hypersample/io/allocator.hpp"
 #include "hypersample/io/limits.hpp"
 
 namespace hypersample::io {
@@ -47,22 +50,28 @@ inline FileError system_error(const Path& file, std::string_view action) {
 /// Replaces `bytes` by the file's, reusing its memory. Pipes work too.
 inline void read_file(const Path& path, std::string& bytes,
                       std::size_t limit = limits::file_bytes) {
-  const detail::FileHandle file(std::fopen(path.c_str(), "rb"));
-  if (!file) throw detail::system_error(path, "cannot be read");
-  static_cast<void>(std::setvbuf(file.get(), nullptr, _IONBF, 0));
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) throw detail::system_error(path, "cannot be read");
+  const auto close = [](const int* open) { ::close(*open); };
+  const std::unique_ptr<const int, decltype(close)> guard(&file);
   struct ::stat status{};
-  const bool sized = ::fstat(::fileno(file.get()), &status) == 0 && status.st_size > 0;
-  std::size_t expected = sized ? status.st_size : 8192;
+  const bool sized = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+  const std::size_t total = sized ? status.st_size : 0;
   std::size_t size = 0;
-  do {
-    if (expected > limit) {
+  bytes.clear();
+  for (::ssize_t count = 1; count != 0 && (!sized || size < total);) {
+    if (std::max(size, total) > limit) {
       throw FileError(path, "the file is larger than " + std::to_string(limit / 1'000'000) + " MB");
     }
-    bytes.resize(expected + 64);  // the margin shows the end, and spares simdjson a copy
-    size += std::fread(bytes.data() + size, 1, bytes.size() - size, file.get());
-    expected = std::max(size, std::min(2 * size, limit));
-  } while (size == bytes.size());
-  if (std::ferror(file.get()) != 0) throw detail::system_error(path, "cannot be read");
+    if (size == bytes.size()) {
+      const std::size_t room = sized ? total : std::min(2 * size + 8192, limit + 1);
+      detail::reserve_large(bytes, room + 64);  // the margin spares simdjson a copy
+      bytes.resize(room);
+    }
+    count = ::read(file, bytes.data() + size, bytes.size() - size);
+    if (count < 0 && errno != EINTR) throw detail::system_error(path, "cannot be read");
+    size += std::max<::ssize_t>(count, 0);
+  }
   bytes.resize(size);
   if (bytes.empty()) throw FileError(path, "the file is empty");
 }

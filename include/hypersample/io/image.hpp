@@ -62,52 +62,38 @@ DecodedImage<Sample> decode(const Path& path, std::string_view bytes, Load load,
   return image;
 }
 
-/// Leaves one value per pixel at the front of `samples`: its opacity if any pixel is transparent,
-/// else its brightest colour.
+/// One value per pixel: its opacity if any pixel is transparent, else its brightest colour.
 template <int Channels, class Sample>
-void keep_one_channel(Sample* samples, std::size_t area) {
-  constexpr bool has_alpha = Channels % 2 == 0;
-  bool cut_out = false;
-  for (std::size_t i = 1; has_alpha && !cut_out && i <= area; ++i) {
-    cut_out = samples[i * Channels - 1] == 0;
+void keep_one_channel(const Sample* __restrict samples, Sample* __restrict values,
+                      std::size_t area) {
+  Sample least_opacity = 1;
+  for (std::size_t i = 1; Channels % 2 == 0 && i <= area; ++i) {
+    least_opacity = std::min(least_opacity, samples[i * Channels - 1]);
   }
   for (std::size_t i = 0; i < area; ++i) {
     const Sample* pixel = samples + i * Channels;
-    Sample value = pixel[cut_out ? Channels - 1 : 0];
-    if constexpr (Channels >= 3) value = cut_out ? value : std::max({value, pixel[1], pixel[2]});
-    samples[i] = value;
+    Sample value = pixel[0];
+    if constexpr (Channels >= 3) value = std::max(value, std::max(pixel[1], pixel[2]));
+    values[i] = least_opacity == 0 ? pixel[Channels - 1] : value;
   }
 }
 
-/// Overwrites the samples.
+/// `values` is room for one sample per pixel, and may be the mask's own.
 template <class Sample>
-void binarise(Sample* samples, int width, int height, int channels, bool lossy, Image& mask) {
-  const std::span values(samples, static_cast<std::size_t>(width) * height);
-  if (channels == 2) keep_one_channel<2>(values.data(), values.size());
-  if (channels == 3) keep_one_channel<3>(values.data(), values.size());
-  if (channels == 4) keep_one_channel<4>(values.data(), values.size());
+void binarise(const Sample* samples, int channels, bool lossy, std::vector<Sample>& values,
+              Image& mask) {
+  values.resize(mask.pixels.size());
+  constexpr std::array keep{keep_one_channel<1, Sample>, keep_one_channel<2, Sample>,
+                            keep_one_channel<3, Sample>, keep_one_channel<4, Sample>};
+  keep.at(channels - 1)(samples, values.data(), values.size());
   Sample peak = 0;
   for (const Sample value : values) peak = std::max(peak, value);
   // Values this small are labels in a lossless file, and noise in a JPEG.
   constexpr Sample faint = 32;
   const auto threshold = static_cast<Sample>(peak > faint ? peak / 2 : (lossy ? faint : 0));
-  mask.width = width;
-  mask.height = height;
-  mask.pixels.resize(values.size());
   std::ranges::transform(values, mask.pixels.begin(), [threshold](Sample value) -> std::uint8_t {
     return value > threshold ? 255 : 0;
   });
-}
-
-template <class Sample>
-void binarise(const DecodedImage<Sample>& image, bool lossy, Image& mask) {
-  binarise(image.samples.get(), image.width, image.height, image.channels, lossy, mask);
-}
-
-/// Overwrites `frame`.
-inline void to_mask(ColourImage& frame, bool lossy, Image& mask) {
-  binarise(reinterpret_cast<std::uint8_t*>(frame.pixels.data()), frame.width, frame.height, 3,
-           lossy, mask);
 }
 
 template <class Pixel>
@@ -144,10 +130,15 @@ inline void read_mask(const Path& path, Image& mask) {
   read_file(path, bytes);
   if (stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
                                  static_cast<int>(bytes.size())) != 0) {
-    detail::binarise(detail::decode<stbi_us>(path, bytes, stbi_load_16_from_memory), false, mask);
+    const auto image = detail::decode<stbi_us>(path, bytes, stbi_load_16_from_memory);
+    detail::resize(mask, image.width, image.height, path);
+    std::vector<stbi_us> values;
+    detail::binarise(image.samples.get(), image.channels, false, values, mask);
   } else {
-    const bool jpeg = bytes.starts_with("\xFF\xD8");
-    detail::binarise(detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory), jpeg, mask);
+    const auto image = detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory);
+    detail::resize(mask, image.width, image.height, path);
+    detail::binarise(image.samples.get(), image.channels, bytes.starts_with("\xFF\xD8"),
+                     mask.pixels, mask);
   }
 }
 

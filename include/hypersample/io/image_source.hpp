@@ -61,7 +61,9 @@ class PixelSource {
       read_image(file, slot.image);
     } else if (entry.video) {
       if (!slot.video.read(index, slot.colour)) return false;
-      to_mask(slot.colour, entry.video->lossy, slot.image);
+      resize(slot.image, slot.colour.width, slot.colour.height, file);
+      binarise(reinterpret_cast<const std::uint8_t*>(slot.colour.pixels.data()), 3,
+               entry.video->lossy, slot.image.pixels, slot.image);
     } else {
       read_mask(file, slot.image);
     }

@@ -35,10 +35,12 @@ constexpr bool ends_line(std::string_view text, std::size_t at) {
   return text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with('\n'));
 }
 
-/// `text` in quotes, cut to a length that suits a message.
+/// `text` in quotes, cut to one line of a length that suits a message.
 inline std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
-  return '"' + std::string(text.substr(0, longest)) + (text.size() > longest ? "...\"" : "\"");
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
+  return '"' + shown + (text.size() > longest ? "...\"" : "\"");
 }
 
 /// The texts that `name` gives for `items`, separated by commas.

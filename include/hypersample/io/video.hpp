@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <memory>
 #include <optional>
@@ -71,14 +72,17 @@ inline VideoInfo probe_video(const Path& path) {
   detail::Process probe(
       detail::video_command("ffprobe", path,
                             {"-select_streams", "V:0", "-of", "default=nw=1", "-show_entries",
-                             "packet=flags:stream=codec_name,avg_frame_rate"}),
+                             "packet=flags,dts_time:stream=codec_name,avg_frame_rate"}),
       path);
   VideoInfo info;
+  std::vector<double> times;
   for (std::array<char, 256> buffer{}; std::fgets(buffer.data(), 256, probe.output()) != nullptr;) {
     const std::string_view line = detail::trimmed(buffer.data());
     const std::string_view value = line.substr(line.find('=') + 1);
     // D marks a frame that an edit has cut.
     if (line.starts_with("flags=") && value.find('D') == std::string::npos) ++info.frame_count;
+    if (const auto time = detail::parse_number<double>(value); time && line.starts_with("dts_"))
+      times.push_back(*time);
     if (line.starts_with("avg_frame_rate=")) info.fps = detail::parse_rate(value);
     for (const std::string_view codec : {"ffv1", "png", "rawvideo", "huffyuv", "qtrle"}) {
       if (line.starts_with("codec_name=") && value == codec) info.lossy = false;
@@ -89,6 +93,11 @@ inline VideoInfo probe_video(const Path& path) {
   const std::string messages = probe.messages();
   for (const char* sign : {"partial file", "Packet corrupt", "ended prematurely"}) {
     if (messages.find(sign) != std::string::npos) throw FileError(path, "the video is truncated");
+  }
+  // An AVI file can state the rate of its clock, which ticks more than once a frame.
+  if (times.size() > 2 && times.back() > times.front()) {
+    const double measured = static_cast<double>(times.size() - 1) / (times.back() - times.front());
+    if (!info.fps || std::abs(*info.fps / measured - 1) > 0.1) info.fps = measured;
   }
   return info;
 }

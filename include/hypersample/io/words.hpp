@@ -1,11 +1,14 @@
 // A cursor over text whose words are separated by white space.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "hypersample/io/decimal.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/text.hpp"
 
@@ -56,9 +59,30 @@ class Words {
   template <class Number>
   Number number(std::string_view expected) {
     const std::string_view word = next(expected);
-    const auto value = parse_number<Number>(word);
+    auto value = parse_number<Number>(word);
+    if (!value) {  // some exporters write their locale's decimal comma
+      std::string pointed(word);
+      std::ranges::replace(pointed, ',', '.');
+      value = parse_number<Number>(pointed);
+    }
     if (!value) unexpected(word, expected);
     return *value;
+  }
+
+  /// Fills `values` from this line; false if it has too few.
+  bool numbers_in_line(std::span<double> values) {
+    for (double& value : values) {
+      const std::size_t end = scan_decimal(text_, at_, value);
+      if (end != at_ && text_[end] == ' ') {
+        at_ = end + 1;
+      } else if (at_line_end()) {
+        return false;
+      } else {
+        value = number<double>("a number");
+        at_line_end();
+      }
+    }
+    return true;
   }
 
   /// The text up to the line's end or a brace, which may hold spaces.
