@@ -1,0 +1,24 @@
+# The libraries behind the two targets, for this build and for the installed package alike.
+
+macro(hypersample_find_core)
+  # No version here: asking for 3.4 rejects Eigen 5, and a range rejects 3.4.
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "hypersample needs Eigen 3.4 or later, but found ${Eigen3_VERSION}")
+  endif()
+  find_package(Boost 1.74 REQUIRED CONFIG)
+endmacro()
+
+# Makes `target` an interface to the library with everything that io/ needs.
+macro(hypersample_link_io target)
+  find_package(Threads REQUIRED)
+  find_package(simdjson REQUIRED)
+  find_package(tomlplusplus REQUIRED)
+  find_package(yaml-cpp REQUIRED)
+  find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+  find_library(STB_LIBRARY stb REQUIRED)
+  target_include_directories(${target} SYSTEM INTERFACE ${STB_INCLUDE_DIR})
+  target_link_libraries(${target} INTERFACE hypersample::hypersample simdjson::simdjson
+                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} ${STB_LIBRARY}
+                        Threads::Threads)
+endmacro()

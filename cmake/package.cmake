@@ -1,0 +1,36 @@
+# Install rules, and the .deb and tarball of `cpack`.
+include(CMakePackageConfigHelpers)
+
+set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/hypersample)
+write_basic_package_version_file(hypersample-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(TARGETS hypersample EXPORT hypersample-targets)
+install(EXPORT hypersample-targets NAMESPACE hypersample:: DESTINATION ${config_folder})
+install(FILES cmake/hypersample-config.cmake cmake/dependencies.cmake
+              ${PROJECT_BINARY_DIR}/hypersample-config-version.cmake
+        DESTINATION ${config_folder})
+install(DIRECTORY include/hypersample TYPE INCLUDE)
+install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/hypersample)
+install(DIRECTORY examples/bodies DESTINATION ${CMAKE_INSTALL_DATADIR}/hypersample)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(NOT TARGET hypersample_tool)
+  return()
+endif()
+install(TARGETS hypersample_tool)
+
+# A tool that is built for this processor could crash on another, so such a build has no packages.
+if(HYPERSAMPLE_NATIVE)
+  file(REMOVE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+  return()
+endif()
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_VENDOR "The hypersample authors")
+set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, libboost-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libsimdjson-dev, libstb-dev, libtomlplusplus-dev, libyaml-cpp-dev")
+include(CPack)
