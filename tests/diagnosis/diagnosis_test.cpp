@@ -80,6 +80,19 @@ Views left_out(const hs::Diagnosis& diagnosis) {
   return views;
 }
 
+/// Two COCO-17 people in linear motion, which interpolation must give exactly.
+std::vector<float> people(double time, bool reordered, bool swapped) {
+  std::vector<float> values;
+  for (const int person : {reordered ? 1 : 0, reordered ? 0 : 1}) {
+    for (int k = 0; k < 17; ++k) {
+      const int source = swapped && k > 0 ? k + (k % 2 == 1 ? 1 : -1) : k;
+      const double x = 300 * person + 40 * (source % 2) + time * (2 + 0.2 * source);
+      values.insert(values.end(), {static_cast<float>(x), 15.F * static_cast<float>(source), 1});
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 TEST_CASE("good input has no finding, in any unit") {
@@ -254,18 +267,6 @@ TEST_CASE("a sample is bounded, and finds a brief visit in a long take") {
 TEST_CASE("a synchronised source follows people whose order and sides change") {
   constexpr int frames = 12;
   const auto body = hs::human_body();
-  // Linear motion, which interpolation must give exactly.
-  const auto people = [](double time, bool reordered, bool swapped) {
-    std::vector<float> values;
-    for (const int person : {reordered ? 1 : 0, reordered ? 0 : 1}) {
-      for (int k = 0; k < 17; ++k) {
-        const int source = swapped && k > 0 ? k + (k % 2 == 1 ? 1 : -1) : k;
-        const double x = 300 * person + 40 * (source % 2) + time * (2 + 0.2 * source);
-        values.insert(values.end(), {static_cast<float>(x), 15.F * static_cast<float>(source), 1});
-      }
-    }
-    return values;
-  };
   Views reads;
   const auto read = [&](int frame) {
     reads.push_back(frame);

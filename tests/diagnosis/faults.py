@@ -115,8 +115,8 @@ class Faults(unittest.TestCase):
                 for name in "Head", "LHip", "RAnkle":
                     self.assertAlmostEqual(markers[name][1], heights[name], delta=0.04)
                 rig = first_bvh_frame(run.files["bvh"])[:, 1]
-                self.assertAlmostEqual(rig.max(), heights["Head"], delta=0.1)
-                self.assertAlmostEqual(rig.min(), heights["RHeel"], delta=0.1)
+                self.assertAlmostEqual(rig.max(), heights["Head"], delta=0.08)
+                self.assertAlmostEqual(rig.min(), min(heights.values()), delta=0.06)
 
     def test_folders_exchanged(self):
         for count in 2, 3, 4:

@@ -154,6 +154,7 @@ class Referee {
 inline std::vector<std::vector<int>> ring_groups(std::span<const int> views) {
   if (views.size() <= 3) return {{views.begin(), views.end()}};
   std::vector<std::vector<int>> groups;
+  groups.reserve(views.size());
   for (std::size_t i = 0; i < views.size(); ++i) {
     groups.push_back({views[i], views[(i + 1) % views.size()], views[(i + 2) % views.size()]});
   }

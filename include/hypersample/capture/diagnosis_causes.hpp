@@ -122,6 +122,7 @@ class MistakeSearch {
   /// Makes the mistake in all of the suspects and, if `some`, in only some of them.
   void try_subsets(Mistake mistake, bool some = true) {
     std::vector<SampledView<S>> changed;
+    changed.reserve(suspects_.size());
     for (const int view : suspects_) {
       changed.push_back((*views_)[view].through(mistaken((*views_)[view].camera(), mistake)));
     }

@@ -61,7 +61,12 @@ class RigExamination {
     if (doubted || consensus.worst > clean_misfit) mistake = search(consensus).try_usual();
     if (members_.size() == 2 && consensus.holds()) mistake = reconsider_exchange(mistake);
     const std::vector<int> pair = coincident(views_, suspects);
-    if (pair.empty() || (mistake.fault != Fault::none && doubted)) return mistake;
+    if (pair.empty()) return mistake;
+    // Inverted, cameras that face the origin all fall near one place, but not with one translation.
+    const Vec3<S>& translation = views_[pair[0]].camera().translation;
+    const bool apart =
+        norm(translation - views_[pair[1]].camera().translation) > norm(translation) / 200;
+    if (mistake.fault == Fault::camera_to_world && apart) return mistake;
     // Rays from one place always pass close to each other, so a small misfit counts.
     const bool differ = consensus.worst > 0.75 * clean_misfit && !lacks_parallax(views_, pair);
     return doubted || differ ? Mistake{Fault::no_baseline, 0, pair} : mistake;

@@ -46,8 +46,8 @@ class SampledView {
   std::span<const Figure<S>> people(int index) {
     index = sample_->shifted(index, lag);
     if (index < 0) return {};
-    if (!frames_[index]) frames_[index] = convert(sample_->frames[index][entry_]);
-    return *frames_[index];
+    auto& people = frames_[index];
+    return people ? *people : people.emplace(convert(sample_->frames[index][entry_]));
   }
 
   Vec3<S> origin;

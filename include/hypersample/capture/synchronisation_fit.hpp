@@ -52,6 +52,7 @@ std::vector<OffsetEquations> offset_equations(const KeypointSample& sample,
 
   struct Motion {
     int index;
+    const Meeting<S>* meeting;
     Vec3<S> velocity, instrument;
   };
   std::vector<Motion> motions;
@@ -75,14 +76,13 @@ std::vector<OffsetEquations> offset_equations(const KeypointSample& sample,
         // An outlier, or another person, is in one of the two and not in the other.
         const S limit = S(0.1) * meeting->size / static_cast<S>(step) + norm(*near + *far) / 8;
         if (norm(*near - *far) > limit || norm(*instrument - *far) > 2 * limit) continue;
-        motions.push_back({index, *near, *instrument});
+        motions.push_back({index, &*meeting, *near, *instrument});
         sum += *instrument;
       }
       // Steady motion says nothing: a bias of the calibration or the detector looks the same.
       for (const Motion& motion : motions) {
-        const auto& point = paths.at(motion.index, k);
         blocks[motion.index / block].add(
-            *point.meeting, paths.lines(point), motion.velocity,
+            *motion.meeting, paths.lines(paths.at(motion.index, k)), motion.velocity,
             motion.instrument - (1 / static_cast<S>(motions.size())) * sum);
       }
     }
