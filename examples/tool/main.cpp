@@ -17,6 +17,7 @@
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/pose_format.hpp"
+#include "regress_arguments.hpp"
 #include "track_options.hpp"
 #include "train_prior_options.hpp"
 
@@ -130,8 +131,10 @@ int run(int argc, char** argv) {
     return "hypersample: " + std::string(error.what()) + " (see --help)\n";
   });
   add_track(app);
+  add_regress(app);
   CLI::App& train = *app.add_subcommand("train", "Fit a model");
   add_train_prior(train);
+  add_train_regressor(train);
   require_command(train);
   require_command(app);
   try {

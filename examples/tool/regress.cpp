@@ -1,0 +1,160 @@
+// `hypersample train regressor` and `hypersample regress`. They share a unit, and so Eigen's code.
+#include <atomic>
+#include <deque>
+#include <future>
+#include <iostream>
+
+#include "hypersample/io/regressed_poses.hpp"
+#include "hypersample/io/regressor_header.hpp"
+#include "hypersample/learn/codebook.hpp"
+#include "hypersample/learn/regressor.hpp"
+#include "identifier.hpp"
+#include "regress_inputs.hpp"
+
+namespace {
+
+namespace io = hs::io;
+
+/// Hands out indices as threads come free, for experts differ in size.
+struct ThreadExecutor {
+  int threads = 1;
+
+  [[nodiscard]] int workers() const { return threads; }
+
+  template <class Body>
+  void operator()(int count, const Body& body) const {
+    std::atomic<int> next = 0;
+    const auto work = [&](int worker) {
+      for (int index = next++; index < count; index = next++) body(index, worker);
+    };
+    std::vector<std::future<void>> others;
+    for (int worker = 1; worker < std::min(threads, count); ++worker) {
+      others.push_back(std::async(std::launch::async, work, worker));
+    }
+    work(0);
+    for (auto& other : others) other.get();
+  }
+};
+
+/// Opened before the work, so that a path that cannot be written fails at once.
+std::deque<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
+  std::deque<io::OutputFile> files;
+  for (const io::Path& path : paths) {
+    if (std::ranges::count(paths, path) > 1)
+      throw io::FileError(path, "is given as an output twice");
+    files.emplace_back(path);
+  }
+  return files;
+}
+
+void commit(std::deque<io::OutputFile>& files) {
+  for (io::OutputFile& file : files) {
+    file.commit();
+    std::cerr << "wrote " << file.path().string() << '\n';
+  }
+}
+
+void check_rows(const JoinedRows& poses, std::size_t input, const io::Path& path, int count) {
+  if (poses.counts[input] == count) return;
+  throw io::FileError(poses.paths[input], "has " + std::to_string(poses.counts[input]) +
+                                              " rows, but " + path.string() + " has " +
+                                              std::to_string(count));
+}
+
+JoinedRows learn_features(const TrainRegressorOptions& options, const JoinedRows& poses,
+                          io::StoredRegressor& stored) {
+  auto takes = open_frames(options.inputs);
+  for (std::size_t i = 0; i < takes.size(); ++i)
+    check_rows(poses, i, takes[i].path(), takes[i].size());
+  stored.reads_masks = !options.inputs.masks.empty();
+  stored.reads_images = !options.inputs.images.empty();
+  auto kind = stored.reads_images ? hs::FeatureKind::hmax : hs::FeatureKind::shape_context;
+  if (options.descriptor) kind = static_cast<hs::FeatureKind>(*options.descriptor);
+
+  hs::CodebookLearner learner(kind, options.words, hs::Random(options.seed));
+  const int stride = std::clamp(frame_count(takes) / options.words, 1, 20);
+  for (auto& take : takes) {
+    for (int frame = 0; frame < take.size(); frame += stride) learner.add(take.read(frame));
+  }
+  const auto codebook = learner.learn();
+  if (!codebook) throw io::FileError(takes[0].path(), codebook.error().message);
+  stored.codebook = *codebook;
+  std::cerr << "learned " << codebook->words.cols() << " words\n";
+  return describe(takes, stored.codebook);
+}
+
+}  // namespace
+
+void run_train_regressor(const TrainRegressorOptions& options) {
+  auto files = open_outputs(options.outputs);
+  io::StoredRegressor stored;
+  const JoinedRows poses = read_tables(options.poses, nullptr, options.relative_to);
+  const JoinedRows features = options.inputs.tables.empty() ? learn_features(options, poses, stored)
+                                                            : read_tables(options.inputs.tables);
+  for (std::size_t i = 0; i < poses.paths.size(); ++i)
+    check_rows(poses, i, features.paths[i], features.counts[i]);
+
+  hs::MixtureOptions mixture;
+  mixture.training = static_cast<hs::GpTraining>(options.training);
+  mixture.kernel = static_cast<hs::GpKernel>(options.kernel);
+  mixture.expert_size = options.expert_size.value_or(mixture.expert_size);
+  mixture.sweeps = options.sweeps.value_or(mixture.sweeps);
+  mixture.random_start = options.random_start;
+  mixture.seed = options.seed;
+  const auto model = hs::train_regressor(features.values, poses.values,
+                                         features.sequence_starts(options.inputs.sequence_starts),
+                                         mixture, hs::AnyExecutor(ThreadExecutor{options.threads}),
+                                         [](std::string_view done) { std::cerr << done << '\n'; });
+  if (!model)
+    throw io::FileError(features.paths[0].string() + " and " + poses.paths[0].string(),
+                        model.error().message);
+  stored.regressor = *model;
+  stored.feature_names = features.names;
+  stored.pose_names = poses.names;
+  std::cerr << "experts: " << model->mixture.experts()
+            << "; tempering: " << model->dynamics.tempering
+            << "; smoothing: " << model->dynamics.smoothing << '\n';
+
+  for (io::OutputFile& file : files) {
+    if (file.path() == options.inputs.saved) {
+      file.write(io::number_table_csv(features.values));
+    } else if (io::has_extension(file.path(), ".hpp")) {
+      file.write(io::regressor_header(identifier(file.path().stem()), *model));
+    } else {
+      file.write(io::regressor_bytes(stored));
+    }
+  }
+  commit(files);
+}
+
+void run_regress(const RegressOptions& options) {
+  auto files = open_outputs(options.outputs);
+  const io::StoredRegressor stored = io::read_regressor(options.model);
+  const FeatureInputs& inputs = options.inputs;
+  if (stored.reads_masks == inputs.masks.empty() || stored.reads_images == inputs.images.empty()) {
+    const std::string frames = stored.reads_images ? "--masks and --images" : "--masks";
+    const std::string others = stored.reads_images ? "--images" : "--features";
+    throw io::FileError(options.model, "was trained on " + (stored.reads_masks ? frames : others) +
+                                           ", and needs the same");
+  }
+  auto takes = open_frames(inputs);
+  const JoinedRows features =
+      takes.empty() ? read_tables(inputs.tables, &stored) : describe(takes, stored.codebook);
+
+  Progress progress("predicting", static_cast<int>(features.values.cols()));
+  const auto poses = hs::regress(
+      stored.regressor, features.values, features.sequence_starts(inputs.sequence_starts),
+      {static_cast<hs::FilterKind>(options.filter), options.lag.value_or(hs::whole_sequence)},
+      [&] { progress.advance(); });
+  if (!poses) throw io::FileError(features.paths[0], poses.error().message);
+  for (io::OutputFile& file : files) {
+    if (file.path() == inputs.saved) {
+      file.write(io::number_table_csv(features.values));
+    } else if (io::has_extension(file.path(), ".svg")) {
+      file.write(io::regressed_plot(*poses, stored.pose_names));
+    } else {
+      file.write(io::regressed_csv(*poses, stored.pose_names));
+    }
+  }
+  commit(files);
+}

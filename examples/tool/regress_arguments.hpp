@@ -1,0 +1,134 @@
+// The arguments of `train regressor` and `regress`. Only main.cpp includes this.
+#pragma once
+
+#include <climits>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "arguments.hpp"
+#include "regress_options.hpp"
+
+inline void add_feature_inputs(CLI::App& command, FeatureInputs& inputs) {
+  auto* tables = command.add_option("--features", inputs.tables, "A row per frame; may repeat")
+                     ->type_name("CSV");
+  command.add_option("--masks", inputs.masks, "Silhouettes to describe instead; may repeat")
+      ->excludes(tables)
+      ->type_name("DIR");
+  command.add_option("--images", inputs.images, "Images to describe, cropped by any masks")
+      ->excludes(tables)
+      ->type_name("DIR");
+  command.add_option("--camera", inputs.camera, "The camera in each DIR, the first by default")
+      ->excludes(tables)
+      ->type_name("NAME");
+  command.add_option("--save-features", inputs.saved, "Also write the features")
+      ->excludes(tables)
+      ->type_name("CSV");
+  command.add_option("--sequences", inputs.sequence_starts, "Rows, from 0, where sequences start")
+      ->delimiter(',')
+      ->check(between(0, INT_MAX))
+      ->type_name("ROW,ROW,...");
+}
+
+inline void check_feature_inputs(const FeatureInputs& inputs) {
+  if (inputs.tables.empty() && inputs.masks.empty() && inputs.images.empty()) {
+    throw CLI::RequiredError("--features, --masks or --images");
+  }
+  if (!inputs.masks.empty() && !inputs.images.empty() &&
+      inputs.masks.size() != inputs.images.size()) {
+    throw CLI::ValidationError("--masks", "give one for each --images");
+  }
+}
+
+inline void add_train_regressor(CLI::App& train) {
+  const auto options = std::make_shared<TrainRegressorOptions>();
+  CLI::App& command = *train.add_subcommand("regressor", "Learn to predict poses from one view");
+  add_feature_inputs(command, options->inputs);
+  command.add_option("--poses", options->poses, "A row per frame; one file for each input")
+      ->required()
+      ->type_name("CSV");
+  command.add_option("--out", options->outputs, "Model to write, as C++ if .hpp; may repeat")
+      ->required()
+      ->type_name("MODEL");
+  command.add_option("--relative-to", options->relative_to, "Subtract this joint's position")
+      ->type_name("JOINT");
+  add_choice<int>(command, "--descriptor", options->descriptor,
+                  {{"shape-context", 0}, {"sift", 1}, {"hmax", 2}},
+                  "By default shape-context for masks and hmax for images");
+  command.add_option("--words", options->words, "Size of the codebook, 100 by default")
+      ->check(between(2, 2000))
+      ->type_name("N");
+  add_choice<int>(command, "--training", options->training,
+                  {{"best", 0}, {"shared", 1}, {"paper", 2}, {"single", 3}},
+                  "By default the better of shared and paper");
+  add_choice<int>(command, "--kernel", options->kernel, {{"matern", 0}, {"rbf", 1}},
+                  "The experts' kernel, matern by default");
+  add_choice<bool>(command, "--start", options->random_start, {{"kmeans", false}, {"random", true}},
+                   "The first experts, kmeans by default");
+  command.add_option("--expert-size", options->expert_size, "Rows per expert, 100 by default")
+      ->check(between(10, 2000))
+      ->type_name("N");
+  command.add_option("--sweeps", options->sweeps, "Most Gibbs sweeps, 40 by default")
+      ->check(between(0, 10000))
+      ->type_name("N");
+  command.add_option("--seed", options->seed, "Seed of the random numbers, 0 by default")
+      ->check(between<std::uint64_t>(0, UINT64_MAX))
+      ->type_name("N");
+  command.add_option("--threads", options->threads, "Threads to use, 1 by default")
+      ->check(between(1, 1024))
+      ->type_name("N");
+  command.callback([options] {
+    const FeatureInputs& inputs = options->inputs;
+    check_feature_inputs(inputs);
+    if (options->poses.size() !=
+        std::max({inputs.tables.size(), inputs.masks.size(), inputs.images.size()})) {
+      throw CLI::ValidationError("--poses", "give one for each --features, --masks or --images");
+    }
+    if (options->descriptor && !inputs.tables.empty()) {
+      throw CLI::ValidationError("--descriptor", "it needs --masks or --images");
+    }
+    if (options->descriptor == 0 && !inputs.images.empty()) {
+      throw CLI::ValidationError("--descriptor", "shape-context takes --masks alone");
+    }
+    if (!inputs.saved.empty()) options->outputs.push_back(inputs.saved);
+    for (const io::Path& output : options->outputs) {
+      io::refuse_overwriting(output, options->poses);
+      for (const auto* paths : {&inputs.tables, &inputs.masks, &inputs.images})
+        io::refuse_overwriting(output, *paths);
+    }
+    run_train_regressor(*options);
+  });
+}
+
+inline void add_regress(CLI::App& app) {
+  const auto options = std::make_shared<RegressOptions>();
+  CLI::App& command = *app.add_subcommand("regress", "Predict poses from one view");
+  command.add_option("--model", options->model, "From `train regressor`")
+      ->required()
+      ->type_name("MODEL");
+  add_feature_inputs(command, options->inputs);
+  command.add_option("--out", options->outputs, "Poses as .csv, or their plot as .svg; may repeat")
+      ->required()
+      ->type_name("FILE");
+  add_choice<int>(command, "--filter", options->filter,
+                  {{"smooth", 0}, {"paper", 1}, {"lds", 2}, {"none", 3}},
+                  "The filter over time, smooth by default");
+  command.add_option("--lag", options->lag, "Smooth with only this many future frames")
+      ->check(between(0, 1000))
+      ->type_name("N");
+  command.callback([options] {
+    check_feature_inputs(options->inputs);
+    if (options->lag && options->filter != 0)
+      throw CLI::ValidationError("--lag", "it needs --filter smooth");
+    std::vector<io::Path> inputs = options->inputs.tables;
+    inputs.push_back(options->model);
+    if (!options->inputs.saved.empty()) options->outputs.push_back(options->inputs.saved);
+    for (const io::Path& output : options->outputs) {
+      io::refuse_overwriting(output, inputs);
+      if (!io::has_extension(output, ".csv") && !io::has_extension(output, ".svg")) {
+        throw io::FileError(output, "--out takes a .csv or .svg file");
+      }
+    }
+    run_regress(*options);
+  });
+}

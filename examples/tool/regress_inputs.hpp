@@ -1,0 +1,96 @@
+// Reads the features and poses that `train regressor` and `regress` are given.
+#pragma once
+
+#include <algorithm>
+#include <iostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "hypersample/io/feature_frames.hpp"
+#include "hypersample/io/number_table.hpp"
+#include "hypersample/io/regressor_file.hpp"
+#include "progress.hpp"
+#include "regress_options.hpp"
+
+/// Several inputs end to end, with a column per frame.
+struct JoinedRows {
+  Eigen::MatrixXd values;
+  std::vector<std::string> names;
+  std::vector<hs::io::Path> paths;
+  std::vector<int> starts, counts;
+
+  void append(const hs::io::Path& path, const Eigen::MatrixXd& more) {
+    paths.push_back(path);
+    starts.push_back(static_cast<int>(values.cols()));
+    counts.push_back(static_cast<int>(more.cols()));
+    values.conservativeResize(more.rows(), values.cols() + more.cols());
+    values.rightCols(more.cols()) = more;
+  }
+
+  /// Where each input starts, and `further` rows.
+  [[nodiscard]] std::vector<int> sequence_starts(std::vector<int> further) const {
+    if (const auto sequences = hs::sequences_from(further, static_cast<int>(values.cols()));
+        !sequences) {
+      throw std::runtime_error("--sequences " + std::to_string(sequences.error().index) + ": " +
+                               std::string(sequences.error().message));
+    }
+    further.insert(further.end(), starts.begin(), starts.end());
+    std::ranges::sort(further);
+    further.erase(std::ranges::unique(further).begin(), further.end());
+    return further;
+  }
+};
+
+/// The columns are those of `model` if there is one, else of the first table.
+inline JoinedRows read_tables(const std::vector<hs::io::Path>& paths,
+                              const hs::io::StoredRegressor* model = nullptr,
+                              const std::string& relative_to = {}) {
+  JoinedRows rows;
+  Eigen::Index count = 0;
+  if (model != nullptr) {
+    rows.names = model->feature_names;
+    count = model->regressor.mixture.inputs;
+  }
+  for (const hs::io::Path& path : paths) {
+    hs::io::NumberTable table = hs::io::read_number_table(path);
+    if (!relative_to.empty()) hs::io::make_relative(table, path, relative_to);
+    if (count == 0) {
+      rows.names = table.names;
+      count = table.values.rows();
+    }
+    rows.append(path, hs::io::aligned_values(table, path, rows.names, count,
+                                             model != nullptr ? "the model" : paths[0].string()));
+    std::cerr << path.string() << ": " << table.values.cols() << " rows of " << count << " values";
+    if (!table.ignored.empty())
+      std::cerr << ", without its index, frame, time, person, status or _sd columns";
+    std::cerr << '\n';
+  }
+  return rows;
+}
+
+inline std::vector<hs::io::FeatureFrames> open_frames(const FeatureInputs& inputs) {
+  std::vector<hs::io::FeatureFrames> takes;
+  for (std::size_t i = 0; i < std::max(inputs.masks.size(), inputs.images.size()); ++i) {
+    const auto& take =
+        takes.emplace_back(inputs.masks.empty() ? "" : inputs.masks[i],
+                           inputs.images.empty() ? "" : inputs.images[i], inputs.camera);
+    std::cerr << take.path().string() << ": " << take.size() << " frames\n";
+  }
+  return takes;
+}
+
+inline int frame_count(const std::vector<hs::io::FeatureFrames>& takes) {
+  int count = 0;
+  for (const auto& take : takes) count += take.size();
+  return count;
+}
+
+inline JoinedRows describe(std::vector<hs::io::FeatureFrames>& takes,
+                           const hs::Codebook& codebook) {
+  JoinedRows rows;
+  Progress progress("describing", frame_count(takes));
+  for (auto& take : takes)
+    rows.append(take.path(), take.features(codebook, [&] { progress.advance(); }));
+  return rows;
+}

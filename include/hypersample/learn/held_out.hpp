@@ -1,0 +1,171 @@
+// Choices made on held-out blocks of frames. A single frame would not do: its neighbours give it
+// away.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "hypersample/pipeline/regressor.hpp"
+
+namespace hypersample {
+
+inline constexpr int fold_count = 5;
+
+/// Cuts the sequences into blocks of at most a tenth of all rows, and deals them to the folds.
+inline std::array<std::vector<RowRange>, fold_count> deal_blocks(
+    std::span<const RowRange> sequences) {
+  std::array<std::vector<RowRange>, fold_count> folds;
+  std::array<int, fold_count> sizes{};
+  const std::int64_t longest = std::max(1, sequences.back().last / (2 * fold_count));
+  for (const RowRange& sequence : sequences) {
+    const std::int64_t pieces = (sequence.size() + longest - 1) / longest;
+    const auto edge = [&](std::int64_t k) {
+      return sequence.first + static_cast<int>(k * sequence.size() / pieces);
+    };
+    for (int k = 0; k < pieces; ++k) {
+      const auto smallest = std::ranges::min_element(sizes) - sizes.begin();
+      folds[smallest].push_back({edge(k), edge(k + 1)});
+      sizes[smallest] += folds[smallest].back().size();
+    }
+  }
+  return folds;
+}
+
+/// Reorders `values`, which must not be empty; `share` is below one.
+inline double quantile(std::vector<double>& values, double share) {
+  const auto place =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+/// Predictions by mixtures that had not seen them, beside the true poses.
+struct HeldOut {
+  std::vector<GpPrediction<double>> predictions;
+  std::vector<std::span<const double>> truths;
+  std::vector<RowRange> blocks;  ///< of `predictions`
+
+  /// The mean log density of an output, with the experts' variances times `scale`. Up to about
+  /// `most` frames are read.
+  [[nodiscard]] double log_likelihood(double scale, std::size_t most = 400) const {
+    double sum = 0;
+    int count = 0;
+    GpPrediction<double> scaled;
+    for (std::size_t n = 0; n < truths.size();
+         n += std::max<std::size_t>(1, truths.size() / most)) {
+      scaled = predictions[n];
+      scale_variances(scaled, scale);
+      for (int p = 0; p < std::ssize(truths[n]); ++p) {
+        if (scaled.experts[0].variance[p] == 0) continue;
+        sum += scaled.log_density(p, truths[n][p]);
+        ++count;
+      }
+    }
+    return sum / count;
+  }
+
+  /// The factor on the experts' variances with the greatest likelihood, from 1/4 to 1000.
+  [[nodiscard]] double best_scale() const {
+    double low = std::log(0.25);
+    double high = std::log(1000.0);
+    constexpr double golden = 0.381966;
+    const auto score = [this](double log_scale) {
+      return log_likelihood(std::exp(log_scale), 150);
+    };
+    double best = low + golden * (high - low);
+    double value = score(best);
+    while (std::abs(high - low) > 0.2) {  // `best` is always nearer to `low`
+      const double trial = high - golden * (high - low);
+      if (const double tried = score(trial); tried > value) {
+        low = std::exchange(best, trial);
+        value = tried;
+      } else {
+        high = std::exchange(low, trial);
+      }
+    }
+    return std::exp(best);
+  }
+
+  static void scale_variances(GpPrediction<double>& prediction, double scale) {
+    for (auto& expert : prediction.experts) {
+      for (double& variance : expert.variance) variance *= scale;
+    }
+  }
+
+  /// The summed absolute error of one frame.
+  [[nodiscard]] double error(int frame, const ExpertPose<double>& pose) const {
+    double sum = 0;
+    for (int p = 0; p < pose.mean.size(); ++p) sum += std::abs(pose.mean[p] - truths[frame][p]);
+    return sum;
+  }
+
+  /// The factor on the variances of `poses` at which 95% intervals hold 95% of the truth.
+  [[nodiscard]] double interval_scale(const PoseSequence& poses) const {
+    std::vector<double> ratios;
+    for (int n = 0; const auto& pose : poses) {
+      for (int p = 0; p < pose.mean.size(); ++p) {
+        if (pose.variance[p] > 0)
+          ratios.push_back(square(pose.mean[p] - truths[n][p]) / pose.variance[p]);
+      }
+      ++n;
+    }
+    if (ratios.empty()) return 1;
+    return std::max(quantile(ratios, 0.95) / square(1.96), 1e-3);
+  }
+};
+
+/// Chooses the tempering and the smoothing with the least error, and returns that error.
+/// The first candidates come to no filter at all, which suits rows that are unrelated.
+inline double tune_filter(const HeldOut& held_out, Regressor& model) {
+  std::vector<double> novelties;
+  for (const auto& prediction : held_out.predictions) novelties.push_back(prediction.novelty);
+  model.dynamics.familiar = quantile(novelties, 0.5);
+  model.dynamics.strange = quantile(novelties, 0.75);
+  constexpr std::array smoothings{1e-4, 0.05, 0.3, 1.0, 3.0, 12.0};
+  auto dynamics = view_of(model.dynamics);
+  const auto varying = std::ranges::count_if(dynamics.variance, [](double v) { return v > 0; });
+  double least = HUGE_VAL;
+  for (const double outputs_trusted : {0.0, 0.5, 1.5, 4.5}) {
+    dynamics.tempering = std::min(1.0, outputs_trusted / static_cast<double>(varying));
+    PoseFilter<double> filter(dynamics);
+    std::array<double, smoothings.size()> errors{};
+    const auto ignore = [](const ExpertPose<double>& /*pose*/) {};
+    for (const auto& [first, last] : held_out.blocks) {
+      for (int n = first; n < last; ++n) filter.push(held_out.predictions[n], ignore);
+      for (std::size_t k = 0; k < smoothings.size(); ++k) {
+        int n = first;
+        filter.preview(smoothings[k],
+                       [&](const auto& pose) { errors[k] += held_out.error(n++, pose); });
+      }
+      filter.finish(ignore);
+    }
+    // Each rise in trust must gain a hundredth, for it is what costs on unfamiliar motion.
+    const auto* best = std::ranges::min_element(errors);
+    if (!(*best < 0.99 * least)) continue;
+    least = *best;
+    model.dynamics.tempering = dynamics.tempering;
+    model.dynamics.smoothing = smoothings[best - errors.data()];
+  }
+
+  return least;
+}
+
+/// Scales each filter's variances so that its intervals hold what they claim.
+inline void calibrate_filters(const HeldOut& held_out, Regressor& model) {
+  const auto calibrate = [&](FilterKind kind, double& scale) {
+    const auto predict = [&](int n) -> const GpPrediction<double>& {
+      return held_out.predictions[n];
+    };
+    scale *= held_out.interval_scale(filter_sequences(model, held_out.blocks, predict, {kind}));
+  };
+  calibrate(FilterKind::smooth, model.dynamics.variance_scale);
+  calibrate(FilterKind::paper, model.paper.variance_scale);
+  calibrate(FilterKind::lds, model.lds.variance_scale);
+  calibrate(FilterKind::none, model.variance_scale);
+}
+
+}  // namespace hypersample
