@@ -13,6 +13,7 @@ int main(int argc, char** argv) try {
   std::cerr << static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC << '\n';
   std::cout.precision(12);
   std::cout << sum << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def write_take(folder: Path) -> None:
     points = (random.random((FRAMES, POINTS, 3)) * [1920, 1080, 1]).reshape(FRAMES, -1)
     frames = np.arange(FRAMES)
 
-    def table(name: str, header: list[str], columns: list[object], formats: str) -> None:
+    def table(name: str, header: list[str], columns: list[Any], formats: str) -> None:
         rows = np.column_stack(columns)
         np.savetxt(folder / name, rows, formats, header="\n".join(header), comments="")
 

@@ -64,6 +64,7 @@ class PoseOutputs {
       }
     }
     std::vector<OutputFile*> all;
+    all.reserve(streams_.size() + files.size());
     for (PoseCsvWriter& stream : streams_) all.push_back(&stream.file());
     for (OutputFile& file : files) all.push_back(&file);
     commit_together(all);

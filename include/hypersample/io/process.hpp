@@ -61,7 +61,7 @@ class Process {
   /// The start of what the program wrote to standard error.
   [[nodiscard]] std::string messages() const {
     std::string text(1 << 16, '\0');
-    std::rewind(messages_.get());
+    if (std::fseek(messages_.get(), 0, SEEK_SET) != 0) return {};
     text.resize(std::fread(text.data(), 1, text.size(), messages_.get()));
     return text;
   }
