@@ -1,30 +1,59 @@
 #!/bin/sh
-# The mean joint error of online tracking on real and rendered takes, in millimetres. The takes are
-# rendered beside the tool the first time, which needs about 90 s.
+# The mean joint error of tracking on real and rendered takes, in millimetres, and the honesty of
+# what it claims. The takes are rendered beside the tool the first time, which needs about 90 s.
 set -eu
 tool=$1
-shared=$(cd "$(dirname "$0")/../.." && pwd)/shared
+tests=$(cd "$(dirname "$0")" && pwd)
+shared=$tests/../../shared
 [ -d "$shared/data/takes" ] || { echo "skipped: ../shared is absent"; exit 77; }
 export PYTHONDONTWRITEBYTECODE=1
+real=$shared/data/takes
 rendered=$(dirname "$tool")/takes
+damaged=$(dirname "$tool")/damaged_takes
 "$shared/tools/render_takes.py" "$rendered"
+[ -f "$damaged/walk_turn/take.toml" ] || "$tests/damage_masks.py" "$damaged" "$rendered"/*/
 
 failed=0
-method=joint
+fail() {
+  echo "FAILED: $1"
+  failed=1
+}
 at_most() {
-  echo "== $method, at most $*"
-  "$shared/tools/evaluate.py" --max-error "$@" -- "$tool" track --online --method "$method" || {
-    echo "FAILED"
-    failed=1
-  }
+  echo "== track $options, at most $*"
+  # shellcheck disable=SC2086 # one word for each option
+  scores=$("$shared/tools/evaluate.py" --max-error "$@" -- "$tool" track $options) || fail "error"
+  echo "$scores"
+}
+# Over the last run's takes: 90 to 98% within 1.7 sd, 98% tracked, and under 0.1% of those lost.
+honest() {
+  echo "$scores" | awk 'NF == 10 { n++; within += $8; tracked += $9; lost += $10 }
+    END { exit !(n && within / n >= 90 && within / n <= 98 && tracked / n >= 98 && lost / n < 0.1) }' ||
+    fail "honesty"
 }
 
+options=--online
 at_most 25 "$rendered"/*/ --input masks --start-from-truth --cameras 3
 at_most 28 "$rendered"/*/ --input masks --start-from-truth --cameras 3 --fps 15
-at_most 35 "$shared/data/takes/crane" --input masks --start-from-truth --cameras 4
+at_most 35 "$real/crane" --input masks --start-from-truth --cameras 4
 at_most 17.5 "$rendered"/*/ --input keypoints --cameras 3
+honest
 at_most 21 "$rendered"/*/ --input keypoints --cameras 2
-at_most 38 "$shared/data/takes/balance" --input keypoints --cameras 3
-method=paper
+at_most 38 "$real/balance" --input keypoints --cameras 3
+options="--method paper"
 at_most 130 "$rendered/walk" "$rendered/walk_turn" --input masks --start-from-truth --cameras 3
+
+options=
+at_most 13 "$rendered"/*/ --input keypoints --cameras 3
+honest
+at_most 16 "$rendered"/*/ --input keypoints --cameras 2
+at_most 14.5 "$rendered"/*/ --input keypoints masks --cameras 2
+at_most 25 "$rendered"/*/ --input masks --cameras 3
+honest
+at_most 28 "$rendered"/*/ --input masks --cameras 3 --fps 15
+at_most 50 "$rendered"/*/ --input masks --cameras 2
+at_most 45 "$damaged"/*/ --input masks --cameras 3
+at_most 30 "$rendered/walk_turn" --input images --backgrounds --cameras 3
+at_most 36 "$real/balance" --input keypoints --cameras 3
+options="--people all"
+at_most 58 "$real/shelf" --input keypoints
 exit $failed

@@ -68,6 +68,26 @@ fresh_take
 within 20 keypoints
 within 25 masks
 within 20 masks --keypoints take/keypoints
+within 20 keypoints --online
+within 20 keypoints --people all
+within 20 keypoints --people all --online
+within 40 track --fps 60 --masks take/masks
+keypoints --save-body body.toml || fail "refused: --save-body"
+within 20 keypoints --body body.toml
+within 25 track --fps 60 --masks take/masks --body body.toml
+
+# Online, a frame does not depend on later ones.
+keypoints --online && head -n 21 out/poses.csv >first.csv
+rm take/keypoints/*/00002*
+keypoints --online
+cmp first.csv out/poses.csv
+fresh_take
+
+rm -r take/keypoints/cam[23]
+keypoints || fail "refused: one camera"
+[ "$(grep -c ',predicted,' out/poses.csv)" -eq $frames ] || fail "one camera claims too much"
+fresh_take
+
 for method in paper printed sir apf; do
   masks --method $method || fail "refused: $method"
   [ "$(wc -l <out/poses.csv)" -eq $((frames + 1)) ] || fail "$method: not a row per frame"
@@ -89,7 +109,10 @@ masks && mv out/poses.csv truth.csv
 within 3 in_millimetres masks
 
 refuses "--fps" track --keypoints take/keypoints
-refuses "--initial-pose" track --fps 60 --masks take/masks
+refuses "--initial-pose" track --fps 60 --masks take/masks --method paper
+refuses "--backgrounds" track --fps 60 --images take/masks
+refuses "--people" masks --people all
+refuses ".toml" keypoints --save-body out/body.txt
 refuses "--masks" keypoints --method paper
 refuses "coco17" keypoints --layout coco17
 refuses "unit" keypoints --unit mm
@@ -100,8 +123,6 @@ truncate -s 200 take/calibration.toml
 refuses "calibration.toml" keypoints
 rm -r take/keypoints
 refuses "take/keypoints" keypoints
-rm -r take/keypoints/cam[23]
-refuses "one camera" keypoints
 truncate -s 150 take/keypoints/cam2/000025_keypoints.json
 refuses "cam2/000025_keypoints.json" keypoints
 for file in take/keypoints/*/*; do echo '{"people":[]}' >"$file"; done

@@ -94,11 +94,22 @@ class Take {
     return frame_;
   }
 
-  /// The floor is taken to pass through the origin, if it is clear which way is up.
+  /// The floor is taken to pass through the origin, if it is clear which way is up. A start from
+  /// masks alone needs to know that.
   [[nodiscard]] Ground ground() const {
+    if (options_.up) return {cast<float>(*options_.up)};
     const auto axis = up_finder_.axis();
-    if (!options_.up && !axis) return {up_from_cameras(cameras()), std::nullopt};
-    return {cast<float>(options_.up ? *options_.up : axis.value().direction)};
+    // Cameras that look up from under the floor are more likely mounted upside down.
+    const auto from_below = [&](const NamedCamera& view) {
+      const Vec3<double>& up = axis.value().direction;
+      return dot(view.camera.position(), up) < 0 && (view.camera.rotation * up).z > 0;
+    };
+    const bool clear = axis && std::ranges::none_of(recording_.views(), from_below);
+    if (!keypoints_ && initial_joints_.empty()) {
+      if (!clear) throw unclear_up();
+      say_("up axis, by the cameras: " + std::string(axis->name));
+    }
+    return clear ? Ground{cast<float>(axis->direction)} : Ground{.level = std::nullopt};
   }
 
   /// A tracked pose, as evidence for `up`.
@@ -110,13 +121,17 @@ class Take {
   Vec3<double> up() {
     if (options_.up) return *options_.up;
     const std::optional<Axis> axis = up_finder_.axis();
-    if (!axis) throw FileError(options_.calibration, "which way is up is unclear: give --up");
+    if (!axis) throw unclear_up();
     say_("up axis, by the cameras and the person: " + std::string(axis->name));
     return options_.up.emplace(axis->direction);
   }
 
  private:
   using ReadKeypoints = std::function<const KeypointFrame&(int)>;
+
+  [[nodiscard]] FileError unclear_up() const {
+    return {options_.calibration, "which way is up is unclear: give --up"};
+  }
 
   void find_fps() {
     const std::optional<double> fps = options_.fps ? options_.fps : recording_.fps();

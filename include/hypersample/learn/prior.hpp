@@ -137,6 +137,19 @@ inline JointPrior<double> learn_posture(const JointTracks& tracks, double loosen
   return prior;
 }
 
+inline Error check_clip(const Skeleton<double>& skeleton, const PoseClip& clip) {
+  if (!(clip.frame_time > 0 && std::isfinite(clip.frame_time))) {
+    return {"a clip's frame time is not a positive number"};
+  }
+  for (const Pose<double>& pose : clip.poses) {
+    if (pose.rotations.size() != skeleton.part_count()) return {"a clip is of another body"};
+    double sum = norm(pose.position);
+    for (const Quat<double>& rotation : pose.rotations) sum += rotation.w + norm(rotation.v);
+    if (!std::isfinite(sum)) return {"a clip holds a value that is not a finite number"};
+  }
+  return {};
+}
+
 }  // namespace detail
 
 inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
@@ -146,16 +159,7 @@ inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
   constexpr double long_interval = 4 * interval;
   bool enough = false;
   for (int c = 0; c < std::ssize(clips); ++c) {
-    if (!(clips[c].frame_time > 0 && std::isfinite(clips[c].frame_time))) {
-      return Error{"a clip's frame time is not a positive number", c};
-    }
-    for (const Pose<double>& pose : clips[c].poses) {
-      if (pose.rotations.size() != skeleton.part_count())
-        return Error{"a clip is of another body", c};
-      double sum = norm(pose.position);
-      for (const Quat<double>& rotation : pose.rotations) sum += rotation.w + norm(rotation.v);
-      if (!std::isfinite(sum)) return Error{"a clip holds a value that is not a finite number", c};
-    }
+    if (const Error error = detail::check_clip(skeleton, clips[c])) return Error{error.message, c};
     const auto steps = static_cast<double>(std::ssize(clips[c].poses) - 1);
     enough = enough || (steps >= 4 && steps * clips[c].frame_time >= 2 * long_interval);
   }

@@ -100,13 +100,19 @@ class ContourLikelihood {
                                square(pixels(options_.least_hole)), pixels(0.015F), pixels(0.04F)};
     Points& points = points_[view];
     points.clear();
-    tracer_(mask, box_around(camera, pose, pixels(options_.margin)), scales, options_.points,
+    const PixelBox box = box_around(camera, pose, pixels(options_.margin));
+    tracer_(mask, box, scales, options_.points,
             [&](const Vec2<float>& point, const Vec2<float>& normal) {
               points.push_back({cast<S>(point), cast<S>(normal)});
             });
     move_to_plane(camera, plane, points);
+    const int traced = points.size();
     if (options_.ground.level) drop_shadows(masks, view, plane, points);
-    if (points.size() >= least_points) views_.push_back({plane, points});
+    const auto inset = static_cast<int>(pixels(options_.margin));
+    const bool complete = points.size() == traced &&
+                          mask.contains(box.left + inset, box.top + inset) &&
+                          mask.contains(box.right - inset, box.bottom - inset);
+    if (points.size() >= least_points) views_.push_back({plane, points, complete});
   }
 
   /// Soles lie on the floor too, so a few such points are no shadow and stay.

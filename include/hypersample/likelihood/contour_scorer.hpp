@@ -21,6 +21,7 @@ template <class S>
 struct ContourView {
   SubjectPlane<S> plane;
   std::span<const ContourPoint<S>> points;
+  bool complete = false;  ///< the points go all around the subject, so beyond them is background
 };
 
 template <class S, int MaxPoints>
@@ -87,7 +88,12 @@ struct ContourScorer {
                  });
                  if (stage.needs_cost) sum.add(loss.base(own_squared));
                });
-    return loss.gain() * sum.total();
+    L strays = 0;
+    for (const ContourView<S>& view : views) {
+      // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
+      if (view.complete && stage.widening < S(1.3)) strays += contain(view, pose, narrowed, sink);
+    }
+    return loss.gain() * sum.total() + strays;
   }
 
   /// See `Keeper`.
@@ -117,7 +123,46 @@ struct ContourScorer {
   }
 
  private:
+  static constexpr S stray_points = 3;       // what the end of a stray limb counts for
   static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
+
+  /// A limb that is off the silhouette owns no points, so nothing else would bring it back. This
+  /// pulls the far end of each of a limb's capsules, where it is outside, to the nearest point.
+  template <class L, class Sink>
+  L contain(const ContourView<S>& view, const PlacedPose<L>& pose, S narrowed, Sink& sink) const {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    L cost = 0;
+    for (int c = 0; c < skeleton.capsule_count(); ++c) {
+      if (skeleton.parts[skeleton.capsules[c].part].mirror < 0) continue;
+      const Vec3<L> relative = pose.sites[skeleton.capsules[c].end] - cast<L>(view.plane.origin);
+      const Vec2<L> end = view.plane.project(relative, view.plane.magnification(relative));
+      L least = std::numeric_limits<S>::max();
+      L nearest = 0;
+      L index = 0;
+      for (const ContourPoint<S>& point : view.points) {
+        const Vec2<L> offset = end - cast<L>(point.position);
+        const L squared = dot(offset, offset);
+        nearest = select(squared < least, index, nearest);
+        least = min(squared, least);
+        index += 1;
+      }
+      Vec3<L> normal;
+      const L outside = make_lanes<L>([&](int lane) {
+        const ContourPoint<S>& point =
+            view.points[static_cast<std::size_t>(get_lane(nearest, lane))];
+        const S beyond = dot(extract(end, lane) - point.position, point.normal);
+        if (beyond > 0)
+          insert(normal, lane,
+                 point.normal.x * view.plane.right + point.normal.y * view.plane.down);
+        return max(beyond, S(0));
+      });
+      if (!any(outside > L(0))) continue;
+      const L squared = narrowed * outside * outside;
+      sink(SurfaceTerm<L>{c, 1, normal, -outside, stray_points * precision * loss.weight(squared)});
+      cost += stray_points * loss.cost(squared);
+    }
+    return cost;
+  }
 
   /// Calls `visit(plane, point, flats, index of its capsule)` on every `skip`-th point.
   template <class L, class Visit>

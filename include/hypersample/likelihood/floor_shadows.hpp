@@ -1,7 +1,9 @@
 // Tells the outline of a shadow on the floor from the outline of a body.
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/camera/ground.hpp"
@@ -29,5 +31,54 @@ bool is_shadow(const Ground& ground, const Rig<S, Views>& rig, const Masks& mask
   }
   return seen;
 }
+
+/// Copies of masks without their floor shadows, for searches that look at whole silhouettes.
+class ShadowEraser {
+ public:
+  /// The views hold until the next call. Soles are on the floor too, so a mask with only a little
+  /// there is left as it is.
+  template <class Masks>
+  const std::vector<MaskView>& operator()(const Ground& ground, const Rig<float>& rig,
+                                          const Masks& masks) {
+    views_.assign(std::ranges::begin(masks), std::ranges::end(masks));
+    pixels_.resize(views_.size());
+    for (int view = 0; view < rig.size(); ++view) {
+      const MaskView mask = masks[view];
+      if (mask.empty()) continue;
+      std::vector<std::uint8_t>& own = pixels_[view];
+      own.clear();
+      for (int y = 0; y < mask.height; ++y)
+        own.insert(own.end(), mask.row(y), mask.row(y) + mask.width);
+      const int pitch = std::max(mask.height / 160, 2);
+      int filled = 0;
+      int shaded = 0;
+      for (int y = 0; y < mask.height; y += pitch) {
+        for (int x = 0; x < mask.width; x += pitch) {
+          if (mask(x, y) == 0) continue;
+          ++filled;
+          const PixelRay<float> ray = rig[view].ray(cast<float>(Vec2<int>{x, y}));
+          if (!is_shadow(ground, rig, masks, view, rig[view].position(), ray.direction)) continue;
+          ++shaded;
+          erase_around(own, mask, x, y, pitch);  // with a margin, for the ragged edge
+        }
+      }
+      if (100 * shaded > 5 * filled) views_[view] = {own.data(), mask.width, mask.height};
+    }
+    return views_;
+  }
+
+ private:
+  static void erase_around(std::vector<std::uint8_t>& pixels, const MaskView& size, int x, int y,
+                           int reach) {
+    for (int row = std::max(y - reach, 0); row <= std::min(y + reach, size.height - 1); ++row) {
+      std::uint8_t* start = &pixels[static_cast<std::size_t>(row) * size.width];
+      std::fill(start + std::max(x - 2 * reach, 0), start + std::min(x + 2 * reach + 1, size.width),
+                0);
+    }
+  }
+
+  std::vector<std::vector<std::uint8_t>> pixels_;
+  std::vector<MaskView> views_;
+};
 
 }  // namespace hypersample

@@ -1,6 +1,7 @@
 // Starts and rescues a tracker from masks alone: a starter policy, as starters.hpp describes them.
 #pragma once
 
+#include "hypersample/likelihood/floor_shadows.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
@@ -15,8 +16,9 @@ class DetectorStarter {
   /// Without `up`, the cameras are taken to be upright.
   template <std::ranges::range Cameras>
   explicit DetectorStarter(const Cameras& cameras, const std::optional<Vec3<float>>& up = {})
-      : detector_(MaskCue(cameras),
-                  {.ground = {up.value_or(up_from_cameras(cameras))}, .most_people = 3}),
+      : rig_(cameras),
+        ground_{up.value_or(up_from_cameras(cameras))},
+        detector_(MaskCue(cameras), {.ground = ground_, .most_people = 3}),
         least_views_(std::min(2.0F, static_cast<float>(std::ranges::size(cameras)))) {}
 
   template <class Likelihood, MaskRange Masks>
@@ -28,7 +30,7 @@ class DetectorStarter {
       return nullptr;
     }
     doubted_for_ = 0;
-    const auto people = detector_.detect(masks);
+    const auto people = detector_.detect(erase_shadows_(ground_, rig_, masks));
     if (!people || people->empty()) return nullptr;
     const Detection& found = *std::ranges::min_element(*people, {}, [&](const Detection& person) {
       return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
@@ -51,6 +53,9 @@ class DetectorStarter {
  private:
   static constexpr double pause = 0.25;  // seconds of doubt between searches
 
+  Rig<float> rig_;
+  Ground ground_;
+  ShadowEraser erase_shadows_;
   Detector<MaskCue> detector_;
   float least_views_;
   HumanPose pose_;

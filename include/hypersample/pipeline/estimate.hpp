@@ -24,6 +24,7 @@ struct Estimate {
   Support<S> support;
   /// The camera's position, if there is only one: size and distance then trade off.
   std::optional<Vec3<S>> lone_camera;
+  bool generic_bones = false;   ///< nothing has told the body's bone lengths, as with masks alone
   S scale_deviation = S(0.07);  ///< of the logarithm of the size that a lone camera gives
 
   /// Copies an estimate that has other capacities.
@@ -38,6 +39,7 @@ struct Estimate {
     time = other.time;
     support = other.support;
     lone_camera = other.lone_camera;
+    generic_bones = other.generic_bones;
     scale_deviation = other.scale_deviation;
     pose.position = other.pose.position;
     copy(other.pose.rotations, pose.rotations);
@@ -52,6 +54,7 @@ struct Estimate {
     const S misfit = support.misfit > support.observed ? support.misfit / support.observed : 1;
     for (int k = 0; k < joints.size(); ++k) {
       covariances[k] *= square(misfit);
+      if (generic_bones) covariances[k].diagonal().array() += square(S(0.012) * skeleton.scale);
       if (!lone_camera) continue;
       const Vec3<S> ray = from_eigen(joints[k]) - *lone_camera;
       const Vec3<S> along = std::hypot(scale_deviation, S(0.15) * skeleton.scale / norm(ray)) * ray;

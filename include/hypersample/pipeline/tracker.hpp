@@ -147,6 +147,7 @@ class Tracker {
       estimate_.joints[k] = to_eigen(placed.landmark(k));
     }
     estimate_.support = support(scorer, placed);
+    estimate_.generic_bones = !subject_.bones_fitted;
     estimate_.widen(view);
     const bool tracked = suffices(estimate_.support);
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
