@@ -48,6 +48,7 @@ find_package(CLI11 REQUIRED)
 hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
 set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
 target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
+include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # The regressor's loops are Eigen's, which gain nothing from the time that -O3 takes.

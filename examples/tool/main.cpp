@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "detect_arguments.hpp"
 #include "hypersample/io/allocator.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
@@ -52,7 +53,9 @@ void add_track(CLI::App& app) {
   const auto options = std::make_shared<TrackOptions>();
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
   add_inputs(command, *options);
-  command.add_option("--out", options->outputs, ".csv, .angles.csv, .trc, .bvh, .c3d; may repeat")
+  command
+      .add_option("--out", options->outputs,
+                  ".csv, .angles.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
       ->required()
       ->type_name("FILE");
   add_choice<Method>(command, "--method", options->method,
@@ -80,16 +83,17 @@ void add_track(CLI::App& app) {
     for (const io::Path& output : options->outputs) {
       io::refuse_overwriting(
           output, std::array{options->calibration, options->initial_pose, options->body});
-      io::pose_format(output);
+      if (!io::is_report(output)) io::pose_format(output);
     }
     run_track(*options);
   });
 }
 
-void add_train_prior(CLI::App& train) {
+void add_train_on_clips(CLI::App& train, const std::string& name, const std::string& help,
+                        void (*learn)(const TrainPriorOptions&)) {
   const auto options = std::make_shared<TrainPriorOptions>();
   const auto excluded = std::make_shared<std::vector<std::string>>();
-  CLI::App& command = *train.add_subcommand("prior", "Learn a pose prior from motion capture");
+  CLI::App& command = *train.add_subcommand(name, help);
   command.add_option("clips", options->clips, "BVH files, or folders of them")
       ->required()
       ->type_name("PATH");
@@ -101,7 +105,7 @@ void add_train_prior(CLI::App& train) {
       ->type_name("N");
   command.add_option("--exclude", *excluded, "Leave out the clips whose file names start so")
       ->type_name("PREFIX");
-  command.callback([options, excluded] {
+  command.callback([options, excluded, learn] {
     options->clips = io::find_files(options->clips, ".bvh");
     check_output(options->output, ".hpp", options->clips);
     std::erase_if(options->clips, [&](const io::Path& clip) {
@@ -110,7 +114,7 @@ void add_train_prior(CLI::App& train) {
       });
     });
     if (options->clips.empty()) throw CLI::ValidationError("--exclude", "no clip is left");
-    run_train_prior(*options);
+    learn(*options);
   });
 }
 
@@ -131,9 +135,12 @@ int run(int argc, char** argv) {
     return "hypersample: " + std::string(error.what()) + " (see --help)\n";
   });
   add_track(app);
+  add_detect(app);
   add_regress(app);
   CLI::App& train = *app.add_subcommand("train", "Fit a model");
-  add_train_prior(train);
+  add_train_on_clips(train, "prior", "Learn a pose prior from motion capture", run_train_prior);
+  add_train_on_clips(train, "postures", "Learn the detector's pose mixtures", run_train_postures);
+  add_train_detector(train);
   add_train_regressor(train);
   require_command(train);
   require_command(app);

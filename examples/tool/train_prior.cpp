@@ -1,10 +1,13 @@
-// `hypersample train prior`: BVH clips to a header of joint priors for the human preset.
+// `hypersample train prior` and `train postures`: BVH clips to a header of joint priors, or of the
+// detector's mixtures, for the human preset.
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>
 
 #include "hypersample/io/bvh.hpp"
+#include "hypersample/io/postures_header.hpp"
 #include "hypersample/io/prior_header.hpp"
+#include "hypersample/learn/postures.hpp"
 #include "hypersample/learn/retarget.hpp"
 #include "identifier.hpp"
 #include "progress.hpp"
@@ -13,15 +16,13 @@
 namespace {
 
 /// `runner_prior.hpp` and `runner.hpp` both define `runner_joint_priors`.
-std::string prior_name(const std::filesystem::path& output) {
+std::string prior_name(const std::filesystem::path& output, std::string_view ending = "_prior") {
   std::string name = output.stem().string();
-  if (name.ends_with("_prior")) name.erase(name.rfind('_'));
+  if (name.ends_with(ending)) name.erase(name.rfind('_'));
   return identifier(name);
 }
 
-}  // namespace
-
-void run_train_prior(const TrainPriorOptions& options) {
+std::vector<hs::PoseClip> read_clips(const TrainPriorOptions& options) {
   std::vector<hs::PoseClip> clips;
   Progress progress("reading", static_cast<int>(options.clips.size()), "clips");
   for (const auto& path : options.clips) {
@@ -30,6 +31,22 @@ void run_train_prior(const TrainPriorOptions& options) {
     clips.push_back(*clip);
     progress.advance();
   }
+  return clips;
+}
+
+}  // namespace
+
+void run_train_postures(const TrainPriorOptions& options) {
+  const auto postures = hs::learn_postures(read_clips(options));
+  if (!postures) throw hs::io::FileError(options.clips[0], postures.error().message);
+  const std::string name = prior_name(options.output, "_postures");
+  hs::io::write_postures_header(options.output, name, postures->view());
+  std::cerr << "wrote " << options.output.string() << "; give hs::" << name
+            << "_postures to a Detector\n";
+}
+
+void run_train_prior(const TrainPriorOptions& options) {
+  const std::vector<hs::PoseClip> clips = read_clips(options);
   const auto body = hs::human_body<double>();
   const auto prior = hs::learn_prior(body.skeleton(), clips);
   if (!prior) {

@@ -13,3 +13,4 @@ struct TrainPriorOptions {
 
 /// Throws an exception whose message is for the user.
 void run_train_prior(const TrainPriorOptions& options);
+void run_train_postures(const TrainPriorOptions& options);

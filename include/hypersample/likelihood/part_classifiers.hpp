@@ -27,15 +27,19 @@ Error check_images(const Rig<float>& rig, const Images& images) {
   return {};
 }
 
-/// The log odds that the part is where it is placed, and not just beside.
+/// The log odds that a part of this kind is on the segment, and not just beside it.
+inline float part_log_odds(const DetectorModel& model, const GradientPyramid& pyramid, int kind,
+                           const PartSegment& segment) {
+  std::array<float, part_features> features;  // NOLINT(*-member-init): written below
+  segment.grid(pyramid, kind).describe(features.data());
+  return model.parts[kind](features)[0];
+}
+
 inline float part_log_odds(const DetectorModel& model, const GradientView& view,
                            const PlacedPart<float>& part) {
   const int kind = kind_of_part[part.index];
   const auto segment = kind < 0 ? std::nullopt : segment_of(*view.camera, part);
-  if (!segment) return 0;
-  std::array<float, part_features> features;  // NOLINT(*-member-init): written below
-  segment->grid(*view.pyramid, kind).describe(features.data());
-  return model.parts[kind](features)[0];
+  return segment ? part_log_odds(model, *view.pyramid, kind, *segment) : 0;
 }
 
 /// The likelihood that the rule list gives the part, which must have a kind. A cell is computed

@@ -68,11 +68,10 @@ class ImageCue {
     for (int view = 0; view < rig_.size(); ++view) {
       if (images[view].empty()) continue;
       pyramids_[view].compute(images[view]);
-      for (const PersonWindow& window : windows_in(view, settings.ground)) {
-        const float score = logistic(window.log_odds / 2 + 1);
-        if (score < settings.least_score) break;
-        const auto readings = read_window(*model_, body_.skeleton(), pyramids_[view], window.patch);
-        add(view, {window, readings[0], readings[1]}, score);
+      for (const SeenPerson& person :
+           verify_windows(*model_, body_.skeleton(), pyramids_[view],
+                          windows_in(view, settings.ground), settings.least_score)) {
+        add(view, person);
       }
     }
     std::vector<Candidate> groups = sighted_.group(rig_);
@@ -134,11 +133,6 @@ class ImageCue {
       .search = {.widening = 3, .temper = 0.5F}, .least_explained = 0, .deviation = 0.05F};
 
  private:
-  struct Seen {
-    PersonWindow window;
-    WindowReading reading, rival;
-  };
-
   [[nodiscard]] GradientView view_of(int view) const { return {&rig_[view], &pyramids_[view]}; }
 
   [[nodiscard]] std::vector<PersonWindow> windows_in(int view, const Ground& ground) const {
@@ -146,9 +140,9 @@ class ImageCue {
     return {{upright_patch(rig_[view], *known_hips, ground.up), *known_hips, 100}};
   }
 
-  void add(int view, const Seen& seen, float score) {
+  void add(int view, const SeenPerson& seen) {
     seen_.push_back(seen);
-    SightedPerson& person = sighted_.people.emplace_back(SightedPerson{view, {}, score});
+    SightedPerson& person = sighted_.people.emplace_back(SightedPerson{view, {}, seen.score});
     for (const Vec3<float>& joint : seen.reading.joints) {
       const PixelRay<float> ray = rig_[view].ray(seen.window.patch.to_pixel({joint.x, joint.y}));
       person.sightings.push_back(
@@ -159,7 +153,7 @@ class ImageCue {
 
   void add_readings(Candidate candidate, const Ground& ground, std::vector<Candidate>& found) {
     if (!candidate.viewpoint) return found.push_back(candidate);
-    const Seen seen = seen_[candidate.members[0]];
+    const SeenPerson seen = seen_[candidate.members[0]];
     const bool doubtful = seen.rival.share > options.least_rival;
     const float facing = ground.heading_towards(*candidate.viewpoint - seen.window.hips);
     candidate.centres = {seen.window.hips};
@@ -167,8 +161,8 @@ class ImageCue {
     candidate.share = doubtful ? seen.reading.share : 1;
     found.push_back(candidate);
     if (!doubtful) return;
-    add(sighted_.people[candidate.members[0]].view, {seen.window, seen.rival, seen.reading},
-        candidate.score);
+    add(sighted_.people[candidate.members[0]].view,
+        {seen.window, seen.rival, seen.reading, seen.score});
     candidate.members = {static_cast<int>(seen_.size()) - 1};
     candidate.heading = facing + seen.rival.heading;
     candidate.share = seen.rival.share;
@@ -180,7 +174,7 @@ class ImageCue {
   HumanBody body_ = human_body();
   std::vector<GradientPyramid> pyramids_;
   SightedPeople sighted_;
-  std::vector<Seen> seen_;  // one for each of those people
+  std::vector<SeenPerson> seen_;  // one for each of those people
 };
 
 }  // namespace hypersample

@@ -91,4 +91,66 @@ inline std::array<WindowReading, 2> read_window(const DetectorModel& model,
   return readings;
 }
 
+/// The mean log odds of the part classifiers on a reading's parts: a second opinion on whether
+/// anybody is there.
+inline float parts_log_odds(const DetectorModel& model, const Skeleton<float>& skeleton,
+                            const GradientPyramid& pyramid, const Patch& window,
+                            const WindowReading& reading) {
+  constexpr float shift = 0.025F;  // metres to either side, since the reading is rough
+  float sum = 0;
+  for (int kind = 0; kind < std::ssize(part_kinds); ++kind) {
+    for (const std::string_view side : {"L", "R"}) {
+      const auto at = [&](std::string_view name, float aside) {
+        const Name full(part_kinds[kind].paired ? side : "", name);
+        const Vec3<float>& joint = reading.joints[skeleton.find_landmark(full.view())];
+        return window.to_pixel({joint.x + aside, joint.y});
+      };
+      float best = -6;
+      for (const float aside : {-shift, 0.0F, shift}) {
+        const PartSegment segment{at(part_kinds[kind].from, aside), at(part_kinds[kind].to, aside),
+                                  window.scale};
+        best = max(part_log_odds(model, pyramid, kind, segment), best);
+      }
+      sum += best;
+    }
+  }
+  return sum / (2 * part_kinds.size());
+}
+
+struct SeenPerson {
+  PersonWindow window;
+  WindowReading reading, rival;
+  float score = 0;  ///< from 0 to 1
+};
+
+/// The cascade's last stage: the windows that score enough and are not inside a surer person, the
+/// surest first.
+inline std::vector<SeenPerson> verify_windows(const DetectorModel& model,
+                                              const Skeleton<float>& skeleton,
+                                              const GradientPyramid& pyramid,
+                                              std::span<const PersonWindow> windows,
+                                              float least_score) {
+  // The classifiers are far less sure of real people than of rendered ones, so a score of one half
+  // lies just above what background reaches.
+  const auto score_of = [](float log_odds) { return logistic((log_odds + 5) / 3); };
+  std::vector<SeenPerson> all;
+  for (const PersonWindow& window : windows) {
+    if (score_of(window.log_odds) < least_score) continue;
+    const auto [reading, rival] = read_window(model, skeleton, pyramid, window.patch);
+    const float score = score_of(
+        window.log_odds + 2 * parts_log_odds(model, skeleton, pyramid, window.patch, reading));
+    if (score >= least_score) all.push_back({window, reading, rival, score});
+  }
+  std::ranges::stable_sort(all, std::greater{}, &SeenPerson::score);
+  std::vector<SeenPerson> kept;
+  for (const SeenPerson& person : all) {
+    const auto holds = [&](const SeenPerson& surer) {
+      const Vec2<float> apart = surer.window.patch.from_pixel(person.window.patch.centre);
+      return abs(apart.x) < 0.25F && abs(apart.y) < 0.8F;
+    };
+    if (std::ranges::none_of(kept, holds)) kept.push_back(person);
+  }
+  return kept;
+}
+
 }  // namespace hypersample

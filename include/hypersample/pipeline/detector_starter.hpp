@@ -3,6 +3,7 @@
 
 #include "hypersample/likelihood/floor_shadows.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
+#include "hypersample/pipeline/heading_check.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
 namespace hypersample {
@@ -46,6 +47,13 @@ class DetectorStarter {
     return fit.explained > request.least_explained ? &pose_ : nullptr;
   }
 
+  template <class Likelihood, MaskRange Masks>
+    requires ResidualScorer<typename Likelihood::Scorer, float>
+  const HumanPose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose, const Step& step) {
+    if (!heading_.due(step.interval)) return nullptr;
+    return heading_.rival(pose, bind_frame(likelihood, masks, pose), step.random);
+  }
+
   void confirm(auto& /*likelihood*/) { tracked_ = true; }
 
   Detector<MaskCue>& detector() { return detector_; }
@@ -55,6 +63,7 @@ class DetectorStarter {
 
   Rig<float> rig_;
   Ground ground_;
+  HeadingCheck<HumanBody> heading_;
   ShadowEraser erase_shadows_;
   Detector<MaskCue> detector_;
   float least_views_;

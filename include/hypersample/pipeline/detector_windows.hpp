@@ -35,7 +35,7 @@ class WindowSearch {
   }
 
  private:
-  static constexpr float hopeless = -4;  // log odds
+  static constexpr float hopeless = -6;  // log odds
 
   /// Empty where the lens has no ray. The log odds start as those of hips at that height.
   [[nodiscard]] std::optional<PersonWindow> window_at(const Vec2<float>& pixel, float scale) const {

@@ -1,0 +1,103 @@
+// hypersample_detect_kernels TAKE FOLDER: times HOG, EM and RIPPER, and leaves their inputs in
+// FOLDER for peers.py to give to the peers. Prints JSON, with times in milliseconds.
+#include <fstream>
+
+#include "hypersample/learn/detector_examples.hpp"
+#include "hypersample/learn/mixture_fit.hpp"
+#include "hypersample/learn/ripper.hpp"
+#include "scoring.hpp"
+
+namespace {
+
+using hs::io::Path;
+
+/// Every 8-pixel cell of a grey image, as OpenCV's descriptor of the whole image has them.
+double time_hog(const bench::Still& still, const Path& folder) {
+  constexpr int repeats = 20;
+  hs::io::Image grey{still.pixels.width, still.pixels.height, {}};
+  for (const auto& pixel : still.pixels.pixels) grey.pixels.push_back(pixel[1]);
+  hs::io::write_png(folder / "grey.png", grey.view());
+  hs::GradientHistograms histograms;
+  histograms.compute(grey.view());
+  std::vector<hs::OrientationHistogram> cells;
+  return bench::time_of([&] {
+           for (int repeat = 0; repeat < repeats; ++repeat) {
+             histograms.compute(grey.view());
+             cells.clear();
+             for (int y = 0; y < grey.height; y += 8) {
+               for (int x = 0; x < grey.width; x += 8) {
+                 const hs::OrientationHistogram cell = histograms.box(x, y, x + 8, y + 8);
+                 cells.push_back(cell / (sum_lanes(cell) + 1));
+               }
+             }
+           }
+         }) /
+         repeats;
+}
+
+/// Per iteration, with eight full covariances on 20,000 points of a limb's six dimensions.
+double time_em(const Path& folder) {
+  Eigen::MatrixXd points(20000, 6);
+  hs::Random random;
+  for (int i = 0; i < points.rows(); ++i) {
+    hs::Random cluster(i % 8);
+    for (double& x : points.row(i)) x = cluster.normal<double>() + 0.6 * random.normal<double>();
+  }
+  std::ofstream(folder / "points.txt") << points << '\n';
+  const auto run = [&](int iterations) {
+    return bench::time_of(
+        [&] { static_cast<void>(hs::fit_mixture(points, {.iterations = iterations})); });
+  };
+  return (run(110) - run(10)) / 100;
+}
+
+/// Shins and their near misses.
+hs::Examples shins(std::span<const bench::Still> stills, const Path& file) {
+  const hs::HumanBody body = hs::human_body();
+  hs::DetectorExamples examples;
+  hs::GradientPyramid pyramid;
+  hs::Random random;
+  for (const bench::Still& still : stills) {
+    const hs::LabelledImage labelled{still.pixels.view(), still.camera, {}, still.joints};
+    pyramid.compute(labelled.image);
+    const auto label = hs::PersonLabel::of(body.skeleton(), labelled);
+    for (int k = 0; k < 4 && label; ++k)
+      examples.add(body.skeleton(), pyramid, labelled, *label, nullptr, random);
+  }
+  const hs::Examples& own = examples.parts.back();
+  std::ofstream arff(file);
+  arff << "@relation shins\n";
+  for (int k = 0; k < own.feature_count(); ++k) arff << "@attribute f" << k << " numeric\n";
+  arff << "@attribute class {0,1}\n@data\n";
+  for (int id = 0; id < own.size(); ++id) {
+    for (const int level : own.features(id)) arff << level << ',';
+    arff << own.targets(id)[0] << '\n';
+  }
+  return own;
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  if (count != 3) throw std::runtime_error("usage: hypersample_detect_kernels TAKE FOLDER");
+  const Path folder = words[2];
+  const std::vector<bench::Still> stills = bench::read_stills(std::array{Path(words[1])}, 50);
+  const hs::Examples train =
+      shins(std::span(stills).first(stills.size() / 2), folder / "train.arff");
+  const hs::Examples test =
+      shins(std::span(stills).subspan(stills.size() / 2), folder / "test.arff");
+  hs::RuleList rules;
+  const double ripper = bench::time_of([&] { rules = hs::train_ripper(train); });
+  double right = 0;
+  for (int id = 0; id < test.size(); ++id) {
+    right +=
+        rules([&](int k) { return test.features(id)[k]; }) == (test.targets(id)[0] > 0) ? 1 : 0;
+  }
+  std::cout << R"({"hog": )" << time_hog(stills[0], folder) << R"(, "em": )" << time_em(folder)
+            << R"(, "ripper": )" << ripper << R"(, "accuracy": )" << 100 * right / test.size()
+            << "}\n";
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,45 @@
+// What `hypersample detect` and `hypersample train detector` were asked to do.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/body/layouts.hpp"
+#include "hypersample/math/vector3.hpp"
+
+/// An empty path or optional was not given. There is exactly one kind of input.
+struct DetectOptions {
+  std::filesystem::path calibration;  ///< without it, `images` is a photo or a folder of them
+  std::filesystem::path keypoints, masks, images;
+  std::filesystem::path model;
+  std::vector<std::filesystem::path> outputs;
+  std::filesystem::path hypotheses;
+  std::optional<double> fps;
+  std::optional<hs::Vec3<double>> up;
+  std::optional<double> metres_per_unit;
+  std::optional<hs::KeypointLayout> layout;
+  std::optional<double> floor;         ///< along `up`, in the calibration's unit
+  std::optional<float> focal;          ///< pixels
+  std::optional<float> camera_height;  ///< metres
+  float least_score = 0.5F;
+  bool no_floor = false, published = false;
+  std::uint64_t seed = 0;
+};
+
+struct TrainDetectorOptions {
+  std::vector<std::filesystem::path> takes;
+  std::filesystem::path skin, output;
+  std::optional<hs::Vec3<double>> up;
+  std::optional<double> metres_per_unit;
+  std::uint64_t seed = 0;
+};
+
+/// These throw an exception whose message is for the user.
+void run_detect(const DetectOptions& options);
+void run_train_detector(const TrainDetectorOptions& options);
+
+/// models/detector.bin, which the build embeds.
+std::string_view shipped_detector_bytes();

@@ -1,0 +1,60 @@
+// `hypersample train detector`: labelled takes to a model for `detect --images`.
+#include <iostream>
+#include <optional>
+#include <string>
+
+#include "detect_options.hpp"
+#include "hypersample/io/csv.hpp"
+#include "hypersample/io/detector_model.hpp"
+#include "hypersample/io/labelled_takes.hpp"
+#include "hypersample/learn/detector.hpp"
+#include "progress.hpp"
+
+namespace {
+
+std::vector<float> read_skin(const hs::io::Path& path) {
+  hs::io::detail::CsvReader table(path);
+  const auto is_header = [](const std::vector<std::string_view>& cells) {
+    return std::ranges::equal(cells, std::array{"B", "G", "R", "S"}, hs::io::detail::same_letters);
+  };
+  if (!table.find_header(is_header)) throw hs::io::FileError(path, "lacks the header B,G,R,S");
+  hs::SkinCounts counts;
+  while (table.next_row()) {
+    table.check_width(4);
+    const auto level = [&](std::size_t column) {
+      const int value = table.whole_number(column, "the cell");
+      if (value > 255) table.fail("a colour is above 255");
+      return static_cast<std::uint8_t>(value);
+    };
+    counts.add({level(2), level(1), level(0)}, level(3) == 1);
+  }
+  return counts.log_odds();
+}
+
+}  // namespace
+
+void run_train_detector(const TrainDetectorOptions& options) {
+  hs::io::OutputFile output(options.output);
+  const hs::Ground ground{hs::cast<float>(options.up.value_or(hs::Vec3<double>{0, 0, 1}))};
+  hs::io::LabelledTakes takes(options.takes, ground, options.metres_per_unit.value_or(1));
+  std::optional<Progress> progress;
+  std::string_view stage;
+  const auto model = hs::train_detector(
+      {.images = takes.size(),
+       .read = [&](int index) { return takes.read(index); },
+       .progress =
+           [&](std::string_view name, int steps) {
+             if (std::exchange(stage, name) != name)
+               progress.emplace(std::string(name), steps, "steps");
+             if (progress) progress->advance();
+           },
+       .skin = options.skin.empty()
+                   ? hs::io::decode_detector_model(shipped_detector_bytes(), "the shipped model")
+                         .published.skin
+                   : read_skin(options.skin),
+       .seed = options.seed});
+  if (!model) throw hs::io::FileError(options.takes[0], model.error().message);
+  output.write(hs::io::encode_detector_model(*model));
+  output.commit();
+  std::cerr << "wrote " << options.output.string() << "; use it with detect --model\n";
+}
