@@ -18,7 +18,7 @@ track() {
 
 printf '\n== Simulating a walk: noisy keypoints with a bystander, and noisy masks\n'
 "$build/hypersample_demo" simulate "$take"
-track keypoints 15 --keypoints "$take/keypoints"
+track keypoints 15 --keypoints "$take/keypoints" --out "$take/report.html"
 track masks 15 --masks "$take/masks" --initial-pose "$take/initial_pose.csv"
 
 cat <<END
@@ -32,4 +32,7 @@ The inputs and results above are in $take. Lay yours out the same way
 
   "$build/hypersample" track --calibration calibration.toml --fps 60 \\
     --masks masks --initial-pose initial_pose.csv --out poses.csv
+
+== See the result
+Open this report in a browser: $take/report.html
 END

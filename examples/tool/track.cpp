@@ -27,6 +27,10 @@ void refuse_conflicts(const TrackOptions& options) {
 
 void run_track(const TrackOptions& options) {
   refuse_conflicts(options);
+  std::vector<std::string> diagnosis;
+  const auto say = [&](const std::string& line) {
+    std::cerr << diagnosis.emplace_back(line) << '\n';
+  };
   hs::io::Take take(
       {.calibration = options.calibration,
        .folders = {options.keypoints, options.masks, options.images, options.backgrounds},
@@ -37,7 +41,7 @@ void run_track(const TrackOptions& options) {
        .metres_per_unit = options.metres_per_unit,
        .layout = options.layout,
        .threads = options.threads},
-      [](const std::string& line) { std::cerr << line << '\n'; });
+      say);
   TrackResults results(options, take);
   const TrackJob job{options,
                      take.recording().frame_count(),
@@ -47,17 +51,18 @@ void run_track(const TrackOptions& options) {
                      take.ground(),
                      take.layout(),
                      take.initial_joints(),
-                     std::bind_front(&hs::io::Take::keypoints, &take),
-                     std::bind_front(&hs::io::Take::masks, &take),
+                     std::bind_front(&TrackResults::keypoints, &results),
+                     std::bind_front(&TrackResults::masks, &results),
                      std::bind_front(&TrackResults::write, &results),
-                     std::bind_front(&TrackResults::finish, &results)};
+                     std::bind_front(&TrackResults::finish, &results),
+                     results.rival_writer()};
   const bool masks = !options.masks.empty() || !options.images.empty();
   if (masks && job.body.skeleton().capsules.empty()) {
     throw hs::io::FileError(options.body, "the body has no capsules to fit to masks");
   }
   if (job.cameras.size() == 1) {
-    std::cerr << "one camera cannot measure depth, so frames are marked predicted"
-              << (job.ground.level ? "; the floor is taken to pass through the origin\n" : "\n");
+    say(std::string("one camera cannot measure depth, so frames are marked predicted") +
+        (job.ground.level ? "; the floor is taken to pass through the origin" : ""));
   }
   if (options.method != Method::joint) {
     track_by_sampling(job);
@@ -68,5 +73,5 @@ void run_track(const TrackOptions& options) {
   } else {
     track_keypoints(job);
   }
-  results.commit();
+  results.commit(diagnosis);
 }

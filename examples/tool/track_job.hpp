@@ -10,6 +10,7 @@
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/report_rivals.hpp"
 #include "hypersample/pipeline/smoother.hpp"
 #include "progress.hpp"
 #include "track_options.hpp"
@@ -28,6 +29,8 @@ struct TrackJob {
   std::function<void(int person, const hs::Estimate<float>&)> write;
   /// Takes a person's final shape, and whether its bones were fitted.
   std::function<void(int person, const hs::Skeleton<float>&, bool fitted)> finish;
+  /// Empty unless a report shows them.
+  std::function<void(int person, double time, std::vector<hs::io::Rival>)> write_rivals;
 
   [[nodiscard]] hs::TrackerOptions tracker_options() const {
     return {.seed = options.seed, .ground = ground};
@@ -55,6 +58,12 @@ struct TrackJob {
     }
   }
 
+  template <class Smoother, class Estimate>
+  void note_rivals(int person, const Smoother& smoother, const Estimate& estimate) const {
+    if (!write_rivals) return;
+    write_rivals(person, estimate.time, hs::io::rivals(smoother.tracker(), estimate));
+  }
+
   /// Online, writes the frames so far and lets them go.
   void drain(int person, hs::TakeSmoother<float>& take) const {
     for (; options.online && take.size() > 0; take.drop_first()) write(person, take[0]);
@@ -70,7 +79,10 @@ struct TrackJob {
   template <class Tracker, class Read>
   void follow_and_smooth(Tracker tracker, Read read) const {
     hs::Smoother smoother(std::move(tracker));
-    follow(smoother, read, [&](const auto& /*estimate*/) { drain(0, smoother.take()); });
+    follow(smoother, read, [&](const auto& estimate) {
+      note_rivals(0, smoother, estimate);
+      drain(0, smoother.take());
+    });
     conclude(0, smoother);
   }
 };

@@ -16,7 +16,10 @@ void track_keypoints(const TrackJob& job) {
   Progress progress("tracking", job.frames);
   for (int frame = 0; frame < job.frames; ++frame) {
     job.check(crowd.update(frame / job.fps, job.keypoints(frame)));
-    for (auto& person : crowd.people()) job.drain(person.number, person.tracker.take());
+    for (auto& person : crowd.people()) {
+      job.note_rivals(person.number, person.tracker, person.estimate);
+      job.drain(person.number, person.tracker.take());
+    }
     for (auto& person : crowd.retired()) job.conclude(person.number, person.tracker);
     progress.advance();
   }

@@ -8,7 +8,9 @@
 
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/pose_outputs.hpp"
+#include "hypersample/io/report_outputs.hpp"
 #include "hypersample/io/take.hpp"
+#include "progress.hpp"
 #include "track_options.hpp"
 
 class TrackResults {
@@ -16,7 +18,10 @@ class TrackResults {
   TrackResults(const TrackOptions& options, hs::io::Take& take)
       : options_(options),
         take_(take),
-        outputs_(options.outputs, take.body().skeleton(), inputs()) {
+        outputs_(pose_paths(), take.body().skeleton(), inputs()),
+        reports_(options.outputs, take, inputs()) {
+    reports_.scene.title =
+        std::filesystem::absolute(options.calibration).lexically_normal().parent_path().filename();
     if (options.saved_body.empty()) return;
     hs::io::refuse_overwriting(options.saved_body, inputs());
     hs::io::refuse_overwriting(options.saved_body, options.outputs);
@@ -24,6 +29,17 @@ class TrackResults {
       throw hs::io::FileError(options.saved_body, "--save-body takes a .toml file");
     }
     const hs::io::OutputFile writable(options.saved_body);  // fail now rather than after the work
+  }
+
+  /// The take's own, which a report remembers.
+  const hs::KeypointFrame& keypoints(int frame) { return observed(frame, take_.keypoints(frame)); }
+  const std::vector<hs::MaskView>& masks(int frame) { return observed(frame, take_.masks(frame)); }
+
+  std::function<void(int, double, std::vector<hs::io::Rival>)> rival_writer() {
+    if (!reports_.has_page()) return {};
+    return [this](int person, double time, std::vector<hs::io::Rival> rivals) {
+      reports_.scene.add(frame_at(time), std::move(rivals), person);
+    };
   }
 
   /// Of several people, those who are away get no row.
@@ -35,7 +51,8 @@ class TrackResults {
       found_ = true;
       take_.see(estimate.joints);
     }
-    const auto frame = static_cast<int>(std::lround(estimate.time * take_.fps()));
+    const int frame = frame_at(estimate.time);
+    if (reports_.has_page() || reports_.has_video()) reports_.scene.add(frame, estimate, person);
     hs::io::PoseRecord record = hs::io::to_record(estimate, frame, take_.scaling().world, person);
     if (options_.everybody && !options_.online) {
       waiting_.emplace(std::pair(frame, person), std::move(record));
@@ -51,7 +68,8 @@ class TrackResults {
     bodies_.emplace(person, body);
   }
 
-  void commit() {
+  /// `diagnosis` holds what the take has said, and grows if it says more.
+  void commit(const std::vector<std::string>& diagnosis) {
     if (!found_) {
       throw hs::io::FileError(
           take_.recording().paths().front(),
@@ -62,11 +80,15 @@ class TrackResults {
     const hs::Scaling& scaling = take_.scaling();
     const hs::io::World world{outputs_.needs_up() ? take_.up() : hs::io::World{}.up,
                               options_.metres_per_unit.value_or(scaling.world / scaling.body)};
-    outputs_.commit(world, take_.fps(), [&](int person) {
+    const auto fitted = [&](int person) {
       hs::Body<float> body = bodies_.at(person);
       body.multiply_lengths(static_cast<float>(world.metres_per_unit / scaling.world));
       return hs::io::Armature(body.skeleton());
-    });
+    };
+    reports_.scene.diagnosis = diagnosis;
+    Progress progress("drawing the video", reports_.scene.frame_count);
+    outputs_.commit(world, take_.fps(), fitted,
+                    reports_.finish([&] { progress.advance(); }, options_.threads));
     if (!options_.saved_body.empty())
       hs::io::write_body(options_.saved_body, scaling.for_saving(bodies_.at(0)));
     const auto [tracked, predicted, lost] = rows_by_status_;
@@ -75,6 +97,22 @@ class TrackResults {
   }
 
  private:
+  [[nodiscard]] int frame_at(double time) const {
+    return static_cast<int>(std::lround(time * take_.fps()));
+  }
+
+  template <class Frame>
+  const Frame& observed(int frame, const Frame& views) {
+    if (reports_.has_page()) reports_.observations.add(frame, views);
+    return views;
+  }
+
+  [[nodiscard]] std::vector<hs::io::Path> pose_paths() const {
+    std::vector<hs::io::Path> paths = options_.outputs;
+    std::erase_if(paths, hs::io::is_report);
+    return paths;
+  }
+
   [[nodiscard]] std::vector<hs::io::Path> inputs() const {
     std::vector<hs::io::Path> paths = take_.recording().paths();
     paths.insert(paths.end(), {options_.calibration, options_.initial_pose, options_.body});
@@ -84,6 +122,7 @@ class TrackResults {
   const TrackOptions& options_;
   hs::io::Take& take_;
   hs::io::PoseOutputs outputs_;
+  hs::io::ReportOutputs reports_;
   std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
   std::map<int, hs::Body<float>> bodies_;
   std::array<int, 3> rows_by_status_{};

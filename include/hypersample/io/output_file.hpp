@@ -113,6 +113,8 @@ class OutputFile {
   }
 
   [[nodiscard]] const Path& path() const { return path_; }
+  /// For another program to write through, in place of `write`.
+  [[nodiscard]] int descriptor() const { return ::fileno(open_file()); }
 
  private:
   [[nodiscard]] FileError failure() const {

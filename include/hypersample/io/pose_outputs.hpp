@@ -51,9 +51,10 @@ class PoseOutputs {
   }
 
   /// `fitted(person)` gives that person's final `Skeleton`, for the bone lengths of BVH. Returns
-  /// the files that were written.
+  /// the files that were written. `others` appear together with them.
   std::vector<Path> commit(const World& world, double fps,
-                           const std::function<Armature(int)>& fitted) {
+                           const std::function<Armature(int)>& fitted,
+                           std::span<OutputFile* const> others = {}) {
     require(fps > 0, "the frame rate is not positive");
     std::deque<OutputFile> files;
     for (const Path& path : deferred_) {
@@ -63,7 +64,7 @@ class PoseOutputs {
         write_angle_csv(files.emplace_back(path), armature_, records_, world);
       }
     }
-    std::vector<OutputFile*> all;
+    std::vector<OutputFile*> all(others.begin(), others.end());
     all.reserve(streams_.size() + files.size());
     for (PoseCsvWriter& stream : streams_) all.push_back(&stream.file());
     for (OutputFile& file : files) all.push_back(&file);

@@ -22,7 +22,9 @@ namespace hypersample::io::detail {
 class Process {
  public:
   /// `words[0]` is looked up in PATH. Errors name `subject`, the file that it is run for.
-  Process(std::vector<std::string> words, const Path& subject) : messages_(std::tmpfile()) {
+  /// A program that writes `subject` is given the open files `input` and `output`.
+  Process(std::vector<std::string> words, const Path& subject, int input = -1, int output = -1)
+      : messages_(std::tmpfile()) {
     std::array<int, 2> ends{};
     if (!messages_ || ::pipe2(ends.data(), O_CLOEXEC) != 0) {
       throw system_error(subject, "cannot be read");
@@ -32,14 +34,16 @@ class Process {
     for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, output < 0 ? ends[1] : output, STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, ::fileno(messages_.get()), STDERR_FILENO);
     ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (input >= 0) ::posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     const int error = ::posix_spawnp(&id_, arguments[0], &actions, {}, arguments.data(), environ);
     ::posix_spawn_file_actions_destroy(&actions);
     ::close(ends[1]);
+    const std::string action = output < 0 ? "reading" : "writing";
     errno = error;
-    if (error != 0) throw system_error(subject, "reading it needs the program " + words[0]);
+    if (error != 0) throw system_error(subject, action + " it needs the program " + words[0]);
   }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -48,6 +48,7 @@ class Smoother {
 
   [[nodiscard]] Skeleton<Scalar> skeleton() const { return tracker_.skeleton(); }
   [[nodiscard]] const auto& body() const { return tracker_.body(); }
+  [[nodiscard]] const Tracker& tracker() const { return tracker_; }
   TakeSmoother<Scalar>& take() { return take_; }
 
  private:

@@ -1,0 +1,72 @@
+// The reports and overlay videos of one run on a `Take`.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hypersample/io/overlay_video.hpp"
+#include "hypersample/io/pose_format.hpp"
+#include "hypersample/io/report.hpp"
+#include "hypersample/io/take.hpp"
+
+namespace hypersample::io {
+
+/// Fill `scene` and `observations` while tracking, then commit the files of `finish`.
+class ReportOutputs {
+ public:
+  /// Takes the .html and .mp4 files among `paths`, and fails now if one cannot be written.
+  ReportOutputs(std::span<const Path> paths, Take& take, std::span<const Path> inputs = {})
+      : scene(take.body().skeleton(), take.cameras(), take.fps()),
+        observations(scene.cameras),
+        take_(&take) {
+    std::ranges::transform(take.recording().views(), scene.camera_names.begin(),
+                           &NamedCamera::name);
+    scene.frame_count = take.recording().frame_count();
+    scene.metres_per_unit = take.scaling().world;
+    for (const Path& path : paths) {
+      refuse_overwriting(path, inputs);
+      if (has_extension(path, ".html")) pages_.emplace_back(path);
+      if (has_extension(path, ".mp4")) videos_.emplace_back(path, scene);
+    }
+  }
+  ReportOutputs(const ReportOutputs&) = delete;
+  ReportOutputs& operator=(const ReportOutputs&) = delete;
+
+  [[nodiscard]] bool has_page() const { return !pages_.empty(); }
+  [[nodiscard]] bool has_video() const { return !videos_.empty(); }
+
+  /// For a video, reads the take again and calls `advance` after each frame.
+  std::vector<OutputFile*> finish(const std::function<void()>& advance = [] {}, int threads = 1) {
+    scene.ground = take_->ground();
+    std::vector<OutputFile*> files;
+    for (OutputFile& page : pages_) {
+      write_report(page, scene, observations);
+      files.push_back(&page);
+    }
+    const RecordingFolders& folders = take_->recording().folders();
+    ImageSource images(take_->recording(), threads);
+    for (int frame = 0; has_video() && frame < scene.frame_count; ++frame) {
+      Footage footage;
+      if (!folders.images.empty()) footage.images = images.read(frame);
+      if (!folders.masks.empty()) footage.masks = take_->masks(frame);
+      if (!folders.keypoints.empty()) footage.keypoints = take_->keypoints(frame);
+      for (OverlayVideo& video : videos_) video.write(frame, footage);
+      advance();
+    }
+    for (OverlayVideo& video : videos_) files.push_back(&video.finish());
+    return files;
+  }
+
+  Scene scene;
+  Observations observations;
+
+ private:
+  Take* take_;
+  std::deque<OutputFile> pages_;
+  std::deque<OverlayVideo> videos_;
+};
+
+}  // namespace hypersample::io
