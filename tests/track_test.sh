@@ -76,6 +76,18 @@ keypoints --save-body body.toml || fail "refused: --save-body"
 within 20 keypoints --body body.toml
 within 25 track --fps 60 --masks take/masks --body body.toml
 
+# A start that faces backwards rights itself.
+sed -E '1 { s/,L(Shoulder|Elbow|Wrist|Hip|Knee|Ankle)_/,@R\1_/g; s/,R(Shoulder|Elbow|Wrist|Hip|Knee|Ankle)_/,@L\1_/g
+  s/,([A-Z])/,unused\1/g; s/@//g }' original/initial_pose.csv >take/initial_pose.csv
+within 40 masks
+
+# Every kind of output appears, and the pose CSV is the same as without the others.
+keypoints && mv out/poses.csv first.csv
+keypoints --out out/a.trc --out out/a.bvh --out out/a.c3d --out out/a.angles.csv || fail "refused"
+for file in a.trc a.bvh a.c3d a.angles.csv; do [ -s "out/$file" ] || fail "no $file"; done
+cmp first.csv out/poses.csv
+fresh_take
+
 # Online, a frame does not depend on later ones.
 keypoints --online && head -n 21 out/poses.csv >first.csv
 rm take/keypoints/*/00002*

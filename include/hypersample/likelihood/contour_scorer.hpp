@@ -117,6 +117,7 @@ struct ContourScorer {
       if (abs(contact.gap) < reach && dot(contact.outward, point.normal) > 0) ++result.explained;
       result.misfit += min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
     });
+    result.outlined = result.observed;
     result.explained *= result.observed / max(count, S(1));
     result.misfit *= result.observed / max(count, S(1));
     return result;

@@ -62,10 +62,11 @@ struct Support {
   S explained = 0;  ///< the share of `observed` that lies on the pose
   S crossed = 0;    ///< the share of `explained` that most views put on the other side of the body
   S misfit = 0;     ///< `observed`, times the size of the residuals relative to the usual
+  S outlined = 0;   ///< the share of `observed` that is silhouettes
 
   friend Support operator+(const Support& a, const Support& b) {
     return {a.observed + b.observed, a.explained + b.explained, a.crossed + b.crossed,
-            a.misfit + b.misfit};
+            a.misfit + b.misfit, a.outlined + b.outlined};
   }
 };
 

@@ -49,7 +49,8 @@ class DetectorStarter {
 
   template <class Likelihood, MaskRange Masks>
     requires ResidualScorer<typename Likelihood::Scorer, float>
-  const HumanPose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose, const Step& step) {
+  const HumanPose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose,
+                         const Step& step) {
     if (!heading_.due(step.interval)) return nullptr;
     return heading_.rival(pose, bind_frame(likelihood, masks, pose), step.random);
   }

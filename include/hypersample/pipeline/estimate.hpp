@@ -64,6 +64,8 @@ struct Estimate {
 
   /// Whether most joints are known to 10 cm on a person, as `Status::tracked` promises.
   [[nodiscard]] bool precise(const Skeleton<S>& skeleton) const {
+    // Two silhouettes of two legs cross in four places, and only a given start says which are real.
+    if (generic_bones && support.outlined == support.observed && support.observed < 3) return false;
     const auto loose = [&](const auto& covariance) {
       return !(covariance.trace() < square(S(0.1) * skeleton.scale));
     };

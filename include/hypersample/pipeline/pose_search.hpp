@@ -91,6 +91,14 @@ class PoseSearch {
     }
   }
 
+  /// Moves the pose found to the nearest optimum of another scorer, trying other limbs on the way.
+  template <class Scorer>
+  void refine(const Skeleton<S>& skeleton, const Scorer& scorer, Random random) {
+    for (int round = 0; round < 2; ++round) {
+      solve(skeleton, scorer, {.iterations = 8, .widening = 3}, random.fork(round));
+    }
+  }
+
   /// Fits the bones and landmarks anew, together with the pose found.
   template <class Scorer>
   void fit_shape(Subject<TheBody>& subject, const Scorer& scorer, Random random) {

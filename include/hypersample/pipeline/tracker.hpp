@@ -99,6 +99,7 @@ class Tracker {
     if (!tracked || in_doubt()) {
       tracked = restart(observation, step, tracked, witness) || tracked;
     }
+    if (tracked) tracked = face_rival(observation, step, witness);
     if (tracked) {
       last_tracked_ = time;
       starter_.confirm(engine_.set.likelihood());
@@ -154,6 +155,23 @@ class Tracker {
       if (tracked && !estimate_.lone_camera) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
+  }
+
+  /// Lets a starter that keeps a rival pose in the running put it forward.
+  template <class Observation, class Witness>
+  bool face_rival(const Observation& observation, const Step& step, Witness& witness) {
+    auto& likelihood = engine_.set.likelihood();
+    const Skeleton<Scalar> view = skeleton();
+    if constexpr (requires {
+                    starter_.rival(likelihood, observation, kinematics_.placed(view), step);
+                  }) {
+      if (const auto* pose =
+              starter_.rival(likelihood, observation, kinematics_.placed(view), step)) {
+        start(*pose);
+        return follow(observation, step, witness);
+      }
+    }
+    return true;
   }
 
   /// Small changes of size are left to the next frame's solve; the first one starts afresh.
