@@ -2,7 +2,7 @@
 // report_script.hpp reads them back.
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <bit>
 #include <cmath>

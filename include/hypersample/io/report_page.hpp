@@ -35,7 +35,7 @@ figcaption { overflow: hidden; white-space: nowrap; pointer-events: none; }
 #stage, #cameras { height: max(340px, 100vh - 430px); }
 #space { cursor: grab; touch-action: none; border-radius: 8px; }
 #cameras { display: grid; gap: 10px; grid-auto-rows: minmax(130px, 1fr); overflow: auto; }
-#cameras canvas { position: absolute; }
+#cameras canvas { position: absolute; border-radius: 8px; }
 .strip { position: relative; margin-top: 6px; cursor: col-resize; touch-action: pan-y; }
 .cursor { position: absolute; top: 0; bottom: 0; width: 1px; background: #fff; }
 #scrub { width: calc(100% - 56px); margin: 4px 0 0 60px; display: block; accent-color: #93a0b4; }

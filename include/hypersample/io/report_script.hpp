@@ -62,7 +62,9 @@ class Person {
     }
   }
   has(frame) { return this.records.has(frame); }
-  status(frame) { return this.has(frame) ? this.poses.getUint8(this.records.get(frame) + 4) : lost; }
+  status(frame) {
+    return this.has(frame) ? this.poses.getUint8(this.records.get(frame) + 4) : lost;
+  }
   joints(frame) { return jointsAt(this.poses, this.records.get(frame)); }
   spread(at, joint, index) { return this.poses.getUint8(at + jointsEnd + 6 * joint + index); }
   deviation(at, joint, axis) { return 1e-4 * 2 ** (this.spread(at, joint, axis) / 16); }

@@ -22,8 +22,8 @@ function drawTimeline() {
   const [pen, width] = begin(byId("timeline"));
   people.forEach((person, lane) => {
     const top = lane * laneHeight;
-    if (laneHeight > 10)
-      label(pen, people.length > 1 ? `person ${person.number}` : "status", [0, top + 11], faint, "left");
+    const name = people.length > 1 ? `person ${person.number}` : "status";
+    if (laneHeight > 10) label(pen, name, [0, top + 11], faint, "left");
     eachColumn(width, 0, data.frames, (x, step, first, end) => {
       let worst = 0, contested = 0;
       for (let frame = first; frame < end; ++frame) {
@@ -42,7 +42,7 @@ function drawTimeline() {
 function plotColumns(width, axis) {
   const {person, joint} = state, all = [];
   eachColumn(width, state.first, state.span, (x, step, first, end) => {
-    const column = {x: x + step / 2, least: Infinity, most: -Infinity, low: Infinity, high: -Infinity};
+    const column = {least: Infinity, most: -Infinity, low: Infinity, high: -Infinity};
     for (let frame = first; frame < end; ++frame) {
       const at = person.records.get(frame);
       if (at === undefined) continue;
@@ -53,7 +53,7 @@ function plotColumns(width, axis) {
       column.low = Math.min(column.low, value - band);
       column.high = Math.max(column.high, value + band);
     }
-    all.push(column.least <= column.most ? {...column, step} : null);
+    all.push(column.least <= column.most ? {...column, x: x + step / 2, step} : null);
   });
   return all;
 }
@@ -153,7 +153,8 @@ function onZoom(canvas, act) {
     if (event.deltaY) act(1.2 ** Math.sign(event.deltaY), event);
   }, {passive: false});
 }
-const shareAt = event => clamp((event.offsetX - margin) / (event.target.clientWidth - margin), 0, 1);
+const shareAt = event =>
+  clamp((event.offsetX - margin) / (event.target.clientWidth - margin), 0, 1);
 
 onDrag(byId("space"), event => {
   orbit.yaw -= event.movementX / 150;

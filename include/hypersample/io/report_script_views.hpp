@@ -46,7 +46,7 @@ function drawRegion(pen, project, joint, covariance) {
   const radius = sign => Math.sqrt(Math.max((a + c) / 2 + sign * half, 0));
   pen.beginPath();
   pen.ellipse(at[0], at[1], radius(1), radius(-1), Math.atan2(2 * b, a - c) / 2, 0, 7);
-  Object.assign(pen, {fillStyle: "#cfe0ff1c", strokeStyle: "#cfe0ff40", lineWidth: 1}).fill();
+  Object.assign(pen, {fillStyle: "#cfe0ff18", strokeStyle: "#cfe0ff50", lineWidth: 1}).fill();
   pen.stroke();
 }
 
@@ -81,10 +81,11 @@ const level = data.level !== null && Math.abs(soles - data.level) < 0.25 ? data.
 const onFloor = point => plus(point, up, level - dot(point, up));
 const middle = [0, 1, 2].map(axis => quantile(samples.map(joints => mean(joints)[axis]), 0.5));
 const reach = quantile(samples.flat().map(p => Math.hypot(...plus(p, middle, -1))), 0.95) + 0.5;
+// The view starts with the first camera in its background.
 const firstSight = plus(data.cameras[0].position, middle, -1);
 const orbit = {
-  yaw: Math.atan2(dot(firstSight, north), dot(firstSight, east)) + 0.5,
-  pitch: 0.25, distance: 2.5 * Math.min(reach, 2.5), target: middle,
+  yaw: Math.atan2(dot(firstSight, north), dot(firstSight, east)) + 2.6,
+  pitch: 0.16, distance: 2.2 * clamp(reach, 1.9, 2.5), target: middle,
 };
 byId("follow").checked = reach > 2.5;
 
