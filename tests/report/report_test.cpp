@@ -182,7 +182,7 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text") {
     check(byId("space").toDataURL() !== before, "orbiting");
     seek(20001);
     drawFrame();
-    check(byId("clock").textContent.endsWith("lost"), "a lost frame");
+    check(byId("clock").textContent.endsWith("away"), "a frame without the person");
   )") == "passed");
 }
 

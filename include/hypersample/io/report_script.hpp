@@ -10,9 +10,9 @@ inline constexpr std::string_view report_script = R"js(
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 byId("data").remove();
-const jointCount = data.landmarks.length;
-const statusNames = ["tracked", "predicted", "lost"];
-const statusColours = ["#3fbf7f", "#f2c14e", "#e5566d"];
+const jointCount = data.landmarks.length, several = data.people.length > 1;
+const statusNames = ["tracked", "predicted", several ? "away" : "lost"];
+const statusColours = ["#3fbf7f", "#f2c14e", several ? "#3a4456" : "#e5566d"];
 const sideColours = ["#5fe08a", "#ff9f40", "#4fa8ff"];
 const rivalColour = "#d98bff", faint = "#93a0b4", lost = 2;
 

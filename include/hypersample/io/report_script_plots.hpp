@@ -22,7 +22,7 @@ function drawTimeline() {
   const [pen, width] = begin(byId("timeline"));
   people.forEach((person, lane) => {
     const top = lane * laneHeight;
-    const name = people.length > 1 ? `person ${person.number}` : "status";
+    const name = several ? `person ${person.number}` : "status";
     if (laneHeight > 10) label(pen, name, [0, top + 11], faint, "left");
     eachColumn(width, 0, data.frames, (x, step, first, end) => {
       let worst = 0, contested = 0;
@@ -207,7 +207,7 @@ byId("summary").textContent = [
 for (const line of data.diagnosis) append(byId("diagnosis"), "li", line);
 for (const name of data.landmarks) append(byId("joint"), "option", name);
 for (const person of people) append(byId("person"), "option", `person ${person.number}`);
-byId("person").hidden = people.length === 1;
+byId("person").hidden = !several;
 byId("joint").selectedIndex = state.joint = Math.max(data.landmarks.indexOf("LWrist"), 0);
 byId("timeline").style.height = `${laneHeight * people.length}px`;
 // report.html#120 opens at frame 120.

@@ -67,7 +67,7 @@ function drawPerson(pen, project, person, frame, width, detailed) {
     stroke(pen, [points[from], points[to]], sideColours[side], width, alpha);
   if (detailed && person === state.person) disc(pen, points[state.joint], 4, "#fff");
   const top = points.filter(Boolean).sort((a, b) => a[1] - b[1])[0];
-  if (top && people.length > 1) label(pen, person.number, [top[0], top[1] - 12], "#fff");
+  if (top && several) label(pen, person.number, [top[0], top[1] - 12], "#fff");
 }
 
 // The floor is at the calibration's level if the lowest joints are near it, else under them.
@@ -85,9 +85,9 @@ const reach = quantile(samples.flat().map(p => Math.hypot(...plus(p, middle, -1)
 const firstSight = plus(data.cameras[0].position, middle, -1);
 const orbit = {
   yaw: Math.atan2(dot(firstSight, north), dot(firstSight, east)) + 2.6,
-  pitch: 0.16, distance: 2.2 * clamp(reach, 1.9, 2.5), target: middle,
+  pitch: 0.16, distance: 2.2 * clamp(reach, 1.9, 3.5), target: middle,
 };
-byId("follow").checked = reach > 2.5;
+byId("follow").checked = reach > 3.5;
 
 function drawFloor(pen, project) {
   const [x0, y0] = [east, north].map(axis => Math.round(dot(orbit.target, axis)));
