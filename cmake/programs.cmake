@@ -52,8 +52,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # The regressor's loops are Eigen's, which gain nothing from the time that -O3 takes.
-set_source_files_properties(examples/tool/regress.cpp examples/06_regressed_parts.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(examples/tool/regress.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(examples/06_regressed_parts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 hypersample_add_program(hypersample_demo examples/demo/*.cpp)
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh

@@ -68,22 +68,22 @@ def predict(program: Path) -> None:
 
 
 def gate(program: Path) -> None:
-    """On Poser. The peer is timed for the fewest epochs, to a fifth, that reach our objective."""
+    """On Poser. The peer gets more and more epochs, until it reaches our objective."""
     x = np.loadtxt(POSER / "train_features.csv", delimiter=",")
     x = (x - x.mean(axis=0)) / np.sqrt(x.var(axis=0).mean())
     poses = np.loadtxt(POSER / "train_pose.csv", delimiter=",")
     labels = KMeans(19, n_init=1, random_state=0).fit_predict(poses)
     seconds, target = ours(program, "gate", x, labels[:, None].astype(float))
-    epochs, objective = 40, np.inf
-    while objective > target and epochs < 2000:
-        epochs += epochs // 5
+    for epochs in 10, 20, 40, 60, 90, 135, 200, 300, 450:
         peer = LogisticRegression(penalty="elasticnet", solver="saga", C=1 / 4, l1_ratio=1 / 4,
                                   tol=0, max_iter=epochs, random_state=0)
         theirs = least_time(lambda: peer.fit(x, labels), 1)
         loss = -np.log(peer.predict_proba(x)[np.arange(len(x)), labels]).sum()
         objective = loss + np.abs(peer.coef_).sum() + 1.5 * np.square(peer.coef_).sum()
-    print(f"gate: {1e3 * seconds:.0f} ms to {target:.1f}; saga {theirs:.2f} s to {objective:.1f}"
-          f" in {epochs} epochs: {theirs / seconds:.0f} x")
+        print(f"gate: {1e3 * seconds:.0f} ms to {target:.1f}; saga {theirs:.2f} s to"
+              f" {objective:.1f}: {theirs / seconds:.0f} x")
+        if objective <= target:
+            break
 
 
 def growth(tool: str, folder: Path) -> None:
@@ -114,7 +114,7 @@ def main() -> None:
                 continue
             if not program.exists():
                 subprocess.run(
-                    [*os.environ.get("CXX", "c++").split(), "-std=c++20", "-O3", "-DNDEBUG",
+                    [*os.environ.get("CXX", "c++").split(), "-std=c++20", "-O2", "-DNDEBUG",
                      "-march=native", "-fno-math-errno", f"-I{ROOT}/include",
                      "-I/usr/include/eigen3", ROOT / "bench/regress/speed.cpp", "-o", program],
                     check=True)
