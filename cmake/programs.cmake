@@ -53,7 +53,6 @@ include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # The regressor's loops are Eigen's, which gain nothing from the time that -O3 takes.
 set_source_files_properties(examples/tool/regress.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-set_source_files_properties(examples/06_regressed_parts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 hypersample_add_program(hypersample_demo examples/demo/*.cpp)
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh
@@ -64,6 +63,7 @@ foreach(source IN LISTS examples)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE hypersample_options)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)  # they run for a second at most
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
@@ -79,6 +79,7 @@ find_package(Ceres QUIET)
 if(benchmark_FOUND AND Ceres_FOUND)
   hypersample_add_program(hypersample_bench bench/*.cpp
                           benchmark::benchmark Ceres::ceres hypersample_threading)
+  set_target_properties(hypersample_bench PROPERTIES EXCLUDE_FROM_ALL ON)
 else()
   hypersample_leave_out("the benchmarks" "Google Benchmark or Ceres")
 endif()

@@ -3,17 +3,17 @@
 #
 #   cmake/setup.sh tool     the hypersample command, the examples and the demo
 #   cmake/setup.sh tests    those, the tests and the benchmarks (the default)
-#   cmake/setup.sh lint     those and the linters
+#   cmake/setup.sh lint     those, the linters and a browser: Debian only
 set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
   libtomlplusplus-dev libyaml-cpp-dev"
-tests="$tool ccache catch2 chromium ffmpeg libbenchmark-dev libceres-dev libopencv-dev libtbb-dev
+tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev libtbb-dev
   python3-numpy python3-opencv python3-scipy"
 case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
-  lint) wanted="$tests git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
+  lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
   *) echo "usage: $0 [tool|tests|lint]" >&2; exit 2 ;;
 esac
 
