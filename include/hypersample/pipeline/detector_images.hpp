@@ -12,7 +12,7 @@ namespace hypersample {
 /// Lengths are metres on a generic body.
 struct ImageCueOptions {
   float deviation = 0.03F;         ///< of a landmark across the line of sight
-  float relief_deviation = 0.09F;  ///< and along it, relative to the hips
+  float relief_deviation = 0.14F;  ///< and along it, relative to the others
   float reach = 0.12F;             ///< how far a part's end is looked for from its rough place
   float part_weight = 0.7F;        ///< the exponent on the part classifiers' odds, in each round
   float least_rival = 0.05F;       ///< the share from which the other heading is solved too
@@ -23,27 +23,30 @@ struct ImageCueOptions {
 template <class Density = LimbMixture, class Points = RandomPoints>
 class ImageCue {
  public:
-  /// Rays to the landmarks, and from one view also their depths relative to the hips.
+  /// Rays to the landmarks, and from one view also their depths relative to each other.
   struct Scorer {
     KeypointScorer<float, 32> rays;
     const HumanJoints* relief = nullptr;
     float precision = 0;
-    int hips = 0;  ///< the site at the root
 
     template <class L, class Sink>
     L linearise(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
       L cost = rays.linearise(pose, stage, sink);
+      if (relief == nullptr) return cost;
       const Vec3<L> away = normalised(pose.frames[0].pivot - cast<L>(rays.views[0].origin));
-      L reaction = 0;
-      for (int k = 0; relief != nullptr && k < human_size.landmarks; ++k) {
-        const L miss = dot(pose.landmark(k) - pose.frames[0].pivot, away) - (*relief)[k].z;
-        const L pull = precision * miss;
+      const auto depth_error = [&](int k) {
+        return dot(pose.landmark(k) - pose.frames[0].pivot, away) - (*relief)[k].z;
+      };
+      // About their mean, the errors' own curvatures bound the true one, so the solve is stable.
+      L mean = 0;
+      for (int k = 0; k < human_size.landmarks; ++k)
+        mean += depth_error(k) * (1.0F / human_size.landmarks);
+      for (int k = 0; k < human_size.landmarks; ++k) {
+        const L miss = depth_error(k) - mean;
         sink(PointTerm<L>{pose.skeleton->landmarks[k].site,
-                          Sym3<L>::outer(L(precision) * away, away), pull * away});
-        cost += 0.5F * pull * miss;
-        reaction -= pull;
+                          Sym3<L>::outer(L(precision) * away, away), precision * miss * away});
+        cost += 0.5F * precision * miss * miss;
       }
-      sink(PointTerm<L>{hips, {}, reaction * away});
       return cost;
     }
     [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
@@ -82,13 +85,13 @@ class ImageCue {
     return found;
   }
 
-  Scorer bind(const auto& /*images*/, const Candidate& candidate, const PlacedPose<float>& pose) {
+  Scorer bind(const auto& /*images*/, const Candidate& candidate,
+              const PlacedPose<float>& /*pose*/) {
     // Each reading of a lone view has its own sides; several views may disagree on them.
     const KeypointOptions sides{.swap_cost = candidate.viewpoint ? 1e3F : 2};
     return {sighted_.scorer(rig_, candidate.members, sides),
             candidate.viewpoint ? &seen_[candidate.members[0]].reading.joints : nullptr,
-            1 / square(options.relief_deviation),
-            pose.skeleton->landmarks[pose.skeleton->find_landmark("Hip")].site};
+            1 / square(options.relief_deviation)};
   }
 
   /// Moves the members' rays to where the part classifiers find the limbs.
@@ -126,7 +129,7 @@ class ImageCue {
   std::optional<Vec3<float>> known_hips;  ///< if set, one person is there and nobody is looked for
   LimbSearch<Density, Points> limbs;
   CueTuning alone{
-      .search = {.headings = 1, .first_postures = 32, .kept = 1, .widening = 3, .temper = 0.5F},
+      .search = {.headings = 1, .first_postures = 32, .kept = 1, .widening = 3, .temper = 0.3F},
       .least_explained = 0,
       .deviation = 0.08F};
   CueTuning together{

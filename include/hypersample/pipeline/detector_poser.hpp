@@ -132,7 +132,7 @@ inline std::vector<SeenPerson> verify_windows(const DetectorModel& model,
                                               float least_score) {
   // The classifiers are far less sure of real people than of rendered ones, so a score of one half
   // lies just above what background reaches.
-  const auto score_of = [](float log_odds) { return logistic((log_odds + 5) / 3); };
+  const auto score_of = [](float log_odds) { return logistic((log_odds + 4.4F) / 3); };
   std::vector<SeenPerson> all;
   for (const PersonWindow& window : windows) {
     if (score_of(window.log_odds) < least_score) continue;
