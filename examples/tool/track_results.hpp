@@ -102,7 +102,7 @@ class TrackResults {
   }
 
   template <class Frame>
-  const Frame& observed(int frame, const Frame& views) {
+  Frame& observed(int frame, Frame& views) {
     if (reports_.has_page()) reports_.observations.add(frame, views);
     return views;
   }

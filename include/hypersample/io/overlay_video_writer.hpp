@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include <array>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "hypersample/io/output_file.hpp"
@@ -29,20 +29,21 @@ class VideoWriter {
     detail::append_number(rate, fps);
     const std::string size = std::to_string(width) + 'x' + std::to_string(height);
     // MP4 needs an output that can seek, so it is the open file rather than a pipe.
-    encoder_.emplace(std::vector<std::string>{"ffmpeg",   "-v",
-                                              "error",    "-xerror",
-                                              "-y",       "-f",
-                                              "rawvideo", "-pix_fmt",
-                                              "rgb24",    "-s",
-                                              size,       "-framerate",
-                                              rate,       "-i",
-                                              "pipe:0",   "-c:v",
-                                              "libx264",  "-preset",
-                                              "veryfast", "-crf",
-                                              "20",       "-pix_fmt",
-                                              "yuv420p",  "-f",
-                                              "mp4",      "file:/dev/fd/1"},
-                     path, ends[1], file_.descriptor());
+    encoder_ =
+        std::make_unique<detail::Process>(std::vector<std::string>{"ffmpeg",   "-v",
+                                                                   "error",    "-xerror",
+                                                                   "-y",       "-f",
+                                                                   "rawvideo", "-pix_fmt",
+                                                                   "rgb24",    "-s",
+                                                                   size,       "-framerate",
+                                                                   rate,       "-i",
+                                                                   "pipe:0",   "-c:v",
+                                                                   "libx264",  "-preset",
+                                                                   "veryfast", "-crf",
+                                                                   "20",       "-pix_fmt",
+                                                                   "yuv420p",  "-f",
+                                                                   "mp4",      "file:/dev/fd/1"},
+                                          path, ends[1], file_.descriptor());
   }
 
   void write(const ColourImage& image) {
@@ -60,15 +61,15 @@ class VideoWriter {
   OutputFile& finish() {
     input_.reset();
     // ffmpeg can succeed although it failed to write the file's end.
-    if (!encoder_.value().succeeded() || !encoder_.value().messages().empty()) throw failure();
+    if (!encoder_->succeeded() || !encoder_->messages().empty()) throw failure();
     return file_;
   }
 
  private:
   FileError failure() {
     input_.reset();
-    encoder_.value().succeeded();
-    const std::string messages = encoder_.value().messages();
+    encoder_->succeeded();
+    const std::string messages = encoder_->messages();
     const std::string first = messages.substr(0, messages.find('\n'));
     return {file_.path(), "ffmpeg could not write it" + (first.empty() ? "" : ": " + first)};
   }
@@ -76,7 +77,7 @@ class VideoWriter {
   OutputFile file_;
   int width_, height_;
   detail::FileHandle input_;
-  std::optional<detail::Process> encoder_;
+  std::unique_ptr<detail::Process> encoder_;
 };
 
 }  // namespace hypersample::io

@@ -32,8 +32,8 @@ std::vector<Rival> rivals(const Tracker& tracker, const Estimate<float, Size>& e
   if (estimate.status == Status::lost) return {};
   const Skeleton<float> skeleton = tracker.skeleton();
   const auto samples = tracker.hypotheses();
-  std::vector<std::pair<float, std::size_t>> order;
-  for (std::size_t k = 0; k < samples.size(); ++k) order.emplace_back(samples[k].log_weight, k);
+  std::vector<std::pair<float, std::size_t>> order(samples.size());
+  for (std::size_t k = 0; k < samples.size(); ++k) order[k] = {samples[k].log_weight, k};
   std::ranges::sort(order, std::greater{});
 
   std::vector<Rival> found{{0, {estimate.joints.begin(), estimate.joints.end()}}};
