@@ -25,11 +25,13 @@ refused() {
 
 "$(dirname "$tool")/hypersample_demo" simulate take >/dev/null
 find take -name '000*' ! -name '00000[01]*' -delete
-for input in keypoints masks; do
-  detect --calibration take/calibration.toml --$input take/$input --out $input.csv --out $input.json --out $input.png
-  [ "$(found $input.csv)" = 2 ] || fail "$input: not one person in each frame"
-  [ -s ${input}_1_000001.png ] || fail "$input: no overlay"
-  python3 -c 'import json, sys; assert json.load(sys.stdin)["people"][1]["hypotheses"]' <$input.json
+for case in keypoints:4 masks:2; do # the keypoints also show a bystander
+  input=${case%:*}
+  detect --calibration take/calibration.toml "--$input" "take/$input" \
+    --out poses.csv --out poses.json --out "$input.png"
+  [ "$(found poses.csv)" = "${case#*:}" ] || fail "$input: the wrong number of people"
+  [ -s "${input}_1_000001.png" ] || fail "$input: no overlay"
+  python3 -c 'import json, sys; assert json.load(sys.stdin)["people"][1]["hypotheses"]' <poses.json
 done
 
 { printf 'P5 320 240 255\n' && head -c 76800 /dev/zero; } >blank.pgm
