@@ -29,7 +29,7 @@ track_refuses() {
 }
 
 "$tool" track --help | grep -q -- --initial-pose
-refuses "(track, train)"
+refuses "(track, detect, regress, train)"
 refuses "(prior)" train
 refuses "trak" trak
 refuses "--calibration is required" track --masks masks --out out.csv

@@ -180,9 +180,10 @@ class Take {
   Scaling find_scaling(const std::optional<InitialPose<float>>& initial) {
     if (options_.metres_per_unit && options_.body.empty()) return {1, *options_.metres_per_unit};
     const std::optional<float> size = measure(initial);
-    if (size && !options_.body.empty()) return scaling_for(body_, *size);
+    // Masks only tell a person's rough size, which settles the unit and no more.
+    if (size && !options_.body.empty() && (keypoints_ || initial)) return scaling_for(body_, *size);
     LengthUnit unit{{}, options_.metres_per_unit.value_or(1)};
-    if (size) {
+    if (size && !options_.metres_per_unit) {
       unit = unit_for(*size);
       say_("unit, by the person's size: " +
            std::string(unit.name.empty() ? "none of m, cm or mm" : unit.name));
@@ -199,8 +200,7 @@ class Take {
   /// The subject's size relative to the body, in the calibration's unit, if the input can tell.
   std::optional<float> measure(const std::optional<InitialPose<float>>& initial) {
     if (initial && !initial->upright) return initial->size;
-    if (recording_.views().size() < 2 || (!keypoints_ && (initial || !options_.body.empty())))
-      return std::nullopt;
+    if (recording_.views().size() < 2 || (!keypoints_ && initial)) return std::nullopt;
     const auto cameras = recording_.cameras<float>();
     const int frames = recording_.frame_count();
     const std::optional<float> size =
