@@ -60,7 +60,7 @@ struct DetectorReader {
   Number next() {
     Number value{};
     expect(bytes.size() >= sizeof(value));
-    std::memcpy(&value, bytes.data(), sizeof(value));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof(value));
     bytes.remove_prefix(sizeof(value));
     expect(std::isfinite(value));
     return value;

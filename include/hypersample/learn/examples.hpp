@@ -23,7 +23,7 @@ class Examples {
     bytes_.resize(bytes_.size() + features.size());
     std::uint8_t* out = bytes_.data() + bytes_.size() - features.size();
     for (const float x : features)
-      *out++ = static_cast<std::uint8_t>(levels * clamp(x, 0.0F, 1.0F) + 0.5F);
+      *out++ = static_cast<std::uint8_t>(std::nearbyint(levels * clamp(x, 0.0F, 1.0F)));
     values_.insert(values_.end(), targets.begin(), targets.end());
   }
 

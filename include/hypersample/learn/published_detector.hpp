@@ -19,6 +19,7 @@ class SkinCounts {
   /// As `PublishedModel::skin` takes them. A colour never seen is unlikely to be skin.
   [[nodiscard]] std::vector<float> log_odds() const {
     std::vector<float> table;
+    table.reserve(counts_.size());
     for (const auto& [other, skin] : counts_)
       table.push_back(std::log((skin + 0.2F) / (other + 2)));
     return table;
