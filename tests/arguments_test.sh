@@ -30,11 +30,12 @@ track_refuses() {
 
 "$tool" track --help | grep -q -- --initial-pose
 refuses "(track, detect, regress, train)"
-refuses "(prior)" train
+refuses "(prior, postures, detector, regressor)" train
 refuses "trak" trak
 refuses "--calibration is required" track --masks masks --out out.csv
-refuses "--keypoints or --masks" track --calibration rig.toml --out out.csv
+refuses "--keypoints, --masks or --images" track --calibration rig.toml --out out.csv
 track_refuses "--out is required"
+refuses "--images requires --backgrounds" track --calibration rig.toml --images images --out out.csv
 track_refuses "out.txt: --out takes a .csv file" --out out.csv --out out.txt
 track_refuses "start.csv: is an input" --initial-pose start.csv --out ./start.csv
 track_refuses "0 is not a number from" --out out.csv --fps 0
@@ -42,7 +43,7 @@ track_refuses "nan is not a number" --out out.csv --fps nan
 track_refuses "-1 is not a whole number" --out out.csv --seed -1
 track_refuses "w is not one of x, y, z" --out out.csv --up w
 track_refuses "body25b" --out out.csv --layout body26
-track_refuses "rig.toml: cannot be read" --out out.csv --up -Z --unit mm --method apf --fps 59.94
+track_refuses "rig.toml: cannot be read" --out out.csv --up -Z --unit mm --fps 59.94
 refuses "no clip is left" train prior clips --exclude 02_ --out prior.hpp
 refuses "takes a .hpp file" train prior clips --out prior.csv
 refuses "02_01.bvh: the file is empty" train prior clips --out prior.hpp

@@ -122,7 +122,6 @@ within 3 in_millimetres masks
 
 refuses "--fps" track --keypoints take/keypoints
 refuses "--initial-pose" track --fps 60 --masks take/masks --method paper
-refuses "--backgrounds" track --fps 60 --images take/masks
 refuses "--people" masks --people all
 refuses ".toml" keypoints --save-body out/body.txt
 refuses "--masks" keypoints --method paper
