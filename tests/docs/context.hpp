@@ -13,6 +13,7 @@
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/likelihood/lambda.hpp"
 #include "hypersample/likelihood/overlap.hpp"
+#include "hypersample/pipeline/detector_keypoints.hpp"
 #include "hypersample/pipeline/sampling_methods.hpp"
 #include "hypersample/pipeline/tracker.hpp"
 
@@ -22,6 +23,7 @@ using Keypoints = std::vector<std::vector<float>>;
 
 extern std::vector<hs::Camera<float>> cameras;
 extern std::vector<std::pair<double, Keypoints>> frames;
+extern Keypoints keypoints;
 extern std::vector<Eigen::Vector3f> joints;
 extern std::vector<hs::MaskView> masks;
 extern std::vector<std::string> names;
