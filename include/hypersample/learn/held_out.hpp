@@ -122,6 +122,7 @@ struct HeldOut {
 /// The first candidates come to no filter at all, which suits rows that are unrelated.
 inline double tune_filter(const HeldOut& held_out, Regressor& model) {
   std::vector<double> novelties;
+  novelties.reserve(held_out.predictions.size());
   for (const auto& prediction : held_out.predictions) novelties.push_back(prediction.novelty);
   model.dynamics.familiar = quantile(novelties, 0.5);
   model.dynamics.strange = quantile(novelties, 0.75);

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <vector>
 
 namespace hypersample {
@@ -31,8 +32,8 @@ inline double minimise(const SmoothObjective& objective, Eigen::VectorXd& x, int
       step -= change.share * change.slope;
     }
     if (!history.empty()) step *= history[0].curvature / history[0].slope.squaredNorm();
-    for (auto change = history.rbegin(); change != history.rend(); ++change) {
-      step += (change->share - change->slope.dot(step) / change->curvature) * change->step;
+    for (const Change& change : std::views::reverse(history)) {
+      step += (change.share - change.slope.dot(step) / change.curvature) * change.step;
     }
     step /= std::max(1.0, step.cwiseAbs().maxCoeff());
 
