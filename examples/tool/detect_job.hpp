@@ -112,6 +112,7 @@ inline void DetectOutputs::draw(const std::string& picture, const hs::Camera<flo
 
 inline void DetectOutputs::finish() {
   std::vector<io::OutputFile*> files;
+  files.reserve(tables_.size() + lists_.size());
   for (auto& table : tables_) files.push_back(&table.file());
   for (auto& list : lists_) files.push_back(&list.finish());
   io::commit_together(files);

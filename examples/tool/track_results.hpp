@@ -32,8 +32,16 @@ class TrackResults {
   }
 
   /// The take's own, which a report remembers.
-  const hs::KeypointFrame& keypoints(int frame) { return observed(frame, take_.keypoints(frame)); }
-  const std::vector<hs::MaskView>& masks(int frame) { return observed(frame, take_.masks(frame)); }
+  const hs::KeypointFrame& keypoints(int frame) {
+    const auto& views = take_.keypoints(frame);
+    observe(frame, views);
+    return views;
+  }
+  const std::vector<hs::MaskView>& masks(int frame) {
+    const auto& views = take_.masks(frame);
+    observe(frame, views);
+    return views;
+  }
 
   std::function<void(int, double, std::vector<hs::io::Rival>)> rival_writer() {
     if (!reports_.has_page()) return {};
@@ -102,9 +110,8 @@ class TrackResults {
   }
 
   template <class Frame>
-  Frame& observed(int frame, Frame& views) {
+  void observe(int frame, const Frame& views) {
     if (reports_.has_page()) reports_.observations.add(frame, views);
-    return views;
   }
 
   [[nodiscard]] std::vector<hs::io::Path> pose_paths() const {

@@ -78,7 +78,7 @@ inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics
         .size = {size("W_"), size("H_")},
         .matrix = inner.numbers("K_" + name, {9}),
         .distortions = inner.numbers("dist_" + name, {4, 5, 8}),
-        .rotation = outer.numbers((outer.has("R_" + name) ? "R_" : "Rot_") + name, {3, 9}),
+        .rotation = outer.numbers(outer.has("R_" + name) ? "R_" + name : "Rot_" + name, {3, 9}),
         .translation = outer.numbers("T_" + name, {3})};
     if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();
     if (const std::string fault = numbers.add_to(cameras, name); !fault.empty()) {

@@ -64,7 +64,7 @@ inline Cells find_numbers(CsvReader& reader) {
   if (!found)
     throw FileError(reader.path(), "has no row of numbers separated by commas, semicolons or tabs");
   const std::size_t width = without_trailing_blanks(reader.cells()).size();
-  const auto header = std::find_if(above.rbegin(), above.rend(), [&](const Cells& cells) {
+  const auto header = std::ranges::find_if(above.rbegin(), above.rend(), [&](const Cells& cells) {
     return cells.size() >= width && cells.size() <= reader.cells().size() &&
            std::ranges::none_of(
                cells, [](auto cell) { return cell.find_first_of(";\t") != std::string::npos; });

@@ -83,7 +83,7 @@ class FieldReader {
     if constexpr (std::is_scalar_v<Field>) {
       check(rest_.size() >= sizeof field);
       if constexpr (std::is_same_v<Field, bool>) check(rest_[0] == 0 || rest_[0] == 1);
-      std::memcpy(&field, rest_.data(), sizeof field);
+      rest_.copy(reinterpret_cast<char*>(&field), sizeof field);
       rest_.remove_prefix(sizeof field);
       if constexpr (std::is_floating_point_v<Field>) check(std::isfinite(field));
     } else {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -84,10 +85,19 @@ class Take {
   }
 
   /// Synchronised. Both hold until the next call, and are quickest with rising frames.
-  const KeypointFrame& keypoints(int frame) { return synchronised_.value()(frame); }
+  const KeypointFrame& keypoints(int frame) {
+    if (!synchronised_) throw std::logic_error("the take has no keypoints");
+    return (*synchronised_)(frame);
+  }
   /// A camera that the keypoints show to be wrong, or out of step, has no mask.
   const std::vector<MaskView>& masks(int frame) {
-    frame_ = masks_ ? masks_->read(frame) : foreground_.value().read(frame);
+    if (masks_) {
+      frame_ = masks_->read(frame);
+    } else if (foreground_) {
+      frame_ = foreground_->read(frame);
+    } else {
+      throw std::logic_error("the take has neither masks nor images");
+    }
     for (std::size_t view = 0; view < frame_.size(); ++view) {
       if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
     }

@@ -55,6 +55,7 @@ class ContourLikelihood {
   using Scorer = ContourScorer<S, max_views * ContourOptions::max_points>;
 
   template <std::ranges::range Cameras>
+  // NOLINTNEXTLINE(modernize-pass-by-value): any range of cameras will do, not only a Rig
   explicit ContourLikelihood(const Cameras& cameras, const ContourOptions& options = {})
       : rig_(cameras), options_(options), points_(rig_.size()), views_(rig_.size()) {}
 
