@@ -77,4 +77,5 @@ int main(int count, char** words) try {
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
+  return 0;
 }
