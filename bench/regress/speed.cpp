@@ -74,8 +74,8 @@ int main(int count, char** words) try {
     }) << ' ' << objective
               << '\n';
   }
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
-  return 0;
 }
