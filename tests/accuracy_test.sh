@@ -26,7 +26,7 @@ at_most() {
 }
 # Over the last run's takes: 90 to 98% within 1.7 sd, 98% tracked, and under 0.1% of those lost.
 honest() {
-  echo "$scores" | awk 'NF == 10 { n++; within += $8; tracked += $9; lost += $10 }
+  echo "$scores" | awk 'NF == 10 && !/^mean error/ { n++; within += $8; tracked += $9; lost += $10 }
     END { exit !(n && within / n >= 90 && within / n <= 98 && tracked / n >= 98 && lost / n < 0.1) }' ||
     fail "honesty"
 }

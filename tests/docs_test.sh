@@ -17,7 +17,7 @@ awk '
     page = FILENAME; sub(/.*\//, "", page); sub(/\.md$/, "", page)
     text = "#line " line " \"" FILENAME "\"\n" text
     if (text !~ /\n(void|struct|template) /) text = "auto sample_" ++count "() {\n" text "}\n"
-    samples = samples "namespace manual::" page " {\n" text "}\n"
+    samples = samples "namespace manual::" page "_page {\n" text "}\n"
     inside = 0
   }
   inside && /^#include/ { print; $0 = "" }

@@ -11,4 +11,5 @@ else()
 endif()
 
 add_executable(consumer ../01_keypoints.cpp)
+target_include_directories(consumer PRIVATE ..)  # the example's simulated take
 target_link_libraries(consumer PRIVATE hypersample::hypersample)

@@ -43,11 +43,11 @@ void draw(const auto&... /*values*/) {}
 void save(const auto&... /*values*/) {}
 void report(const std::string& line);
 
-namespace diagnosis {
+namespace diagnosis_page {
 extern int frames;
 }
 
-namespace regression {
+namespace regression_page {
 /// Training takes a matrix, and prediction one frame.
 struct Features : Eigen::MatrixXd {
   operator std::span<const float>() const;
@@ -55,6 +55,6 @@ struct Features : Eigen::MatrixXd {
 extern Features features;
 extern Eigen::MatrixXd poses, new_features;
 extern std::vector<int> sequence_starts;
-}  // namespace regression
+}  // namespace regression_page
 
 }  // namespace manual

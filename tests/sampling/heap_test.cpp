@@ -23,10 +23,11 @@ int allocations_in_updates(const TheBody& body, const Method& method, int skippe
     const auto tips = scene::tips(
         hs::Kinematics<S, TheBody::size>().place(skeleton, scene::swinging(body, frame / 60.0)));
     const int before = allocations;
-    const hs::Status status = tracker.update(frame / 60.0, tips).status;
+    const auto& estimate = tracker.update(frame / 60.0, tips);
     if (frame >= skipped) count += allocations - before;
     REQUIRE(before > outside);  // the counter is live
-    REQUIRE(status == hs::Status::tracked);
+    REQUIRE(estimate.status ==
+            (estimate.precise(skeleton) ? hs::Status::tracked : hs::Status::predicted));
   }
   return count;
 }

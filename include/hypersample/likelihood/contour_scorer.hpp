@@ -40,19 +40,24 @@ struct ContourScorer {
     L operator()(const PlacedPart<L>& part) const {
       const Skeleton<S>& skeleton = *part.skeleton;
       LogSum<L> sum;
+      L strays = 0;
+      IgnoreTerms ignore;
       for (const Capsule& capsule : skeleton.capsules_of(part.index)) {
+        const auto index = static_cast<int>(&capsule - skeleton.capsules.data());
+        strays +=
+            scorer->contain(skeleton, index, part.site(capsule.end), scorer->precision, ignore);
         const std::uint8_t* owner = owners.data();
         for (const ContourView<S>& view : scorer->views) {
           const auto flat = FlatCapsule<L>::of(view.plane, skeleton, capsule,
                                                part.site(capsule.start), part.site(capsule.end));
           for (const ContourPoint<S>& point : view.points) {
-            if (*owner++ != &capsule - skeleton.capsules.data()) continue;
+            if (*owner++ != index) continue;
             const L gap = flat.touch(cast<L>(point.position)).gap;
             sum.add(scorer->loss.base(scorer->precision * gap * gap));
           }
         }
       }
-      return -scorer->loss.gain() * sum.total();
+      return -scorer->loss.gain() * sum.total() - strays;
     }
   };
 
@@ -89,9 +94,10 @@ struct ContourScorer {
                  if (stage.needs_cost) sum.add(loss.base(own_squared));
                });
     L strays = 0;
-    for (const ContourView<S>& view : views) {
-      // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
-      if (view.complete && stage.widening < S(1.3)) strays += contain(view, pose, narrowed, sink);
+    // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
+    for (int c = 0; c < pose.skeleton->capsule_count() && stage.widening < S(1.3); ++c) {
+      strays +=
+          contain(*pose.skeleton, c, pose.sites[pose.skeleton->capsules[c].end], narrowed, sink);
     }
     return loss.gain() * sum.total() + strays;
   }
@@ -128,14 +134,16 @@ struct ContourScorer {
   static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
 
   /// A limb that is off the silhouette owns no points, so nothing else would bring it back. This
-  /// pulls the far end of each of a limb's capsules, where it is outside, to the nearest point.
+  /// pulls the far end of one of its capsules, at `world`, to the nearest point where it is
+  /// outside.
   template <class L, class Sink>
-  L contain(const ContourView<S>& view, const PlacedPose<L>& pose, S narrowed, Sink& sink) const {
-    const Skeleton<S>& skeleton = *pose.skeleton;
+  L contain(const Skeleton<S>& skeleton, int capsule, const Vec3<L>& world, S narrowed,
+            Sink& sink) const {
     L cost = 0;
-    for (int c = 0; c < skeleton.capsule_count(); ++c) {
-      if (skeleton.parts[skeleton.capsules[c].part].mirror < 0) continue;
-      const Vec3<L> relative = pose.sites[skeleton.capsules[c].end] - cast<L>(view.plane.origin);
+    if (skeleton.parts[skeleton.capsules[capsule].part].mirror < 0) return cost;
+    for (const ContourView<S>& view : views) {
+      if (!view.complete) continue;
+      const Vec3<L> relative = world - cast<L>(view.plane.origin);
       const Vec2<L> end = view.plane.project(relative, view.plane.magnification(relative));
       L least = std::numeric_limits<S>::max();
       L nearest = 0;
@@ -159,7 +167,8 @@ struct ContourScorer {
       });
       if (!any(outside > L(0))) continue;
       const L squared = narrowed * outside * outside;
-      sink(SurfaceTerm<L>{c, 1, normal, -outside, stray_points * precision * loss.weight(squared)});
+      sink(SurfaceTerm<L>{capsule, 1, normal, -outside,
+                          stray_points * precision * loss.weight(squared)});
       cost += stray_points * loss.cost(squared);
     }
     return cost;

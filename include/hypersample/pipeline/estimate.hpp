@@ -54,7 +54,7 @@ struct Estimate {
     const S misfit = support.misfit > support.observed ? support.misfit / support.observed : 1;
     for (int k = 0; k < joints.size(); ++k) {
       covariances[k] *= square(misfit);
-      if (generic_bones) covariances[k].diagonal().array() += square(S(0.012) * skeleton.scale);
+      if (generic_bones) covariances[k].diagonal().array() += square(S(0.009) * skeleton.scale);
       if (!lone_camera) continue;
       const Vec3<S> ray = from_eigen(joints[k]) - *lone_camera;
       const Vec3<S> along = std::hypot(scale_deviation, S(0.15) * skeleton.scale / norm(ray)) * ray;
