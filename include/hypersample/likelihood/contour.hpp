@@ -107,19 +107,21 @@ class ContourLikelihood {
               points.push_back({cast<S>(point), cast<S>(normal)});
             });
     move_to_plane(camera, plane, points);
-    const int traced = points.size();
-    if (options_.ground.level) drop_shadows(masks, view, plane, points);
+    const std::span<const ContourPoint<S>> all = points;
+    const int lit =
+        options_.ground.level ? shadows_last(masks, view, plane, points) : points.size();
     const auto inset = static_cast<int>(pixels(options_.margin));
-    const bool complete = points.size() == traced &&
-                          mask.contains(box.left + inset, box.top + inset) &&
+    const bool complete = mask.contains(box.left + inset, box.top + inset) &&
                           mask.contains(box.right - inset, box.bottom - inset);
-    if (points.size() >= least_points) views_.push_back({plane, points, complete});
+    if (lit >= least_points)
+      views_.push_back({plane, all.first(lit), complete ? all : all.first(0)});
   }
 
-  /// Soles lie on the floor too, so a few such points are no shadow and stay.
+  /// Returns the number of points before those on shadows. Soles lie on the floor too, so a few
+  /// such points are no shadow.
   template <class Masks>
-  void drop_shadows(const Masks& masks, int view, const SubjectPlane<S>& plane,
-                    Points& points) const {
+  int shadows_last(const Masks& masks, int view, const SubjectPlane<S>& plane,
+                   Points& points) const {
     constexpr S inward = S(0.015);  // metres, so that a ragged edge is inside in every view
     const auto lit = [&](const ContourPoint<S>& point) {
       const Vec2<S> p = point.position - inward * point.normal;
@@ -128,7 +130,7 @@ class ContourLikelihood {
     };
     const auto kept =
         static_cast<int>(std::partition(points.begin(), points.end(), lit) - points.begin());
-    if (100 * kept < 88 * points.size()) points.resize(kept);
+    return 100 * kept < 88 * points.size() ? kept : points.size();
   }
 
   static PixelBox box_around(const Camera<S>& camera, const PlacedPose<S>& pose, float margin) {

@@ -21,7 +21,8 @@ template <class S>
 struct ContourView {
   SubjectPlane<S> plane;
   std::span<const ContourPoint<S>> points;
-  bool complete = false;  ///< the points go all around the subject, so beyond them is background
+  /// `points`, then those on shadows. Beyond them is background; empty if the image cuts them off.
+  std::span<const ContourPoint<S>> outline{};
 };
 
 template <class S, int MaxPoints>
@@ -106,7 +107,11 @@ struct ContourScorer {
   [[nodiscard]] ContourScorer kept(auto& keeper) const {
     ContourScorer result = *this;
     const auto own = keeper.copy(views);
-    for (auto& view : own) view.points = keeper.copy(view.points);
+    for (auto& view : own) {
+      view.outline = keeper.copy(view.outline);
+      view.points =
+          view.outline.empty() ? keeper.copy(view.points) : view.outline.first(view.points.size());
+    }
     result.views = own;
     return result;
   }
@@ -142,13 +147,13 @@ struct ContourScorer {
     L cost = 0;
     if (skeleton.parts[skeleton.capsules[capsule].part].mirror < 0) return cost;
     for (const ContourView<S>& view : views) {
-      if (!view.complete) continue;
+      if (view.outline.empty()) continue;
       const Vec3<L> relative = world - cast<L>(view.plane.origin);
       const Vec2<L> end = view.plane.project(relative, view.plane.magnification(relative));
       L least = std::numeric_limits<S>::max();
       L nearest = 0;
       L index = 0;
-      for (const ContourPoint<S>& point : view.points) {
+      for (const ContourPoint<S>& point : view.outline) {
         const Vec2<L> offset = end - cast<L>(point.position);
         const L squared = dot(offset, offset);
         nearest = select(squared < least, index, nearest);
@@ -158,7 +163,7 @@ struct ContourScorer {
       Vec3<L> normal;
       const L outside = make_lanes<L>([&](int lane) {
         const ContourPoint<S>& point =
-            view.points[static_cast<std::size_t>(get_lane(nearest, lane))];
+            view.outline[static_cast<std::size_t>(get_lane(nearest, lane))];
         const S beyond = dot(extract(end, lane) - point.position, point.normal);
         if (beyond > 0)
           insert(normal, lane,

@@ -62,7 +62,7 @@ class ShadowEraser {
           erase_around(own, mask, x, y, pitch);  // with a margin, for the ragged edge
         }
       }
-      if (100 * shaded > 5 * filled) views_[view] = {own.data(), mask.width, mask.height};
+      if (100 * shaded > 15 * filled) views_[view] = {own.data(), mask.width, mask.height};
     }
     return views_;
   }
