@@ -56,3 +56,6 @@ foreach(folder IN LISTS folders)
     endif()
   endforeach()
 endforeach()
+
+# The detector's accuracy is measured on the takes that the tracker's test renders.
+set_tests_properties(detect_script PROPERTIES DEPENDS accuracy_script)
