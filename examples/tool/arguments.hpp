@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -56,6 +57,17 @@ inline void check_output(const io::Path& output, std::string_view extension,
   if (!io::has_extension(output, extension)) {
     throw io::FileError(output, "--out takes a " + std::string(extension) + " file");
   }
+}
+
+/// `--seed` and `--threads`, into the members of those names.
+template <class Options>
+void add_seed_and_threads(CLI::App& command, Options& options) {
+  command.add_option("--seed", options.seed, "Seed of the random numbers, 0 by default")
+      ->check(between<std::uint64_t>(0, UINT64_MAX))
+      ->type_name("N");
+  command.add_option("--threads", options.threads, "Threads to use, 1 by default")
+      ->check(between(1, 1024))
+      ->type_name("N");
 }
 
 /// `--up`, `--unit` and `--layout`, into the members `up`, `metres_per_unit` and `layout`.

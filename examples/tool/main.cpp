@@ -70,12 +70,7 @@ void add_track(CLI::App& app) {
   command.add_option("--save-body", options->saved_body, "Write the fitted body, for --body")
       ->type_name("TOML");
   command.add_flag("--online", options->online, "Use no future frames");
-  command.add_option("--seed", options->seed, "Seed of the random numbers, 0 by default")
-      ->check(between<std::uint64_t>(0, UINT64_MAX))
-      ->type_name("N");
-  command.add_option("--threads", options->threads, "Threads to use, 1 by default")
-      ->check(between(1, 1024))
-      ->type_name("N");
+  add_seed_and_threads(command, *options);
   command.callback([options] {
     if (options->keypoints.empty() && options->masks.empty() && options->images.empty()) {
       throw CLI::RequiredError("--keypoints, --masks or --images");

@@ -71,12 +71,7 @@ inline void add_train_regressor(CLI::App& train) {
   command.add_option("--sweeps", options->sweeps, "Most Gibbs sweeps, 40 by default")
       ->check(between(0, 10000))
       ->type_name("N");
-  command.add_option("--seed", options->seed, "Seed of the random numbers, 0 by default")
-      ->check(between<std::uint64_t>(0, UINT64_MAX))
-      ->type_name("N");
-  command.add_option("--threads", options->threads, "Threads to use, 1 by default")
-      ->check(between(1, 1024))
-      ->type_name("N");
+  add_seed_and_threads(command, *options);
   command.callback([options] {
     const FeatureInputs& inputs = options->inputs;
     check_feature_inputs(inputs);
