@@ -58,13 +58,24 @@ hypersample_add_program(hypersample_demo examples/demo/*.cpp)
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh
          $<TARGET_FILE_DIR:hypersample_tool> ${PROJECT_BINARY_DIR}/demo)
 
+find_package(benchmark QUIET)
 file(GLOB examples CONFIGURE_DEPENDS examples/[0-9][0-9]_*.cpp)
 foreach(source IN LISTS examples)
   get_filename_component(name ${source} NAME_WE)
+  file(STRINGS ${source} timed REGEX "likelihood/benchmark.hpp")
+  if(timed AND NOT benchmark_FOUND)
+    hypersample_leave_out(${name} "Google Benchmark")
+    continue()
+  endif()
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE hypersample_options)
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)  # they run for a second at most
-  add_test(NAME ${name} COMMAND ${name})
+  if(timed)
+    target_link_libraries(${name} PRIVATE benchmark::benchmark)
+    add_test(NAME ${name} COMMAND ${name} --benchmark_min_time=0.01)
+  else()
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)  # they run for a second at most
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
 endforeach()
 
 # Opt-in executors. A program that includes their headers gets them through this target.
@@ -74,7 +85,6 @@ add_library(hypersample_threading INTERFACE)
 target_link_libraries(hypersample_threading INTERFACE
   $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> $<TARGET_NAME_IF_EXISTS:TBB::tbb>)
 
-find_package(benchmark QUIET)
 find_package(Ceres QUIET)
 if(benchmark_FOUND AND Ceres_FOUND)
   hypersample_add_program(hypersample_bench bench/*.cpp

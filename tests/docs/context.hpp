@@ -10,6 +10,7 @@
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/pose_outputs.hpp"
+#include "hypersample/likelihood/joints.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/likelihood/lambda.hpp"
 #include "hypersample/likelihood/overlap.hpp"
@@ -46,6 +47,13 @@ void report(const std::string& line);
 namespace diagnosis_page {
 extern int frames;
 }
+
+namespace extending_page {
+extern hs::JointLikelihood<float> mine;
+extern std::vector<Eigen::Vector3f> frame;
+extern int argc;
+extern char** argv;
+}  // namespace extending_page
 
 namespace regression_page {
 /// Training takes a matrix, and prediction one frame.
