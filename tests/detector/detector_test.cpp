@@ -1,4 +1,7 @@
-// Detection from keypoints and from masks, on simulated frames.
+// Detection from keypoints, masks and images, on simulated frames.
+#include "allocations.hpp"
+#include "hypersample/io/detector_model.hpp"
+#include "hypersample/pipeline/detector_images.hpp"
 #include "hypersample/pipeline/detector_keypoints.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
 #include "simulation/joint_error.hpp"
@@ -87,6 +90,49 @@ TEST_CASE("an empty, full or noisy mask has nobody in it, and a wrong frame is a
   masks.pop_back();
   CHECK(detector.detect(masks).error().message ==
         "the number of masks is not the number of cameras");
+}
+
+/// After the first frame, nothing allocates, and nothing is left over from earlier frames.
+template <class Detector, class Read>
+void check_reuse(const Detector& fresh, Read read) {
+  Detector detector = fresh;
+  std::vector<hs::Detection> people;
+  for (const int frame : {0, 70, 210}) {
+    const auto observation = read(frame);
+    const int before = test::allocations;
+    const hs::Error error = detector.detect(observation, people);
+    const int count = test::allocations - before;
+    CAPTURE(frame, count);
+    REQUIRE(!error);
+    CHECK((count > 0) == (frame == 0));
+  }
+  const auto expected = Detector(fresh).detect(read(210));
+  REQUIRE(people.size() == 1);
+  REQUIRE(expected->size() == 1);
+  CHECK(std::ranges::equal(people[0].joints, expected->front().joints));
+}
+
+TEST_CASE("repeated detection reuses its buffers") {
+  const Take take({.cameras = GENERATE(1, 3)});
+  const auto& cameras = take.cameras();
+  CAPTURE(cameras.size());
+  check_reuse(hs::Detector(hs::KeypointCue(cameras, hs::halpe26), y_up),
+              [&](int frame) { return take.keypoints(frame); });
+  check_reuse(hs::Detector(hs::MaskCue(cameras), y_up),
+              [&](int frame) { return take.masks(frame); });
+}
+
+TEST_CASE("repeated detection in images reuses its buffers") {
+  const Take take(
+      {.cameras = 1, .width = 320, .height = 240, .mask_noise = simulation::MaskNoise::none()});
+  const auto model = hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/models/detector.bin");
+  std::vector<std::array<std::uint8_t, 3>> pixels;
+  check_reuse(hs::Detector(hs::ImageCue<>(take.cameras(), model), y_up), [&](int frame) {
+    const simulation::Mask mask = take.masks(frame)[0];
+    pixels.clear();
+    for (const std::uint8_t on : mask.pixels) pixels.push_back({on, on, 90});
+    return std::array{hs::ColourView{pixels.data(), mask.width, mask.height}};
+  });
 }
 
 }  // namespace

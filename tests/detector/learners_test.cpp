@@ -1,4 +1,6 @@
-// HOG, EM, RIPPER, the SVM, the network and the model file, against brute force and known answers.
+// HOG, distances, EM, RIPPER, the SVM, the network and the model file, against brute force and
+// known answers.
+#include "hypersample/image/distance_transform.hpp"
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/learn/mixture_fit.hpp"
 #include "hypersample/learn/network.hpp"
@@ -12,20 +14,30 @@ constexpr float pi = std::numbers::pi_v<float>;
 
 TEST_CASE("a box's histogram is the sum over its pixels, by the arctangent") {
   const auto range = GENERATE(hs::Orientations::half_turn, hs::Orientations::full_turn);
+  const int width = GENERATE(1, 2, 31, 32, 33, 70);
+  const int count = GENERATE(1, 3);
+  CAPTURE(width, count);
   hs::Random random(1);
-  std::vector<std::uint8_t> pixels(40UL * 21);
+  std::vector<std::uint8_t> pixels(3UL * 73 * 21);
   for (auto& pixel : pixels) pixel = static_cast<std::uint8_t>(random.below(256));
-  const hs::ImageView<std::uint8_t> image{pixels.data(), 37, 21, 40};
+  std::vector<hs::ImageView<std::uint8_t>> planes(count);
+  for (int k = 0; k < count; ++k) planes[k] = {&pixels[k * 73 * 21], width, 21, 73};
   hs::GradientHistograms histograms;
-  histograms.compute(image, range);
-  const auto at = [&](int x, int y) {
-    return static_cast<float>(image(std::clamp(x, 0, 36), std::clamp(y, 0, 20)));
+  histograms.compute(planes, range);
+  const auto strongest = [&](int x, int y) {
+    hs::Vec2<float> best;
+    for (const auto& plane : planes) {
+      const auto own = hs::cast<float>(
+          hs::Vec2<int>{plane(std::min(x + 1, width - 1), y) - plane(std::max(x - 1, 0), y),
+                        plane(x, y + 1) - plane(x, std::max(y - 1, 0))});
+      if (dot(own, own) > dot(best, best)) best = own;
+    }
+    return best;
   };
   std::array<float, 8> expected{};
   for (int y = 0; y < 9; ++y) {
-    for (int x = 20; x < 37; ++x) {
-      const float dx = at(x + 1, y) - at(x - 1, y);
-      const float dy = at(x, y + 1) - at(x, y - 1);
+    for (int x = width / 2; x < width; ++x) {
+      const auto [dx, dy] = strongest(x, y);
       const float bin =
           std::atan2(dy, dx) / pi * (range == hs::Orientations::half_turn ? 8.0F : 4.0F) + 16;
       const auto low = static_cast<int>(bin);
@@ -33,8 +45,40 @@ TEST_CASE("a box's histogram is the sum over its pixels, by the arctangent") {
       expected.at((low + 1) % 8) += (bin - std::floor(bin)) * std::hypot(dx, dy);
     }
   }
+  // A tenth of a degree moves up to a grey level of one strong pixel to the next bin.
+  const auto box = histograms.box(width / 2, -3, 80, 9);
   for (int k = 0; k < 8; ++k)
-    CHECK(histograms.box(20, -3, 50, 9).values[k] == Approx(expected.at(k)).epsilon(0.005));
+    CHECK(box.values[k] == Approx(expected.at(k)).epsilon(0.005).margin(1.5));
+}
+
+TEST_CASE("a signed distance is the shortest chamfer path to the other side") {
+  hs::SignedDistances distances;
+  hs::Random random;
+  for (int trial = 0; trial < 60; ++trial) {
+    const int width = 1 + random.below(35);
+    const int height = 1 + random.below(20);
+    const int share = std::array{0, 1, 10, 50, 99, 100}.at(trial % 6);
+    std::vector<std::uint8_t> pixels(40UL * height);
+    for (auto& pixel : pixels) pixel = random.below(100) < share ? 1 : 0;
+    const hs::MaskView mask{pixels.data(), width, height, 40};
+    distances.compute(mask);
+    float worst = 0;
+    for (int i = 0; i < width * height; ++i) {
+      const int x = i % width;
+      const int y = i / width;
+      double least = std::max(width, height);
+      for (int j = 0; j < width * height; ++j) {
+        if (mask(j % width, j / width) == mask(x, y)) continue;
+        const auto [diagonal, all] =
+            std::minmax({std::abs(j % width - x), std::abs(j / width - y)});
+        least = std::min(least, all + (std::numbers::sqrt2 - 1) * diagonal);
+      }
+      const auto expected = static_cast<float>(mask(x, y) == 0 ? least : -least);
+      worst = hs::max(worst, std::abs(distances.view()(x, y) - expected));
+    }
+    CAPTURE(width, height, share);
+    CHECK(worst < 1e-4F);
+  }
 }
 
 TEST_CASE("a grid that turns with stripes sees them alike, and in a mirror as their mirror image") {

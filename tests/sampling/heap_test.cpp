@@ -1,14 +1,11 @@
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
+#include "allocations.hpp"
 #include "hypersample/pipeline/sampling_methods.hpp"
 #include "hypersample/pipeline/tracker.hpp"
 #include "scene.hpp"
 
 namespace {
 
-std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables)
+using test::allocations;
 
 /// The allocations of updates after the first `skipped`.
 template <class TheBody, class Method>
@@ -41,28 +38,3 @@ TEST_CASE("with fixed sizes no update allocates, and with dynamic ones only the 
 }
 
 }  // namespace
-
-// NOLINTBEGIN(*-no-malloc, *-owning-memory, readability-inconsistent-declaration-parameter-name)
-[[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t alignment) {
-  ++allocations;
-  const auto unit = static_cast<std::size_t>(alignment);
-  void* memory = std::aligned_alloc(unit, (size / unit + 1) * unit);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-void* operator new(std::size_t size) {
-  return operator new(size, std::align_val_t{alignof(std::max_align_t)});
-}
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++allocations;
-  return std::malloc(size + 1);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
-  operator delete(memory);
-}
-void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
-  operator delete(memory);
-}
-// NOLINTEND(*-no-malloc, *-owning-memory, readability-inconsistent-declaration-parameter-name)

@@ -3,6 +3,8 @@
 #include "hypersample/pipeline/sampling_methods.hpp"
 #include "hypersample/pipeline/tracker.hpp"
 #include "scene.hpp"
+#include "simulation/cameras.hpp"
+#include "simulation/masks.hpp"
 
 namespace {
 
@@ -35,14 +37,11 @@ double relative_error(const TheBody& body, Likelihood likelihood, const Method& 
 
 template <class Method>
 double error_on_masks(const Method& method, int rate, const hs::OverlapOptions& options = {}) {
-  const auto cameras = scene::cameras<float>();
-  std::array<scene::Pixels, 3> pixels;
+  const auto cameras = simulation::camera_ring(3, 240, 180);
   const auto observe = [&](const hs::PlacedPose<float>& pose) {
-    std::array<hs::MaskView, 3> masks;
+    std::array<simulation::Mask, 3> masks;
     for (int view = 0; view < 3; ++view) {
-      pixels[view].clear();
-      scene::draw(pixels[view], cameras[view], pose, pose.skeleton->capsules);
-      masks[view] = {pixels[view].data(), scene::width, scene::height};
+      masks[view] = render_mask(cameras[view], pose, simulation::MaskNoise::none(), {});
     }
     return masks;
   };
@@ -74,7 +73,7 @@ TEST_CASE("each proposal and density follows another skeleton, in double, throug
 }
 
 TEST_CASE("the paper's method follows a human through keypoints") {
-  const auto cameras = scene::cameras<float>();
+  const auto cameras = simulation::camera_ring(3);
   const auto observe = [&](const hs::PlacedPose<float>& pose) {
     std::array<std::vector<float>, 3> detections;
     for (int view = 0; view < 3; ++view) {

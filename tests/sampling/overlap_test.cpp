@@ -1,6 +1,7 @@
 #include "hypersample/likelihood/overlap.hpp"
 
 #include "scene.hpp"
+#include "simulated_inputs.hpp"
 
 namespace {
 
@@ -10,36 +11,43 @@ struct Standing {
   std::array<hs::Camera<float>, 1> side{
       hs::Camera<float>::looking_at({4, 0, 1}, {}, {0, 1, 0}, 640, 480, 800)};
   hs::Kinematics<float, hs::human_size> kinematics;
-  scene::Pixels mask;
+  simulation::Mask mask;
 
   hs::PlacedPose<float> place(const hs::Vec3<float>& position) {
     auto pose = scene::swinging(body, 0.1);
     pose.position = position;
     return kinematics.place(skeleton, pose);
   }
-  [[nodiscard]] std::array<hs::MaskView, 1> masks() const { return {{{mask.data(), 640, 480}}}; }
+  [[nodiscard]] simulation::Mask draw(hs::PlacedPose<float> pose,
+                                      std::span<const hs::Capsule> capsules) const {
+    hs::Skeleton<float> shown = skeleton;
+    shown.capsules = capsules;
+    pose.skeleton = &shown;
+    return render_mask(side[0], pose, simulation::MaskNoise::none(), {});
+  }
+  [[nodiscard]] std::array<hs::MaskView, 1> masks() const { return {mask}; }
 };
 
 TEST_CASE_METHOD(Standing, "overlap agrees with counting rasterised pixels") {
-  scene::draw(mask, side[0], place({}), skeleton.capsules);
+  mask = draw(place({}), skeleton.capsules);
   const auto pose = place({0, 0.03F, 0.05F});
   hs::OverlapLikelihood fraction{side, {.sharpness = 1, .rows = 20, .columns = 12}};
   hs::OverlapLikelihood sum{side, {.form = hs::OverlapForm::pixel_sum, .rows = 20, .columns = 12}};
   const auto frame = masks();
   int halved = 0;
   for (int part = 0; part < skeleton.part_count(); ++part) {
-    scene::Pixels opposing;
-    scene::draw(opposing, side[0], pose, skeleton.capsules_of(skeleton.parts[part].mirror));
+    const auto opposing = draw(pose, skeleton.capsules_of(skeleton.parts[part].mirror)).pixels;
     double area = 0;
     double plain = 0;
     double ruled = 0;
     for (const hs::Capsule& capsule : skeleton.capsules_of(part)) {
-      scene::Pixels own;
-      scene::draw(own, side[0], pose, {&capsule, 1});
+      const auto own = draw(pose, {&capsule, 1}).pixels;
       for (std::size_t i = 0; i < own.size(); ++i) {
-        area += own[i];
-        plain += own[i] * mask[i];
-        ruled += own[i] * mask[i] * (1 - 0.5 * opposing[i]);
+        if (own[i] == 0) continue;
+        ++area;
+        if (mask.pixels[i] == 0) continue;
+        ++plain;
+        ruled += opposing[i] == 0 ? 1 : 0.5;
       }
     }
     CAPTURE(part);
@@ -54,7 +62,7 @@ TEST_CASE_METHOD(Standing, "overlap agrees with counting rasterised pixels") {
 
 TEST_CASE_METHOD(Standing, "overlap in lanes is overlap on scalars, wherever the body is") {
   using L = hs::NativeLanes<float>;
-  scene::draw(mask, side[0], place({}), skeleton.capsules);
+  mask = draw(place({}), skeleton.capsules);
   hs::OverlapLikelihood likelihood{side};
   const auto scorer = likelihood.bind(masks());
   const hs::Vec3<float> far = GENERATE(hs::Vec3<float>{0, 0, 0.02F}, hs::Vec3<float>{0, 0.4F, 0},
@@ -77,9 +85,9 @@ TEST_CASE_METHOD(Standing, "overlap in lanes is overlap on scalars, wherever the
 
 TEST_CASE_METHOD(Standing, "support tells a matching pose from a wrong one and from no subject") {
   hs::OverlapLikelihood likelihood{side};
-  scene::draw(mask, side[0], place({}), {});
+  mask = draw(place({}), {});
   CHECK(likelihood.bind(masks()).support(place({})).observed == 0);
-  scene::draw(mask, side[0], place({}), skeleton.capsules);
+  mask = draw(place({}), skeleton.capsules);
   const auto scorer = likelihood.bind(masks());
   CHECK(scorer.support(place({})).observed == Approx(1));
   CHECK(scorer.support(place({})).explained > 0.95);
@@ -91,7 +99,7 @@ TEST_CASE_METHOD(Standing, "support tells a matching pose from a wrong one and f
 }
 
 TEST_CASE("wrong masks and settings are named") {
-  const auto cameras = scene::cameras<double>();
+  const auto cameras = test::double_rig(simulation::camera_ring(3));
   const hs::OverlapLikelihood likelihood{cameras};
   const std::uint8_t pixel = 0;
   std::vector<hs::MaskView> masks(2);

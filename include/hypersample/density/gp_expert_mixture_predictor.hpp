@@ -9,6 +9,7 @@
 #include <span>
 
 #include "hypersample/density/gp_expert_mixture_model.hpp"
+#include "hypersample/math/column_product.hpp"
 #include "hypersample/math/log_weights.hpp"
 
 namespace hypersample {
@@ -115,14 +116,20 @@ class GpPredictor {
   [[nodiscard]] Error gate(std::span<const S> features) {
     if (std::ssize(features) != model_.inputs)
       return {"the model takes another number of features"};
-    for (int d = 0; d < model_.inputs; ++d) {
-      const S x = features[d];
-      if (!(std::abs(x) <= S(greatest_regression_value))) {
-        return {"a feature is missing, or beyond 1e15", d};
+    const Vector given(features.data(), model_.inputs);
+    // The sum goes through lanes, and is small only if every feature is.
+    if (!(given.cwiseAbs().sum() <= S(greatest_regression_value))) {
+      for (int d = 0; d < model_.inputs; ++d) {
+        if (!(std::abs(features[d]) <= S(greatest_regression_value))) {
+          return {"a feature is missing, or beyond 1e15", d};
+        }
       }
-      input_[d] =
-          (model_.square_root ? std::copysign(std::sqrt(std::abs(x)), x) : x) - model_.centre[d];
     }
+    map(input_) = given;
+    if (model_.square_root) {
+      for (S& x : input_) x = std::copysign(std::sqrt(std::abs(x)), x);
+    }
+    map(input_) -= Vector(model_.centre.data(), model_.inputs);
     const int experts = model_.experts();
     score(0, log_gate_);
     score(experts, group_gate_);
@@ -160,7 +167,7 @@ class GpPredictor {
   void score(int first, Storage<S, Sizes.experts>& scores) {
     const Matrix gate(model_.gate.data(), model_.experts() + model_.groups, model_.inputs + 1);
     map(scores) = gate.col(model_.inputs).segment(first, scores.size());
-    map(scores).noalias() += gate.block(first, 0, scores.size(), model_.inputs) * map(input_);
+    add_product<S>(gate.data() + first, gate.rows(), input_, scores);
   }
 
   /// Returns the share of the prior variance that is left.
@@ -174,7 +181,7 @@ class GpPredictor {
     map(scaled_) = map(input_).cwiseProduct(Vector(&model_.scales[expert * inputs], inputs));
     map(kernel_) = points.col(inputs).array() + map(scaled_).squaredNorm();
     map(scaled_) *= S(-2);
-    map(kernel_).noalias() += points.leftCols(inputs) * map(scaled_);
+    add_product<S>(points.data(), size, scaled_, kernel_);
     to_similarities();
 
     pose.expert = expert;
@@ -182,8 +189,7 @@ class GpPredictor {
     pose.mean.resize(outputs);
     pose.variance.resize(outputs);
     map(pose.mean) = Vector(&model_.means[expert * outputs], outputs);
-    map(pose.mean).noalias() +=
-        Matrix(&model_.weights[first * outputs], outputs, size) * map(kernel_);
+    add_product<S>(&model_.weights[first * outputs], outputs, kernel_, pose.mean);
     const S left = std::max(1 - explained(expert), S(0));
     map(pose.variance) =
         (left + model_.noise[expert]) * Vector(&model_.amplitudes[expert * outputs], outputs);
@@ -193,13 +199,18 @@ class GpPredictor {
   /// In chunks of a fixed size. On a whole array Eigen takes the unaligned head through another
   /// exponential, and the last digit would depend on the workspace's address.
   void to_similarities() {
-    Eigen::Array<S, 32, 1> chunk = decltype(chunk)::Zero();
-    for (int first = 0; first < kernel_.size(); first += 32) {
-      const int count = std::min(32, kernel_.size() - first);
-      std::copy_n(&kernel_[first], count, chunk.data());
+    constexpr int size = 8;
+    Eigen::Array<S, size, 1> chunk;
+    int first = 0;
+    for (; first + size <= kernel_.size(); first += size) {
+      chunk = map(kernel_).template segment<size>(first);
       apply_kernel(model_.kernel, chunk);
-      std::copy_n(chunk.data(), count, &kernel_[first]);
+      map(kernel_).template segment<size>(first) = chunk;
     }
+    chunk.setZero();
+    std::copy(kernel_.begin() + first, kernel_.end(), chunk.data());
+    apply_kernel(model_.kernel, chunk);
+    std::copy_n(chunk.data(), kernel_.size() - first, kernel_.begin() + first);
   }
 
   /// k' (K + noise I)^-1 k, as a sum of squares.
@@ -209,11 +220,22 @@ class GpPredictor {
     const S* column = &model_.whiteners[offsets_[expert].whitener];
     Strip squares = Strip::Zero();
     for (int row = 0; row < kernel_.size(); row += strip) {
-      Strip sum = Strip::Zero();
-      for (int j = 0; j < std::min(row + strip, kernel_.size()); ++j, column += strip) {
-        sum += Eigen::Map<const Strip>(column) * kernel_[j];
+      // Four sums, so that no addition waits for the last.
+      Strip a = Strip::Zero(), b = a, c = a, d = a;
+      const auto term = [&](int j) {
+        return Eigen::Map<const Strip>(column + j * strip) * kernel_[j];
+      };
+      const int count = std::min(row + strip, kernel_.size());
+      int j = 0;
+      for (; j + 4 <= count; j += 4) {
+        a += term(j);
+        b += term(j + 1);
+        c += term(j + 2);
+        d += term(j + 3);
       }
-      squares += sum.square();
+      for (; j < count; ++j) a += term(j);
+      column += count * strip;
+      squares += (a + b + (c + d)).square();
     }
     return squares.sum();
   }

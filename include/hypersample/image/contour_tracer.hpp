@@ -56,6 +56,8 @@ class ContourTracer {
 
  private:
   static constexpr int row_gap = 4;  // lattice rows between scans; thinner specks go unseen
+  // A fresh frame is in no cache, and each step waits for its pixels: so rows are asked for early.
+  static constexpr int lead = 3 * row_gap, cache_line = 64;
 
   struct Crack {  // its midpoint, in half cells
     std::int16_t x = 0, y = 0;
@@ -108,6 +110,9 @@ class ContourTracer {
     loops_.clear();
     visited_.reset();
     for (int y = 0; y < height_; y += row_gap) {
+      for (int x = 0; x < width_ * pitch_ && y + lead < height_; x += cache_line) {
+        __builtin_prefetch(cells_ + (y + lead) * stride_ + x);
+      }
       for (int x = next_filled(0, y); x < width_; x = next_filled(x, y)) {
         if (!visited_[y / row_gap * max_cells + x]) {
           const int first = cracks_.size();
@@ -131,6 +136,7 @@ class ContourTracer {
     int y = start_y + 1;
     int dx = 0;
     int dy = -1;
+    int falling = dy;
     int area = 0;
     do {
       if (dy < 0 && (y - 1) % row_gap == 0) visited_[(y - 1) / row_gap * max_cells + x] = true;
@@ -138,6 +144,9 @@ class ContourTracer {
         cracks_.push_back(
             {static_cast<std::int16_t>(2 * x + dx), static_cast<std::int16_t>(2 * y + dy)});
       }
+      const int ahead = std::clamp(y + lead * falling, 0, height_ - 1);
+      __builtin_prefetch(cells_ + ahead * stride_ + static_cast<std::ptrdiff_t>(x) * pitch_);
+      falling = dy == 0 ? falling : dy;
       area += x * dy;
       x += dx;
       y += dy;

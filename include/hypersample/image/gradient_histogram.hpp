@@ -39,13 +39,16 @@ class GradientHistograms {
     height_ = planes[0].height;
     sums_.resize(static_cast<std::size_t>(width_ + 1) * (height_ + 1));
     std::fill_n(sums_.begin(), width_ + 1, Sum{Words{}});
-    across_.resize(width_);
-    down_.resize(width_);
+    const int padded = (width_ + block - 1) / block * block;
+    lines_.resize(3 * static_cast<std::size_t>(padded + 2));
+    across_.resize(padded);
+    down_.resize(padded);
+    shares_.resize(2 * static_cast<std::size_t>(padded));
+    bins_.resize(padded);
     for (int y = 0; y < height_ && width_ > 0; ++y) {
-      std::ranges::fill(across_, 0);
-      std::ranges::fill(down_, 0);
-      for (const auto& plane : planes) keep_stronger(plane, y);
-      to_polar(range);
+      differentiate<false>(planes[0], y);
+      for (const auto& plane : planes.subspan(1)) differentiate<true>(plane, y);
+      share_out(range);
       accumulate(y);
     }
   }
@@ -73,82 +76,132 @@ class GradientHistograms {
   struct Sum {
     Words bins;
   };
+  using L = NativeLanes<float>;
+  static constexpr int block = 32;   // pixels; loops of a fixed length are vectorised even at -O2
   static constexpr float steps = 8;  // of the sums, per grey level
 
   [[nodiscard]] const Sum* row(int y) const {
     return sums_.data() + static_cast<std::ptrdiff_t>(y) * (width_ + 1);
   }
 
-  /// Central differences; the image's border repeats.
-  void keep_stronger(const ImageView<std::uint8_t>& plane, int y) {
-    const std::uint8_t* above = plane.row(std::max(y - 1, 0));
-    const std::uint8_t* here = plane.row(y);
-    const std::uint8_t* below = plane.row(std::min(y + 1, height_ - 1));
-    float* __restrict across = across_.data();
-    float* __restrict down = down_.data();
-    const auto visit = [&](int x, int left, int right) {
-      const auto dx = static_cast<float>(here[right] - here[left]);
-      const auto dy = static_cast<float>(below[x] - above[x]);
-      const float old_dx = across[x];
-      const float old_dy = down[x];
-      const bool stronger = dx * dx + dy * dy > old_dx * old_dx + old_dy * old_dy;
-      across[x] = stronger ? dx : old_dx;
-      down[x] = stronger ? dy : old_dy;
+  /// Central differences; the image's border repeats. A `Rival` plane replaces weaker gradients.
+  template <bool Rival>
+  void differentiate(const ImageView<std::uint8_t>& plane, int y) {
+    const auto padded = std::ssize(across_);
+    const auto line = [&](int k) {
+      std::uint8_t* copy = lines_.data() + k * (padded + 2) + 1;
+      std::copy_n(plane.row(std::clamp(y + k - 1, 0, height_ - 1)), width_, copy);
+      copy[-1] = copy[0];
+      copy[width_] = copy[width_ - 1];
+      return copy;
     };
-    const int last = width_ - 1;
-    visit(0, 0, std::min(1, last));
-    for (int x = 1; x < last; ++x) visit(x, x - 1, x + 1);
-    visit(last, std::max(last - 1, 0), last);
-  }
-
-  /// Leaves the magnitude in `across_`, and the direction, from 0 to 8, in `down_`.
-  void to_polar(Orientations range) {
-    using L = NativeLanes<float>;
-    const int padded = (width_ + lane_count<L> - 1) / lane_count<L> * lane_count<L>;
-    across_.resize(padded);
-    down_.resize(padded);
-    for (int first = 0; first < padded; first += lane_count<L>) {
-      const L x = make_lanes<L>([&](int lane) { return across_[first + lane]; });
-      const L y = make_lanes<L>([&](int lane) { return down_[first + lane]; });
-      // The arctangent in eighths of a turn, to a tenth of a degree.
-      const L ratio = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), L(1));
-      L angle = ratio * (L(1) + (L(1) - ratio) * (L(0.3116F) + L(0.0844F) * ratio));
-      angle = select(abs(y) > abs(x), L(2) - angle, angle);
-      if (range == Orientations::half_turn) {
-        angle = L(2) * select(x * y < L(0), L(4) - angle, angle);
-      } else {
-        angle = select(x < L(0), L(4) - angle, angle);
-        angle = select(y < L(0), L(8) - angle, angle);
-      }
-      const L magnitude = steps * sqrt(x * x + y * y);
-      for (int lane = 0; lane < lane_count<L>; ++lane) {
-        across_[first + lane] = get_lane(magnitude, lane);
-        down_[first + lane] = get_lane(angle, lane);
-      }
+    const std::uint8_t* above = line(0);
+    const std::uint8_t* here = line(1);
+    const std::uint8_t* below = line(2);
+    for (std::ptrdiff_t x = 0; x < padded; x += block) {
+      differentiate_block<Rival>(above + x, here + x, below + x, &across_[x], &down_[x]);
     }
   }
 
+  template <bool Rival>
+  static void differentiate_block(const std::uint8_t* above, const std::uint8_t* here,
+                                  const std::uint8_t* below, float* across, float* down) {
+    std::array<float, block> dx, dy;  // NOLINT(*-member-init): written below
+    for (int i = 0; i < block; ++i) {
+      dx[i] = static_cast<std::int16_t>(here[i + 1] - here[i - 1]);
+      dy[i] = static_cast<std::int16_t>(below[i] - above[i]);
+    }
+    for (int i = 0; i < block; i += lane_count<L>) {
+      Vec2<L> own{load_lanes<L>(&dx[i]), load_lanes<L>(&dy[i])};
+      if constexpr (Rival) {
+        const Vec2<L> old{load_lanes<L>(across + i), load_lanes<L>(down + i)};
+        const MaskOf<L> stronger = dot(own, own) > dot(old, old);
+        own = {select(stronger, own.x, old.x), select(stronger, own.y, old.y)};
+      }
+      store_lanes(across + i, own.x);
+      store_lanes(down + i, own.y);
+    }
+  }
+
+  /// From 0 to 8, to a tenth of a degree.
+  static L direction(const L& x, const L& y, Orientations range) {
+    const L ratio = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), L(1));
+    L angle = ratio * (L(1) + (L(1) - ratio) * (L(0.3116F) + L(0.0844F) * ratio));
+    angle = select(abs(y) > abs(x), L(2) - angle, angle);
+    if (range == Orientations::half_turn) return L(2) * select(x * y < L(0), L(4) - angle, angle);
+    angle = select(x < L(0), L(4) - angle, angle);
+    return select(y < L(0), L(8) - angle, angle);
+  }
+
+  /// Of a pixel's two bins one is even and one odd. Leaves their shares in that order.
+  void share_out(Orientations range) {
+    const auto padded = std::ssize(across_);
+    for (std::ptrdiff_t first = 0; first < padded; first += block) {
+      std::array<float, block> angles, magnitudes;  // NOLINT(*-member-init): written below
+      for (int i = 0; i < block; i += lane_count<L>) {
+        const L x = load_lanes<L>(&across_[first + i]);
+        const L y = load_lanes<L>(&down_[first + i]);
+        store_lanes(&angles[i], direction(x, y, range));
+        store_lanes(&magnitudes[i], steps * sqrt(x * x + y * y));
+      }
+      std::array<std::int32_t, 2 * block> shares;  // NOLINT(*-member-init)
+      std::array<std::int32_t, block> bins;        // NOLINT(*-member-init)
+      for (int i = 0; i < block; ++i) {
+        const auto bin = static_cast<std::int32_t>(angles[i]);
+        const float even = std::abs(angles[i] - static_cast<float>(bin | 1)) * magnitudes[i];
+        shares[2 * i] = static_cast<std::int32_t>(even + 0.5F);
+        shares[2 * i + 1] = static_cast<std::int32_t>(magnitudes[i] - even + 0.5F);
+        bins[i] = bin * orientation_bins;
+      }
+      std::memcpy(&shares_[2 * first], shares.data(), sizeof(shares));
+      std::memcpy(&bins_[first], bins.data(), sizeof(bins));
+    }
+  }
+
+  /// The pair of shares is repeated over all the bins, and a mask keeps the pixel's own two.
   void accumulate(int y) {
-    using H = OrientationHistogram;
-    const H centres = H::from(H::Register{0, 1, 2, 3, 4, 5, 6, 7});
+    constexpr int width = std::max(lane_count<L>, 2);
+    using Register = std::uint32_t __attribute__((vector_size(4 * width)));
+    using Pairs = std::uint64_t __attribute__((vector_size(4 * width)));
+    alignas(Words) static constexpr auto masks = [] {
+      std::array<std::uint32_t, (orientation_bins + 1) * orientation_bins> all{};
+      for (int bin = 0; bin <= orientation_bins; ++bin) {
+        for (const int own : {bin, bin + 1})
+          all[bin * orientation_bins + own % orientation_bins] = ~0U;
+      }
+      return all;
+    }();
+    const auto load = [](const void* words, int first) {
+      Register value;
+      std::memcpy(&value, static_cast<const std::uint32_t*>(words) + first, sizeof(value));
+      return value;
+    };
     Sum* out = sums_.data() + static_cast<std::ptrdiff_t>(y + 1) * (width_ + 1);
     const Sum* above = row(y);
-    const int width = width_;
-    const float* magnitudes = across_.data();
-    const float* directions = down_.data();
-    Words running{};
-    out[0].bins = running;
-    for (int x = 0; x < width; ++x) {
-      const H nearness = abs(abs(centres - directions[x]) - 4.0F) - 3.0F;  // round the circle
-      const H share = max(nearness, H(0)) * magnitudes[x] + 0.5F;
-      running += __builtin_convertvector(__builtin_convertvector(share.values, Integers), Words);
-      out[x + 1].bins = above[x + 1].bins + running;
+    const std::int32_t* shares = shares_.data();
+    const std::int32_t* bins = bins_.data();
+    Register
+        running[orientation_bins / width]{};  // NOLINT(*-c-arrays): a template drops the attribute
+    out[0].bins = Words{};
+    for (std::ptrdiff_t x = 0, end = width_; x < end; ++x) {
+      std::uint64_t pair = 0;
+      std::memcpy(&pair, shares + 2 * x, sizeof(pair));
+      const std::uint32_t* mask = &masks[bins[x]];
+#pragma GCC unroll 4
+      for (int first = 0; first < orientation_bins; first += width) {
+        running[first / width] += reinterpret_cast<Register>(Pairs{} + pair) & load(mask, first);
+        const Register sum = load(above + x + 1, first) + running[first / width];
+        std::memcpy(reinterpret_cast<std::uint32_t*>(out + x + 1) + first, &sum, sizeof(sum));
+      }
     }
   }
 
   int width_ = 0, height_ = 0;
   std::vector<Sum> sums_;
-  std::vector<float> across_, down_;  // one row's gradients
+  // For one row: its pixels between those above and below, its gradients, and what they add.
+  std::vector<std::uint8_t> lines_;
+  std::vector<float> across_, down_;
+  std::vector<std::int32_t> shares_, bins_;
 };
 
 }  // namespace hypersample

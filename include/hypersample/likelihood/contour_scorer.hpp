@@ -7,15 +7,9 @@
 #include <cstdint>
 #include <span>
 
-#include "hypersample/likelihood/flat_body.hpp"
-#include "hypersample/likelihood/residuals.hpp"
+#include "hypersample/likelihood/containment.hpp"
 
 namespace hypersample {
-
-template <class S>
-struct ContourPoint {
-  Vec2<S> position, normal;  ///< on the subject plane
-};
 
 template <class S>
 struct ContourView {
@@ -41,12 +35,11 @@ struct ContourScorer {
     L operator()(const PlacedPart<L>& part) const {
       const Skeleton<S>& skeleton = *part.skeleton;
       LogSum<L> sum;
-      L strays = 0;
+      Containment<L> strays(scorer->loss, scorer->precision, 1, stray_points);
       IgnoreTerms ignore;
       for (const Capsule& capsule : skeleton.capsules_of(part.index)) {
         const auto index = static_cast<int>(&capsule - skeleton.capsules.data());
-        strays +=
-            scorer->contain(skeleton, index, part.site(capsule.end), scorer->precision, ignore);
+        scorer->contain(skeleton, index, part.site(capsule.end), strays, ignore);
         const std::uint8_t* owner = owners.data();
         for (const ContourView<S>& view : scorer->views) {
           const auto flat = FlatCapsule<L>::of(view.plane, skeleton, capsule,
@@ -58,7 +51,7 @@ struct ContourScorer {
           }
         }
       }
-      return -scorer->loss.gain() * sum.total() - strays;
+      return -scorer->loss.gain() * sum.total() - strays.cost();
     }
   };
 
@@ -94,13 +87,12 @@ struct ContourScorer {
                  });
                  if (stage.needs_cost) sum.add(loss.base(own_squared));
                });
-    L strays = 0;
+    Containment<L> strays(loss, precision, stage.widening, stray_points);
     // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
     for (int c = 0; c < pose.skeleton->capsule_count() && stage.widening < S(1.3); ++c) {
-      strays +=
-          contain(*pose.skeleton, c, pose.sites[pose.skeleton->capsules[c].end], narrowed, sink);
+      contain(*pose.skeleton, c, pose.sites[pose.skeleton->capsules[c].end], strays, sink);
     }
-    return loss.gain() * sum.total() + strays;
+    return loss.gain() * sum.total() + strays.cost();
   }
 
   /// See `Keeper`.
@@ -142,41 +134,13 @@ struct ContourScorer {
   /// pulls the far end of one of its capsules, at `world`, to the nearest point where it is
   /// outside.
   template <class L, class Sink>
-  L contain(const Skeleton<S>& skeleton, int capsule, const Vec3<L>& world, S narrowed,
-            Sink& sink) const {
-    L cost = 0;
-    if (skeleton.parts[skeleton.capsules[capsule].part].mirror < 0) return cost;
+  void contain(const Skeleton<S>& skeleton, int capsule, const Vec3<L>& world,
+               Containment<L>& strays, Sink& sink) const {
+    if (skeleton.parts[skeleton.capsules[capsule].part].mirror < 0) return;
     for (const ContourView<S>& view : views) {
       if (view.outline.empty()) continue;
-      const Vec3<L> relative = world - cast<L>(view.plane.origin);
-      const Vec2<L> end = view.plane.project(relative, view.plane.magnification(relative));
-      L least = std::numeric_limits<S>::max();
-      L nearest = 0;
-      L index = 0;
-      for (const ContourPoint<S>& point : view.outline) {
-        const Vec2<L> offset = end - cast<L>(point.position);
-        const L squared = dot(offset, offset);
-        nearest = select(squared < least, index, nearest);
-        least = min(squared, least);
-        index += 1;
-      }
-      Vec3<L> normal;
-      const L outside = make_lanes<L>([&](int lane) {
-        const ContourPoint<S>& point =
-            view.outline[static_cast<std::size_t>(get_lane(nearest, lane))];
-        const S beyond = dot(extract(end, lane) - point.position, point.normal);
-        if (beyond > 0)
-          insert(normal, lane,
-                 point.normal.x * view.plane.right + point.normal.y * view.plane.down);
-        return max(beyond, S(0));
-      });
-      if (!any(outside > L(0))) continue;
-      const L squared = narrowed * outside * outside;
-      sink(SurfaceTerm<L>{capsule, 1, normal, -outside,
-                          stray_points * precision * loss.weight(squared)});
-      cost += stray_points * loss.cost(squared);
+      strays.add({capsule, 1, world}, view.plane, SilhouetteOutline<S>{view.outline}, sink);
     }
-    return cost;
   }
 
   /// Calls `visit(plane, point, flats, index of its capsule)` on every `skip`-th point.
@@ -185,9 +149,18 @@ struct ContourScorer {
     if (pose.skeleton->capsules.empty()) return;
     for (const ContourView<S>& view : views) {
       const FlatBody<L> flats(view.plane, pose, normal_cost);
-      for (std::size_t i = 0; i < view.points.size(); i += skip) {
-        const ContourPoint<S>& point = view.points[i];
-        visit(view.plane, point, flats, flats.nearest(point.position, point.normal));
+      // The search's branches are hard to predict. Apart from them, the visits overlap.
+      constexpr std::size_t block = 32;
+      for (std::size_t first = 0; first < view.points.size(); first += block * skip) {
+        const auto points =
+            view.points.subspan(first, std::min(block * skip, view.points.size() - first));
+        std::array<L, block> owners;  // NOLINT(*-member-init): written before it is read
+        for (std::size_t i = 0, k = 0; i < points.size(); i += skip, ++k) {
+          owners[k] = flats.nearest(points[i].position, points[i].normal);
+        }
+        for (std::size_t i = 0, k = 0; i < points.size(); i += skip, ++k) {
+          visit(view.plane, points[i], flats, owners[k]);
+        }
       }
     }
   }
@@ -195,13 +168,11 @@ struct ContourScorer {
   /// Calls `visit(index, the lanes that hold it)` for each value among the lanes.
   template <class L, class Visit>
   static void each_distinct(const L& indices, Visit visit) {
-    std::uint64_t present = 0;
-    for (int lane = 0; lane < lane_count<L>; ++lane) {
-      present |= std::uint64_t{1} << static_cast<int>(get_lane(indices, lane));
-    }
-    for (; present != 0; present &= present - 1) {
-      const int index = std::countr_zero(present);
-      visit(index, indices == L(static_cast<S>(index)));
+    for (unsigned left = (1U << lane_count<L>)-1; left != 0;) {
+      const S index = get_lane(indices, std::countr_zero(left));
+      const MaskOf<L> holders = indices == L(index);
+      left &= ~to_bits(holders);
+      visit(static_cast<int>(index), holders);
     }
   }
 };

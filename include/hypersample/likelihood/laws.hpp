@@ -26,7 +26,7 @@ bool values_agree(S a, S b, double tolerance) {
 
 /// Whether one lane of `terms` is `expected`.
 template <class L, class S>
-bool terms_agree(const SiteTerms<L>& terms, int lane, const SiteTerms<S>& expected,
+bool terms_agree(const TermSums<L>& terms, int lane, const TermSums<S>& expected,
                  double tolerance) {
   Vec2<S> gap;
   Vec2<S> size;
@@ -41,7 +41,7 @@ bool terms_agree(const SiteTerms<L>& terms, int lane, const SiteTerms<S>& expect
 }
 
 template <class S>
-Error check_terms(const SiteTerms<S>& terms) {
+Error check_terms(const TermSums<S>& terms) {
   if (terms.misplaced) return {"a term names a site or capsule that the body lacks"};
   for (int site = 0; site < std::ssize(terms.sites); ++site) {
     const auto gradient = cast<double>(terms.sites[site].gradient);

@@ -26,7 +26,7 @@ Pose<L> poses_near(const Skeleton<S>& skeleton, const Pose<S, Parts>& pose, int 
 
 /// A sink that adds up a scorer's terms at each site, leaving out what couples two sites.
 template <class L>
-struct SiteTerms {
+struct TermSums {
   std::span<const Capsule> capsules;
   std::vector<PointTerm<L>> sites;
   bool misplaced = false;  ///< a term named a site or capsule that the body lacks
@@ -84,7 +84,7 @@ class Probe {
     return scorer.linearise(placed(), stage, terms);
   }
 
-  SiteTerms<L> terms;
+  TermSums<L> terms;
 
  private:
   const Skeleton<S>* skeleton_;

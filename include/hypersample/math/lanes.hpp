@@ -189,6 +189,26 @@ L rough_inverse_sqrt(const L& value) {
 }
 
 template <class L>
+L load_lanes(const ScalarOf<L>* values) {
+  if constexpr (lane_count<L> == 1) {
+    return *values;
+  } else {
+    L result;
+    std::memcpy(&result.values, values, sizeof(L));
+    return result;
+  }
+}
+
+template <class L>
+void store_lanes(ScalarOf<L>* target, const L& value) {
+  if constexpr (lane_count<L> == 1) {
+    *target = value;
+  } else {
+    std::memcpy(target, &value.values, sizeof(L));
+  }
+}
+
+template <class L>
 ScalarOf<L> sum_lanes(const L& value) {
   ScalarOf<L> sum = 0;
   for (int lane = 0; lane < lane_count<L>; ++lane) sum += get_lane(value, lane);

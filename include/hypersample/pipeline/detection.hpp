@@ -39,7 +39,7 @@ struct Hypothesis {
 struct Detection : Estimate<float, human_size> {
   float score = 0;  ///< from 0 to 1: how sure it is that somebody is there
   /// Heaviest first, no two alike, with weights that sum to at most one.
-  std::vector<Hypothesis> hypotheses;
+  Storage<Hypothesis, 8> hypotheses;
 
   /// Puts the middle of the hips at the origin, for when the distance means nothing.
   void centre_on_hips() {

@@ -3,7 +3,7 @@
 // A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
 // detector_images.hpp. It has
 //   validate(), check(observation)      what is wrong with its settings, or with a frame
-//   find(observation, options)          the `Candidate`s: who may be there, and roughly where
+//   find(observation, options)          a span of `Candidate`s: who may be there, and roughly where
 //   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
 //   tuning(candidate)                   how that scorer is best searched
 //   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
@@ -23,11 +23,11 @@ struct Candidate {
   int person = 0;
   float score = 1;                       ///< from 0 to 1
   float share = 1;                       ///< of this reading among its rivals
-  std::vector<Vec3<float>> centres;      ///< guesses at the middle of the body
+  Storage<Vec3<float>, 2> centres;       ///< guesses at the middle of the body
   float scale = 1;                       ///< a guess at its size, from several views
   float heading = 0;                     ///< as `Ground::facing` takes it
   std::optional<Vec3<float>> viewpoint;  ///< the camera's position, if only one sees the person
-  std::vector<int> members;              ///< the cue's own numbers for what it saw of the person
+  Storage<int, 32> members;              ///< the cue's own numbers for what it saw of the person
 };
 
 struct CueTuning {
@@ -49,11 +49,19 @@ class Detector {
   /// The people in the frame, the surest first.
   template <class Observation>
   Result<std::vector<Detection>> detect(const Observation& observation) {
+    std::vector<Detection> people;
+    if (const Error error = detect(observation, people)) return error;
+    return people;
+  }
+
+  /// The same, into `people`. It allocates only when a frame needs more room than any before it.
+  template <class Observation>
+  [[nodiscard]] Error detect(const Observation& observation, std::vector<Detection>& people) {
+    people.clear();
     if (const Error error = options_.validate()) return error;
     if (const Error error = cue_.validate()) return error;
     if (const Error error = cue_.check(observation)) return error;
-    std::vector<Candidate> candidates = cue_.find(observation, options_);
-    std::vector<Detection> people;
+    const auto candidates = cue_.find(observation, options_);
     for (auto first = candidates.begin();
          first != candidates.end() && std::ssize(people) < options_.most_people;) {
       const auto last = std::find_if(first, candidates.end(),
@@ -61,7 +69,7 @@ class Detector {
       if (first->score >= options_.least_score) add_person(observation, {first, last}, people);
       first = last;
     }
-    return people;
+    return {};
   }
 
   Cue& cue() { return cue_; }
@@ -83,12 +91,13 @@ class Detector {
   void add_person(const Observation& observation, std::span<const Candidate> readings,
                   std::vector<Detection>& people) {
     constexpr float same_place = 0.2F;  // metres between roots
-    std::vector<Hypothesis> poses;
-    const Support<float> support = solve(observation, readings[0], poses);
+    poses_.clear();
+    const Support<float> support = solve(observation, readings[0]);
     const CueTuning tuning = cue_.tuning(readings[0]);
-    if (poses.empty() || !(support.explained > tuning.least_explained * support.observed)) return;
-    for (const Candidate& rival : readings.subspan(1)) solve(observation, rival, poses);
-    Detection found = summarise_poses(std::move(poses), tuning.deviation);
+    if (poses_.empty() || !(support.explained > tuning.least_explained * support.observed)) return;
+    for (const Candidate& rival : readings.subspan(1)) solve(observation, rival);
+    modes_.reserve(poses_.capacity());
+    Detection found = summarise_poses(poses_, tuning.deviation, modes_);
     found.score = readings[0].score;
     found.support = support;
     if (const auto& viewpoint = readings[0].viewpoint) {
@@ -100,13 +109,12 @@ class Detector {
     const auto repeats = [&](const Detection& other) {
       return norm(other.pose.position - found.pose.position) < same_place;
     };
-    if (std::ranges::none_of(people, repeats)) people.push_back(std::move(found));
+    if (std::ranges::none_of(people, repeats)) people.push_back(found);
   }
 
   /// Adds the reading's poses, and returns how well the best of them explains the frame.
   template <class Observation>
-  Support<float> solve(const Observation& observation, const Candidate& candidate,
-                       std::vector<Hypothesis>& poses) {
+  Support<float> solve(const Observation& observation, const Candidate& candidate) {
     const CueTuning tuning = cue_.tuning(candidate);
     search_.options = tuning.search;
     body_.reset_shape(candidate.scale);
@@ -136,12 +144,13 @@ class Detector {
     fit_scale(scorer, tuning.scale_reach / 2);
     if (tuning.polish) search_.polish(skeleton, scorer);
     if (!std::isfinite(search_.best().log_weight)) return {};
-    collect(skeleton, candidate, standing, poses);
+    collect(skeleton, candidate, standing);
     return support(scorer.scorer, kinematics_.place(skeleton, search_.best().pose));
   }
 
   void collect(const Skeleton<float>& skeleton, const Candidate& candidate,
-               const std::optional<Standing>& standing, std::vector<Hypothesis>& poses) {
+               const std::optional<Standing>& standing) {
+    poses_.reserve(2 * search_.most_trials());  // for a reading and its rival
     const auto tempered = [&](const PostureTrial& t) {
       return search_.options.temper * t.log_weight;
     };
@@ -150,7 +159,7 @@ class Detector {
       const float weight = std::exp(tempered(trial) - total);
       if (!(weight > 1e-4F)) continue;
       const PlacedPose<float> placed = kinematics_.place(skeleton, trial.pose);
-      Hypothesis& pose = poses.emplace_back(
+      Hypothesis& pose = poses_.emplace_back(
           Hypothesis{trial.pose, skeleton.scale, joints_of(placed), candidate.share * weight});
       if (!standing || !candidate.viewpoint) continue;
       const float factor = standing->enlargement(placed);
@@ -166,6 +175,8 @@ class Detector {
   PostureSearch search_;
   HumanBody body_ = human_body();
   Kinematics<float, human_size> kinematics_;
+  std::vector<Hypothesis> poses_;
+  std::vector<PoseMode> modes_;
 };
 
 }  // namespace hypersample

@@ -29,7 +29,7 @@ struct BlobBearing {
 
 /// The blobs of one person in one view or several.
 struct BlobGroup {
-  std::vector<BlobBearing> members;
+  Storage<BlobBearing, 32> members;
   Vec3<float> centre;  ///< these two only from several views, in the calibration's unit
   float size = 1;
 };
@@ -68,7 +68,7 @@ inline float grow(BlobGroup& group, std::span<const BlobBearing> blobs, int view
   for (int view = 0; view < views; ++view) {
     const auto fit = [&](const BlobBearing& b) { return b.view == view ? agreement(pair, b) : 0; };
     const BlobBearing& best = *std::ranges::max_element(blobs, {}, fit);
-    if (!(fit(best) > 0)) continue;
+    if (!(fit(best) > 0) || group.members.full()) continue;
     group.members.push_back(best);
     score += fit(best) * best.side;
   }
@@ -79,49 +79,72 @@ inline float grow(BlobGroup& group, std::span<const BlobBearing> blobs, int view
 
 }  // namespace detail
 
-/// Groups of several views first, the clearest first. If there are none, each blob alone.
-template <MaskRange Masks>
-std::vector<BlobGroup> group_blobs(const Rig<float>& rig, const Masks& masks) {
-  constexpr std::size_t most_per_view = 8;
-  std::vector<BlobBearing> blobs;
-  for (int view = 0; view < rig.size(); ++view) {
-    const Camera<float>& camera = rig[view];
-    const std::vector<Blob> found = find_blobs(masks[view]);
-    for (const Blob& blob : std::span(found).first(std::min(found.size(), most_per_view))) {
+/// It keeps its buffers.
+class BlobGrouper {
+ public:
+  /// Groups of several views first, the clearest first. If there are none, each blob alone.
+  template <MaskRange Masks>
+  std::span<const BlobGroup> operator()(const Rig<float>& rig, const Masks& masks) {
+    blobs_.clear();
+    blobs_.reserve(most_per_view * rig.size());
+    groups_.clear();
+    groups_.reserve(most_per_view * rig.size());
+    for (int view = 0; view < rig.size(); ++view) add_blobs(rig[view], view, masks[view]);
+    while (take_group(rig.size())) {
+    }
+    if (groups_.empty()) {
+      for (const BlobBearing& blob : blobs_) groups_.emplace_back().members.push_back(blob);
+    }
+    return groups_;
+  }
+
+  /// The result of the last call.
+  [[nodiscard]] std::span<const BlobGroup> groups() const { return groups_; }
+
+ private:
+  static constexpr std::size_t most_per_view = 8;
+
+  void add_blobs(const Camera<float>& camera, int view, const MaskView& mask) {
+    const std::span<const Blob> found = finder_(mask);
+    for (const Blob& blob : found.first(std::min(found.size(), most_per_view))) {
       const PixelRay<float> ray = camera.ray(blob.centre);
       const PixelRay<float> next = camera.ray(blob.centre + Vec2<float>{0, 4});
       if (!ray.valid || !next.valid) continue;
       const Vec3<float> direction = normalised(ray.direction);
       const float pixel = norm(normalised(next.direction) - direction) / 4;
-      blobs.push_back(
+      blobs_.push_back(
           {view, camera.position(), direction, pixel * std::sqrt(blob.area), pixel * blob.spread});
     }
   }
-  std::vector<BlobGroup> groups;
-  while (true) {
+
+  bool take_group(int views) {
     BlobGroup best;
     float best_score = 0;
-    for (const BlobBearing& a : blobs) {
-      for (const BlobBearing& b : blobs) {
+    for (const BlobBearing& a : blobs_) {
+      for (const BlobBearing& b : blobs_) {
         if (a.view >= b.view) continue;
-        BlobGroup group{{a, b}, {}, 1};
-        const float score = detail::grow(group, blobs, rig.size());
+        BlobGroup group;
+        group.members.push_back(a);
+        group.members.push_back(b);
+        const float score = detail::grow(group, blobs_, views);
         if (score > best_score) best = group;
         best_score = max(score, best_score);
       }
     }
-    if (best.members.empty()) break;
+    if (best.members.empty()) return false;
     for (const BlobBearing& used : best.members) {
-      std::erase_if(blobs, [&](const BlobBearing& blob) {
+      std::erase_if(blobs_, [&](const BlobBearing& blob) {
         return blob.view == used.view && norm(blob.direction - used.direction) == 0;
       });
     }
-    groups.push_back(best);
+    groups_.push_back(best);
+    return true;
   }
-  if (!groups.empty()) return groups;
-  for (const BlobBearing& blob : blobs) groups.push_back({{blob}, {}, 1});
-  return groups;
-}
+
+  BlobFinder finder_;
+  std::vector<BlobBearing> blobs_;
+  std::vector<BlobGroup> groups_;
+};
 
 /// The main person's median size relative to a generic body, in the calibration's unit, over the
 /// first frames in which two views agree on somebody: what `unit_for` takes. `read(frame)` gives
@@ -129,9 +152,10 @@ std::vector<BlobGroup> group_blobs(const Rig<float>& rig, const Masks& masks) {
 template <std::ranges::range Cameras, class Read>
 std::optional<float> size_in_masks(const Cameras& cameras, int frames, Read read) {
   const Rig<float> rig(cameras);
+  BlobGrouper group_blobs;
   std::vector<float> sizes;
   for (int frame = 0; frame < frames && sizes.size() < 3; ++frame) {
-    const std::vector<BlobGroup> groups = group_blobs(rig, read(frame));
+    const std::span<const BlobGroup> groups = group_blobs(rig, read(frame));
     if (!groups.empty() && groups[0].members.size() > 1) sizes.push_back(groups[0].size);
   }
   if (sizes.empty()) return std::nullopt;

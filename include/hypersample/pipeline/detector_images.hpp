@@ -3,6 +3,8 @@
 // result are refined jointly, as keypoints are.
 #pragma once
 
+#include <tuple>
+
 #include "hypersample/pipeline/detector_limb_search.hpp"
 #include "hypersample/pipeline/detector_poser.hpp"
 #include "hypersample/pipeline/detector_sightings.hpp"
@@ -65,24 +67,24 @@ class ImageCue {
   }
   [[nodiscard]] Error check(const auto& images) const { return check_images(rig_, images); }
 
-  std::vector<Candidate> find(const auto& images, const DetectorOptions& settings) {
+  std::span<const Candidate> find(const auto& images, const DetectorOptions& settings) {
     sighted_.people.clear();
     seen_.clear();
     for (int view = 0; view < rig_.size(); ++view) {
       if (images[view].empty()) continue;
       pyramids_[view].compute(images[view]);
-      for (const SeenPerson& person :
-           verify_windows(*model_, body_.skeleton(), pyramids_[view],
-                          windows_in(view, settings.ground), settings.least_score)) {
-        add(view, person);
-      }
+      find_windows(view, settings.ground);
+      verify_windows(*model_, body_.skeleton(), pyramids_[view], windows_, settings.least_score,
+                     verified_);
+      for (const SeenPerson& person : verified_) add(view, person);
     }
-    std::vector<Candidate> groups = sighted_.group(rig_);
-    std::ranges::stable_sort(groups, std::greater{},
-                             [](const Candidate& c) { return std::pair(!c.viewpoint, c.score); });
-    std::vector<Candidate> found;
-    for (const Candidate& group : groups) add_readings(group, settings.ground, found);
-    return found;
+    const std::span<Candidate> groups = sighted_.group(rig_);
+    std::ranges::sort(groups, std::greater{}, [](const Candidate& c) {
+      return std::tuple(!c.viewpoint, c.score, -c.person);
+    });
+    found_.clear();
+    for (const Candidate& group : groups) add_readings(group, settings.ground);
+    return found_;
   }
 
   Scorer bind(const auto& /*images*/, const Candidate& candidate,
@@ -138,14 +140,14 @@ class ImageCue {
  private:
   [[nodiscard]] GradientView view_of(int view) const { return {&rig_[view], &pyramids_[view]}; }
 
-  [[nodiscard]] std::vector<PersonWindow> windows_in(int view, const Ground& ground) const {
-    if (!known_hips) return WindowSearch(*model_, view_of(view), ground).find();
-    return {{upright_patch(rig_[view], *known_hips, ground.up), *known_hips, 100}};
+  void find_windows(int view, const Ground& ground) {
+    if (!known_hips) return WindowSearch(*model_, view_of(view), ground).find(windows_);
+    windows_.assign(1, {upright_patch(rig_[view], *known_hips, ground.up), *known_hips, 100});
   }
 
   void add(int view, const SeenPerson& seen) {
     seen_.push_back(seen);
-    SightedPerson& person = sighted_.people.emplace_back(SightedPerson{view, {}, seen.score});
+    SightedPerson& person = sighted_.add_person(view, seen.score);
     for (const Vec3<float>& joint : seen.reading.joints) {
       const PixelRay<float> ray = rig_[view].ray(seen.window.patch.to_pixel({joint.x, joint.y}));
       person.sightings.push_back(
@@ -154,22 +156,22 @@ class ImageCue {
     }
   }
 
-  void add_readings(Candidate candidate, const Ground& ground, std::vector<Candidate>& found) {
-    if (!candidate.viewpoint) return found.push_back(candidate);
+  void add_readings(Candidate candidate, const Ground& ground) {
+    if (!candidate.viewpoint) return found_.push_back(candidate);
     const SeenPerson seen = seen_[candidate.members[0]];
     const bool doubtful = seen.rival.share > options.least_rival;
     const float facing = ground.heading_towards(*candidate.viewpoint - seen.window.hips);
-    candidate.centres = {seen.window.hips};
+    candidate.centres.assign(1, seen.window.hips);
     candidate.heading = facing + seen.reading.heading;
     candidate.share = doubtful ? seen.reading.share : 1;
-    found.push_back(candidate);
+    found_.push_back(candidate);
     if (!doubtful) return;
     add(sighted_.people[candidate.members[0]].view,
         {seen.window, seen.rival, seen.reading, seen.score});
-    candidate.members = {static_cast<int>(seen_.size()) - 1};
+    candidate.members.assign(1, static_cast<int>(seen_.size()) - 1);
     candidate.heading = facing + seen.rival.heading;
     candidate.share = seen.rival.share;
-    found.push_back(candidate);
+    found_.push_back(candidate);
   }
 
   Rig<float> rig_;
@@ -178,6 +180,9 @@ class ImageCue {
   std::vector<GradientPyramid> pyramids_;
   SightedPeople sighted_;
   std::vector<SeenPerson> seen_;  // one for each of those people
+  std::vector<PersonWindow> windows_;
+  std::vector<SeenPerson> verified_;
+  std::vector<Candidate> found_;
 };
 
 }  // namespace hypersample

@@ -26,14 +26,12 @@ class KeypointCue {
     return reader_.check(detections);
   }
 
-  std::vector<Candidate> find(const Detections auto& detections,
-                              const DetectorOptions& /*options*/) {
+  std::span<const Candidate> find(const Detections auto& detections,
+                                  const DetectorOptions& /*options*/) {
     sighted_.people.clear();
     for (int view = 0; view < reader_.rig.size(); ++view) {
       for (int k = 0; k < reader_.people(detections, view); ++k) {
-        SightedPerson& person = sighted_.people.emplace_back();
-        person.view = view;
-        reader_.read(detections, view, k, person.sightings);
+        reader_.read(detections, view, k, sighted_.add_person(view).sightings);
       }
     }
     return sighted_.group(reader_.rig);

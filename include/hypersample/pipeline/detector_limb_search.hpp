@@ -32,20 +32,18 @@ class LimbSearch {
       body.set_prior(part, prior);
     }
     const Limbs<float, 2> limbs{body.skeleton(), human_limbs};
-    HyperSampleSet<Sample, KeepSamples, SampledProposal<Points, SkeletonNodes<Density, human_size>>,
-                   BoundElsewhere>
-        set({}, limb_proposal<Points, Density>(options.sampling), {});
-    set.reset(options.roots, prior_around(limbs.skeleton, pose));
+    set_.proposal() = limb_proposal<Points, Density>(options.sampling);
+    set_.reset(options.roots, prior_around(limbs.skeleton, pose));
     Random random;
-    for (Sample& sample : set.samples())
+    for (Sample& sample : set_.samples())
       sample.root.position += options.root_spread * random.normal3<float>();
     for (int round = 0; round < options.rounds; ++round)
-      set.step(limbs, scorer, {0, random.fork(round)});
+      set_.step(limbs, scorer, {0, random.fork(round)});
 
-    for (Sample& sample : set.samples()) sample.log_weight *= options.temper;
-    normalise_log_weights(set.samples(), &Sample::log_weight);
+    for (Sample& sample : set_.samples()) sample.log_weight *= options.temper;
+    normalise_log_weights(set_.samples(), &Sample::log_weight);
     HumanJoints mean{};
-    for (const Sample& sample : set.samples()) add_mean(limbs.skeleton, pose, sample, mean);
+    for (const Sample& sample : set_.samples()) add_mean(limbs.skeleton, pose, sample, mean);
     return mean;
   }
 
@@ -100,7 +98,10 @@ class LimbSearch {
     }
   }
 
+  using Proposal = SampledProposal<Points, SkeletonNodes<Density, human_size>>;
+
   Postures postures_;
+  HyperSampleSet<Sample, KeepSamples, Proposal, BoundElsewhere> set_{{}, Proposal(), {}};
   Kinematics<float, human_size> kinematics_;
 };
 

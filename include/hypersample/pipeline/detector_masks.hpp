@@ -1,8 +1,8 @@
 // The detector's cue for silhouettes: `Detector(MaskCue(cameras))`.
 #pragma once
 
-#include "hypersample/likelihood/containment.hpp"
 #include "hypersample/likelihood/contour.hpp"
+#include "hypersample/likelihood/silhouette_field.hpp"
 #include "hypersample/pipeline/detector.hpp"
 #include "hypersample/pipeline/detector_blobs.hpp"
 
@@ -14,59 +14,81 @@ class MaskCue {
  public:
   struct Scorer {
     ContourLikelihood<float>::Scorer contour;
-    std::span<const Containment> views;
+    std::span<const SilhouetteField> views;
     float weight = 1;
 
     template <class L, class Sink>
     L linearise(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
       const auto weighted = [&](const auto& term) { sink(term.scaled(weight)); };
-      L cost = contour.linearise(pose, stage, weighted);
-      for (const Containment& view : views) cost += view.linearise(pose, stage, weighted);
-      return weight * cost;
+      const L cost = contour.linearise(pose, stage, weighted);
+      return weight * (cost + contain(pose, stage, weighted));
     }
     [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
       return contour.support(pose);
+    }
+
+   private:
+    /// Two points on each capsule's axis should lie inside by some of its radius.
+    template <class L, class Sink>
+    L contain(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
+      constexpr float deviation = 0.014F;  // metres
+      const Skeleton<float>& skeleton = *pose.skeleton;
+      Containment<L> strays({3}, 1 / square(deviation * skeleton.scale), stage.widening);
+      for (const SilhouetteField& view : views) {
+        for (int c = 0; c < skeleton.capsule_count(); ++c) {
+          const Capsule& capsule = skeleton.capsules[c];
+          const Vec3<L>& start = pose.sites[capsule.start];
+          const Vec3<L> axis = pose.sites[capsule.end] - start;
+          const float margin =
+              0.6F * min(skeleton.sites[capsule.start].radius, skeleton.sites[capsule.end].radius);
+          for (const float along : {0.5F, 1.0F}) {
+            strays.add({c, along, start + L(along) * axis, margin}, view.plane(), view, sink);
+          }
+        }
+      }
+      return strays.cost();
     }
   };
 
   template <std::ranges::range Cameras>
   explicit MaskCue(const Cameras& cameras,
                    const ContourOptions& options = {.points = 90, .freedom = 4, .margin = 0.55F})
-      : rig_(cameras), contour_(rig_, options) {}
+      : rig_(cameras), contour_(rig_, options), fields_(rig_.size()) {}
 
   [[nodiscard]] Error validate() const { return contour_.validate(); }
   [[nodiscard]] Error check(const MaskRange auto& masks) const { return check_masks(rig_, masks); }
 
-  std::vector<Candidate> find(const MaskRange auto& masks, const DetectorOptions& options) {
-    groups_ = group_blobs(rig_, masks);
-    std::vector<Candidate> found;
-    for (int index = 0; index < std::ssize(groups_); ++index) {
-      const BlobGroup& group = groups_[index];
+  std::span<const Candidate> find(const MaskRange auto& masks, const DetectorOptions& options) {
+    const std::span<const BlobGroup> groups = grouper_(rig_, masks);
+    found_.clear();
+    for (int index = 0; index < std::ssize(groups); ++index) {
+      const BlobGroup& group = groups[index];
       Candidate candidate;
       candidate.person = index;
       if (group.members.size() > 1) {
-        candidate.centres = {group.centre};
+        candidate.centres.push_back(group.centre);
         candidate.scale = group.size;
       } else {
         place_alone(group.members[0], options.ground, candidate);
       }
       if (plausible_scale(candidate.scale) && !candidate.centres.empty())
-        found.push_back(candidate);
+        found_.push_back(candidate);
     }
-    return found;
+    return found_;
   }
 
   Scorer bind(const MaskRange auto& masks, const Candidate& candidate,
               const PlacedPose<float>& pose) {
     shown_.assign(rig_.size(), MaskView{});
-    containments_.clear();
-    for (const BlobBearing& blob : groups_[candidate.person].members) {
+    fields_.clear();
+    for (const BlobBearing& blob : grouper_.groups()[candidate.person].members) {
       shown_[blob.view] = masks[blob.view];
       const float distance = norm(pose.frames[0].pivot - blob.origin);
-      containments_.emplace_back(rig_[blob.view], shown_[blob.view],
-                                 blob.origin + distance * blob.direction, pose.skeleton->scale);
+      fields_.resize(fields_.size() + 1);
+      fields_.back().compute(rig_[blob.view], shown_[blob.view],
+                             blob.origin + distance * blob.direction, pose.skeleton->scale);
     }
-    return {contour_.bind(shown_, pose), containments_,
+    return {contour_.bind(shown_, pose), fields_,
             candidate.viewpoint ? weight_alone : weight_together};
   }
 
@@ -100,15 +122,16 @@ class MaskCue {
     // A generic body that looked this small would be far under the floor: it is a speck.
     const auto height = ground.height_of_viewpoint(blob.origin);
     if (height && -any * dot(blob.direction, ground.up) > 3 * *height) return;
-    candidate.centres = {blob.origin + standing * blob.direction};
+    candidate.centres.push_back(blob.origin + standing * blob.direction);
     if (any < 0.85F * standing) candidate.centres.push_back(blob.origin + any * blob.direction);
   }
 
   Rig<float> rig_;
   ContourLikelihood<float> contour_;
-  std::vector<BlobGroup> groups_;
+  BlobGrouper grouper_;
+  std::vector<Candidate> found_;
   std::vector<MaskView> shown_;
-  std::vector<Containment> containments_;
+  Storage<SilhouetteField> fields_;
 };
 
 }  // namespace hypersample

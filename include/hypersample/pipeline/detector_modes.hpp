@@ -26,34 +26,44 @@ inline bool face_one_way(const HumanPose& a, const HumanPose& b) {
 
 }  // namespace detail
 
-/// `poses` is not empty and its weights sum to one. `floor` is the deviation, in metres, that a
-/// joint has even where they all agree.
-inline Detection summarise_poses(std::vector<Hypothesis> poses, float floor) {
-  constexpr std::size_t most = 8;
-  constexpr float negligible = 1e-3F;  // of the heaviest
-  std::ranges::stable_sort(poses, std::greater{}, &Hypothesis::weight);
-  const float least = negligible * poses[0].weight;
-  std::erase_if(poses, [least](const Hypothesis& pose) { return pose.weight < least; });
+/// A pose that stands for all those like it, and their weight.
+struct PoseMode {
+  const Hypothesis* pose = nullptr;
+  float weight = 0;
+};
 
-  Detection result;
-  result.status = Status::tracked;
-  auto& modes = result.hypotheses;
+/// `poses` is not empty and its weights sum to one; it is reordered. `floor` is the deviation, in
+/// metres, that a joint has even where they all agree. `alike` is a workspace.
+inline Detection summarise_poses(std::span<Hypothesis> poses, float floor,
+                                 std::vector<PoseMode>& alike) {
+  constexpr float negligible = 1e-3F;  // of the heaviest
+  std::ranges::sort(poses, std::greater{}, &Hypothesis::weight);
+  const float least = negligible * poses[0].weight;
+  while (poses.back().weight < least) poses = poses.first(poses.size() - 1);
+
+  alike.clear();
   for (const Hypothesis& pose : poses) {
-    const auto mode = std::ranges::find_if(modes, [&](auto& m) { return detail::alike(m, pose); });
-    if (mode == modes.end()) {
-      modes.push_back(pose);
+    const auto mode =
+        std::ranges::find_if(alike, [&](auto& m) { return detail::alike(*m.pose, pose); });
+    if (mode == alike.end()) {
+      alike.push_back({&pose, pose.weight});
     } else {
       mode->weight += pose.weight;
     }
   }
-  std::ranges::stable_sort(modes, std::greater{}, &Hypothesis::weight);
+  std::ranges::sort(alike, std::greater{}, &PoseMode::weight);
+  Detection result;
+  result.status = Status::tracked;
+  auto& modes = result.hypotheses;
+  for (const auto& [pose, weight] : alike) {
+    if (!modes.full()) modes.push_back({pose->pose, pose->scale, pose->joints, weight});
+  }
   const auto weight_facing_as = [&](const Hypothesis& leader) {
     float sum = 0;
     for (const auto& pose : poses)
       sum += detail::face_one_way(pose.pose, leader.pose) ? pose.weight : 0;
     return sum;
   };
-  modes.resize(std::min(modes.size(), most));
   const Hypothesis& leader = *std::ranges::max_element(modes, {}, weight_facing_as);
   const float total = weight_facing_as(leader);
   result.pose = modes[0].pose;
@@ -73,6 +83,11 @@ inline Detection summarise_poses(std::vector<Hypothesis> poses, float floor) {
     result.covariances.push_back(to_eigen(covariance));
   }
   return result;
+}
+
+inline Detection summarise_poses(std::vector<Hypothesis> poses, float floor) {
+  std::vector<PoseMode> workspace;
+  return summarise_poses(poses, floor, workspace);
 }
 
 }  // namespace hypersample

@@ -123,34 +123,33 @@ struct SeenPerson {
   float score = 0;  ///< from 0 to 1
 };
 
-/// The cascade's last stage: the windows that score enough and are not inside a surer person, the
-/// surest first.
-inline std::vector<SeenPerson> verify_windows(const DetectorModel& model,
-                                              const Skeleton<float>& skeleton,
-                                              const GradientPyramid& pyramid,
-                                              std::span<const PersonWindow> windows,
-                                              float least_score) {
+/// The cascade's last stage. Leaves in `people` the windows that score enough and are not inside a
+/// surer person, the surest first.
+inline void verify_windows(const DetectorModel& model, const Skeleton<float>& skeleton,
+                           const GradientPyramid& pyramid, std::span<const PersonWindow> windows,
+                           float least_score, std::vector<SeenPerson>& people) {
   // The classifiers are far less sure of real people than of rendered ones, so a score of one half
   // lies just above what background reaches.
   const auto score_of = [](float log_odds) { return logistic((log_odds + 4.4F) / 3); };
-  std::vector<SeenPerson> all;
+  people.clear();
+  people.reserve(WindowSearch::most);
   for (const PersonWindow& window : windows) {
     if (score_of(window.log_odds) < least_score) continue;
     const auto [reading, rival] = read_window(model, skeleton, pyramid, window.patch);
     const float score = score_of(
         window.log_odds + 2 * parts_log_odds(model, skeleton, pyramid, window.patch, reading));
-    if (score >= least_score) all.push_back({window, reading, rival, score});
+    if (score >= least_score) people.push_back({window, reading, rival, score});
   }
-  std::ranges::stable_sort(all, std::greater{}, &SeenPerson::score);
-  std::vector<SeenPerson> kept;
-  for (const SeenPerson& person : all) {
+  std::ranges::sort(people, std::greater{}, &SeenPerson::score);
+  std::size_t kept = 0;
+  for (const SeenPerson& person : people) {
     const auto holds = [&](const SeenPerson& surer) {
       const Vec2<float> apart = surer.window.patch.from_pixel(person.window.patch.centre);
       return abs(apart.x) < 0.25F && abs(apart.y) < 0.8F;
     };
-    if (std::ranges::none_of(kept, holds)) kept.push_back(person);
+    if (std::ranges::none_of(std::span(people).first(kept), holds)) people[kept++] = person;
   }
-  return kept;
+  people.resize(kept);
 }
 
 }  // namespace hypersample

@@ -46,6 +46,9 @@ class PostureSearch {
   void begin(const Skeleton<float>& skeleton, const Scorer& scorer,
              std::span<const Vec3<float>> centres, float heading) {
     trials_.clear();
+    trials_.reserve(most_trials());
+    spare_.reserve(most_trials());
+    leaders_.reserve(options.kept);
     for (const Vec3<float>& centre : centres) {
       for (int turn = 0; turn < options.headings; ++turn) {
         const float angle = heading + 2 * std::numbers::pi_v<float> * static_cast<float>(turn) /
@@ -59,35 +62,35 @@ class PostureSearch {
   /// Every component at the best headings so far, then other limbs on the best of those.
   template <class Scorer>
   void widen(const Skeleton<float>& skeleton, const Scorer& scorer, Random random) {
-    const std::vector<PostureTrial> starts = leaders();
-    std::vector<PostureTrial> all;
-    for (const PostureTrial& start : starts) {
+    choose_leaders();
+    spare_.clear();
+    for (const PostureTrial& start : leaders_) {
       trials_.clear();
       add_whole(static_cast<int>(postures_.size()), start.centre, start.heading);
       solve(skeleton, scorer, 0);
       for (int limb = 4; limb > 0; --limb) vary_limb(skeleton, scorer, limb, start.heading, random);
-      all.insert(all.end(), trials_.begin(), trials_.end());
+      spare_.insert(spare_.end(), trials_.begin(), trials_.end());
     }
-    trials_ = std::move(all);
+    trials_.swap(spare_);
   }
 
   /// Gives the body the overall scale, within `reach` in its logarithm, at which the best trials
-  /// fit best, and keeps only those.
+  /// fit best.
   template <class Scorer>
   void fit_scale(HumanBody& body, const Scorer& scorer, float reach) {
-    std::ranges::stable_sort(trials_, std::greater{}, &PostureTrial::log_weight);
-    const std::vector<PostureTrial> tried(trials_.begin(),
-                                          trials_.begin() + std::min(8L, std::ssize(trials_)));
+    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    trials_.swap(spare_);
+    const auto tried = std::span(spare_).first(std::min<std::size_t>(8, spare_.size()));
     const float first = body.skeleton().scale;
     std::array<float, 7> fits{};
     const auto scale_at = [&](float step) { return first * std::exp(reach * (step - 3) / 3); };
     for (std::size_t step = 0; step < fits.size(); ++step) {
       body.reset_shape(scale_at(static_cast<float>(step)));
-      std::vector<PostureTrial> kept = std::exchange(trials_, tried);
+      trials_.assign(tried.begin(), tried.end());
       solve(body.skeleton(), scorer, 0);
       fits[step] = options.temper * best().log_weight;
-      trials_ = std::move(kept);
     }
+    trials_.swap(spare_);
     normalise_log_weights(fits);
     float mean = 0;
     for (float step = 0; const float fit : fits) mean += std::exp(fit) * step++;
@@ -97,11 +100,16 @@ class PostureSearch {
   /// Solves the leaders again around their own poses, which frees them from their components.
   template <class Scorer>
   void polish(const Skeleton<float>& skeleton, const Scorer& scorer) {
-    std::ranges::stable_sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
     trials_.resize(std::min<std::size_t>(trials_.size(), 32));
     solve(skeleton, scorer, 0, true);
   }
 
+  /// In any round, from two centres at most.
+  [[nodiscard]] std::size_t most_trials() const {
+    return std::max(2 * options.headings * options.first_postures,
+                    options.kept * (static_cast<int>(postures_.size()) + 4 * options.limb_trials));
+  }
   [[nodiscard]] std::span<const PostureTrial> trials() const { return trials_; }
   [[nodiscard]] const PostureTrial& best() const {
     return *std::ranges::max_element(trials_, {}, &PostureTrial::log_weight);
@@ -123,18 +131,17 @@ class PostureSearch {
     }
   }
 
-  [[nodiscard]] std::vector<PostureTrial> leaders() {
-    std::ranges::stable_sort(trials_, std::greater{}, &PostureTrial::log_weight);
-    std::vector<PostureTrial> found;
+  void choose_leaders() {
+    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    leaders_.clear();
     for (const PostureTrial& trial : trials_) {
       const auto same = [&](const PostureTrial& other) {
         return near(trial.heading, other.heading);
       };
-      if (std::ssize(found) < options.kept && std::ranges::none_of(found, same)) {
-        found.push_back(trial);
+      if (std::ssize(leaders_) < options.kept && std::ranges::none_of(leaders_, same)) {
+        leaders_.push_back(trial);
       }
     }
-    return found;
   }
 
   template <class Scorer>
@@ -231,7 +238,7 @@ class PostureSearch {
   HyperSampleSet<Sample, KeepSamples, GaussNewton<NativeLanes<float>, human_size>, BoundElsewhere>
       set_{{}, GaussNewton<NativeLanes<float>, human_size>(), {}};
   Kinematics<float, human_size> kinematics_;
-  std::vector<PostureTrial> trials_;
+  std::vector<PostureTrial> trials_, spare_, leaders_;
 };
 
 }  // namespace hypersample

@@ -19,18 +19,28 @@ struct SightedPerson {
 class SightedPeople {
  public:
   /// Each candidate's members are indices into `people`. Those seen from several views come first.
-  std::vector<Candidate> group(const Rig<float>& rig) {
-    std::vector<int> left(people.size());
-    std::iota(left.begin(), left.end(), 0);
-    std::vector<Candidate> found;
-    while (rig.size() > 1 && triangulate(rig, left, found)) {
+  std::span<Candidate> group(const Rig<float>& rig) {
+    left_.resize(people.size());
+    std::iota(left_.begin(), left_.end(), 0);
+    found_.clear();
+    while (rig.size() > 1 && triangulate(rig)) {
     }
     const auto size = [&](int k) {
-      return people[k].score * std::sqrt(Bearing<float>::of(people[k].sightings).spread);
+      return std::pair(people[k].score * std::sqrt(Bearing<float>::of(people[k].sightings).spread),
+                       -k);
     };
-    std::ranges::stable_sort(left, std::greater{}, size);
-    for (const int k : left) place_alone(rig, k, found);
-    return found;
+    std::ranges::sort(left_, std::greater{}, size);
+    for (const int k : left_) place_alone(rig, k);
+    return found_;
+  }
+
+  /// A new last person, whose sightings are still to be written.
+  SightedPerson& add_person(int view, float score = 1) {
+    people.resize(people.size() + 1);
+    people.back().view = view;
+    people.back().score = score;
+    people.back().sightings.clear();
+    return people.back();
   }
 
   /// Valid until the next call.
@@ -42,15 +52,14 @@ class SightedPeople {
     return {views_, {options.freedom}, options.swap_cost, 1.0F / human_size.landmarks};
   }
 
-  std::vector<SightedPerson> people;
+  Storage<SightedPerson> people;
 
  private:
-  void add(Candidate candidate, std::vector<int> members, std::vector<Candidate>& found) {
-    candidate.person = static_cast<int>(found.size());
+  void add(Candidate candidate) {
+    candidate.person = static_cast<int>(found_.size());
     candidate.score = 0;
-    for (const int k : members) candidate.score = max(candidate.score, people[k].score);
-    candidate.members = std::move(members);
-    found.push_back(std::move(candidate));
+    for (const int k : candidate.members) candidate.score = max(candidate.score, people[k].score);
+    found_.push_back(candidate);
   }
 
   /// The mean distance of the midpoints from the person's rays.
@@ -70,10 +79,10 @@ class SightedPeople {
     return sum / count;
   }
 
-  bool triangulate(const Rig<float>& rig, std::vector<int>& left, std::vector<Candidate>& found) {
+  bool triangulate(const Rig<float>& rig) {
     const Skeleton<float> skeleton = body_.skeleton();
     finder_.begin(rig, skeleton.landmark_count());
-    for (const int k : left) {
+    for (const int k : left_) {
       const auto& sightings = people[k].sightings;
       finder_.add(skeleton, people[k].view, sightings, Bearing<float>::of(sightings), false);
     }
@@ -84,30 +93,30 @@ class SightedPeople {
     const auto alignment = align(typical, cloud);
     if (!size || !alignment || !plausible_scale(*size)) return false;
 
-    std::vector<int> chosen;
+    Candidate candidate;
+    auto& chosen = candidate.members;
     for (int view = 0; view < rig.size(); ++view) {
       const auto apart = [&](int k) {
         return people[k].view == view ? distance(rig[view].position(), people[k], cloud, skeleton)
                                       : 1;
       };
-      const auto nearest = std::ranges::min_element(left, {}, apart);
-      if (nearest == left.end() || apart(*nearest) > 0.2F * *size) continue;
+      const auto nearest = std::ranges::min_element(left_, {}, apart);
+      if (nearest == left_.end() || apart(*nearest) > 0.2F * *size) continue;
       chosen.push_back(*nearest);
-      left.erase(nearest);
+      left_.erase(nearest);
     }
     if (chosen.size() < 2) {
-      left.insert(left.end(), chosen.begin(), chosen.end());
+      left_.insert(left_.end(), chosen.begin(), chosen.end());
       return false;
     }
-    Candidate candidate;
-    candidate.centres = {alignment->centre};
+    candidate.centres.push_back(alignment->centre);
     candidate.scale = *size;
-    add(std::move(candidate), std::move(chosen), found);
+    add(candidate);
     return true;
   }
 
   /// At the distance where a generic body looks as large.
-  void place_alone(const Rig<float>& rig, int k, std::vector<Candidate>& found) {
+  void place_alone(const Rig<float>& rig, int k) {
     constexpr int least_points = 6;
     const Skeleton<float> skeleton = body_.skeleton();
     const PlacedPose<float> typical = kinematics_.place(skeleton, HumanPose::typical(skeleton));
@@ -125,14 +134,17 @@ class SightedPeople {
     const float spread = std::sqrt(squares / count - dot(sum, sum) / square(count));
     Candidate candidate;
     candidate.viewpoint = rig[people[k].view].position();
-    candidate.centres = {*candidate.viewpoint + spread / bearing.spread * bearing.direction};
-    add(std::move(candidate), {k}, found);
+    candidate.centres.push_back(*candidate.viewpoint + spread / bearing.spread * bearing.direction);
+    candidate.members.push_back(k);
+    add(candidate);
   }
 
   HumanBody body_ = human_body();
   Kinematics<float, human_size> kinematics_;
   PersonFinder<float, dynamic, dynamic> finder_;
-  std::vector<SightedView<float>> views_;
+  Storage<SightedView<float>, 32> views_;
+  std::vector<int> left_;  // people in no candidate yet
+  std::vector<Candidate> found_;
 };
 
 }  // namespace hypersample

@@ -9,7 +9,7 @@
 namespace hypersample {
 
 /// For `human_body()`. With two cameras or more it needs no floor; with one it takes the floor to
-/// pass through the origin. Unlike the tracker, it allocates.
+/// pass through the origin. Its first search allocates.
 class DetectorStarter {
  public:
   static constexpr bool automatic = true;
@@ -31,9 +31,9 @@ class DetectorStarter {
       return nullptr;
     }
     doubted_for_ = 0;
-    const auto people = detector_.detect(erase_shadows_(ground_, rig_, masks));
-    if (!people || people->empty()) return nullptr;
-    const Detection& found = *std::ranges::min_element(*people, {}, [&](const Detection& person) {
+    if (detector_.detect(erase_shadows_(ground_, rig_, masks), people_) || people_.empty())
+      return nullptr;
+    const Detection& found = *std::ranges::min_element(people_, {}, [&](const Detection& person) {
       return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
     });
     if (found.support.observed < least_views_) return nullptr;
@@ -67,6 +67,7 @@ class DetectorStarter {
   HeadingCheck<HumanBody> heading_;
   ShadowEraser erase_shadows_;
   Detector<MaskCue> detector_;
+  std::vector<Detection> people_;
   float least_views_;
   HumanPose pose_;
   Kinematics<float, human_size> kinematics_;

@@ -20,18 +20,18 @@ struct PersonWindow {
 
 class WindowSearch {
  public:
+  static constexpr std::size_t most = 150;  ///< windows found
+
   WindowSearch(const DetectorModel& model, const GradientView& view, const Ground& ground)
       : model_(&model), view_(view), ground_(ground) {}
 
-  /// The surest first. It looks for people from 70 pixels, or an eighth of the image's shorter
-  /// side, to a little more than its longer side.
-  [[nodiscard]] std::vector<PersonWindow> find() const {
-    constexpr std::size_t most = 150;
-    std::vector<PersonWindow> windows = scan();
-    keep_distinct(windows, 0.2F, 0.25F, most);
+  /// Replaces `windows`, the surest first. It looks for people from 70 pixels, or an eighth of the
+  /// image's shorter side, to a little more than its longer side.
+  void find(std::vector<PersonWindow>& windows) const {
+    scan(windows);
+    keep_distinct(windows, 0.2F, 0.25F);
     for (PersonWindow& window : windows) settle(window);
-    keep_distinct(windows, 0.25F, 0.5F, most);
-    return windows;
+    keep_distinct(windows, 0.25F, 0.5F);
   }
 
  private:
@@ -53,17 +53,19 @@ class WindowSearch {
     return PersonWindow{upright_patch(camera, hips, ground_.up), hips, log_odds};
   }
 
-  [[nodiscard]] std::vector<PersonWindow> scan() const {
+  void scan(std::vector<PersonWindow>& windows) const {
     constexpr float step = 0.13F, growth = 1.17F;  // metres, and from one scale to the next
     constexpr float least_prior = -4.5F;
     const auto size = cast<float>(Vec2<int>{view_.camera->width, view_.camera->height});
     const float least = max(42.0F, max(min(size.x, size.y) / 14, max(size.x, size.y) / 60));
-    std::vector<PersonWindow> windows;
+    windows.clear();
+    std::size_t places = 0;
     for (int level = 0;; ++level) {
       const float scale = least * std::pow(growth, static_cast<float>(level));
-      if (1.5F * scale > max(size.x, size.y)) return windows;
+      if (1.5F * scale > max(size.x, size.y)) return;
       const Vec2<int> cells =
           map(size, [&](float side) { return static_cast<int>(side / (step * scale)); });
+      windows.reserve(places += cells.x * cells.y);
       for (int cell = 0; cell < cells.x * cells.y; ++cell) {
         const Vec2<float> place = cast<float>(Vec2<int>{cell % cells.x, cell / cells.x});
         auto window = window_at(step * scale * (place + Vec2<float>{0.5F, 0.5F}), scale);
@@ -98,19 +100,20 @@ class WindowSearch {
   }
 
   /// Drops a window that is within `reach` metres across and a log scale of `growth` of a better.
-  static void keep_distinct(std::vector<PersonWindow>& windows, float reach, float growth,
-                            std::size_t most) {
-    std::ranges::stable_sort(windows, std::greater{}, &PersonWindow::log_odds);
-    std::vector<PersonWindow> kept;
+  static void keep_distinct(std::vector<PersonWindow>& windows, float reach, float growth) {
+    std::ranges::sort(windows, std::greater{}, &PersonWindow::log_odds);
+    std::size_t kept = 0;
     for (const PersonWindow& window : windows) {
       const auto hides = [&](const PersonWindow& better) {
         const Vec2<float> apart = better.patch.from_pixel(window.patch.centre);
         return abs(apart.x) < reach && abs(apart.y) < 2 * reach &&
                abs(std::log(window.patch.scale / better.patch.scale)) < growth;
       };
-      if (kept.size() < most && std::ranges::none_of(kept, hides)) kept.push_back(window);
+      if (kept < most && std::ranges::none_of(std::span(windows).first(kept), hides)) {
+        windows[kept++] = window;
+      }
     }
-    windows = std::move(kept);
+    windows.resize(kept);
   }
 
   const DetectorModel* model_;

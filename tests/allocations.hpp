@@ -1,0 +1,37 @@
+// Counts allocations at the level of malloc, which both operator new and Eigen go through. Only one
+// source of a program may include it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+namespace test {
+inline std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables)
+}
+
+// NOLINTBEGIN(*-naming, *-inconsistent-declaration-parameter-name, *-definitions-in-headers)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
+  ++test::allocations;
+}
+#else
+extern "C" {
+void* __libc_malloc(std::size_t size);
+void* __libc_calloc(std::size_t count, std::size_t size);
+void* __libc_memalign(std::size_t alignment, std::size_t size);
+
+void* malloc(std::size_t size) noexcept {
+  ++test::allocations;
+  return __libc_malloc(size);
+}
+void* calloc(std::size_t count, std::size_t size) noexcept {
+  ++test::allocations;
+  return __libc_calloc(count, size);
+}
+void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+  ++test::allocations;
+  return __libc_memalign(alignment, size);
+}
+}
+#endif
+// NOLINTEND(*-naming, *-inconsistent-declaration-parameter-name, *-definitions-in-headers)
