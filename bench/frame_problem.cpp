@@ -43,7 +43,7 @@ void observe(Likelihood& likelihood, const simulation::Keypoints& keypoints,
     view.origin = scorer.views[v].origin;
     for (int k = 0; k < skeleton.landmark_count(); ++k) {
       const hs::Landmark& landmark = skeleton.landmarks[k];
-      const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group];
+      const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
       view.sightings.push_back(scorer.views[v].sightings[swapped ? landmark.mirror : k]);
     }
   }
@@ -60,7 +60,7 @@ std::vector<FrameProblem> record_problems(const Footage& footage) {
     const simulation::HumanBody body = tracker->body();
     const auto& estimate = tracker->update(frame / footage.rate, footage.keypoints[frame]);
     if (estimate.status != hs::Status::tracked) continue;
-    auto proposal = tracker->engine().set.proposal();
+    const auto& proposal = tracker->engine().set.proposal();
     problems.push_back(
         {frame, body, {}, {}, proposal.options, first_prediction(proposal.batch_of(0))});
     observe(likelihood, footage.keypoints[frame], problems.back());
@@ -89,9 +89,11 @@ simulation::HumanPose ReferenceSolver::solve(const FrameProblem& problem) {
 
 double ReferenceSolver::cost(const FrameProblem& problem, const simulation::HumanPose& pose) {
   solve(problem);  // leaves the prediction in the batch
-  auto& batch = proposal_.batch_of(0);
-  batch.pose = pose;
-  return proposal_.linearise(batch, problem.body.skeleton(), bind(problem), {}, batch.solver);
+  hs::PoseProblem<float, hs::human_size> posed = proposal_.batch_of(0);
+  posed.pose = pose;
+  hs::PoseEquations<float, hs::human_size> equations;
+  return proposal_.linearise(problem.body.skeleton(), bind(problem), {}, posed, equations,
+                             equations.tree);
 }
 
 }  // namespace bench

@@ -45,7 +45,9 @@ TEST_CASE("a prediction term's gradient is its cost's, and its step lands on the
   const hs::Vec3<double> offset = 3.0 * random.normal3<double>();
   const hs::Sym3<double> information = test::random_matrix(random);
   const auto term = [&](const hs::Vec3<double>& change) {
-    return hs::prediction_term(offset + change, information, {6}, true);
+    const hs::StudentLoss<double, 3> loss{6};
+    const auto [quadratic, squared] = hs::prediction_term(offset + change, information, loss);
+    return hs::PriorTerm<double>{quadratic, loss.cost(squared)};
   };
   const auto [quadratic, cost] = term({});
   CHECK(cost == Approx(4.5 * std::log1p(dot(offset, information * offset) / 6)));

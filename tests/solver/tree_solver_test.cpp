@@ -123,11 +123,9 @@ TEMPLATE_TEST_CASE("the tree solve equals the dense solve", "", float, double, F
                            covariance.block<3, 3>(3 * i, 3 * i)) < tolerance);
     }
     for (int site = 0; site < problems.skeleton.site_count(); ++site) {
-      const int part = problems.skeleton.sites[site].part;
-      const auto arm = problems.placed.sites[site] - problems.placed.frames[part].pivot;
       const Eigen::MatrixXd rows = oracle.site_jacobian(site).leftCols(size);
       const Eigen::MatrixXd expected = rows * covariance * rows.transpose();
-      CHECK(relative_error(to_eigen(extract(solver.site_covariance(part, arm), lane)), expected) <
+      CHECK(relative_error(to_eigen(extract(solver.site_covariance(site), lane)), expected) <
             tolerance);
     }
   }
@@ -157,10 +155,9 @@ TEMPLATE_TEST_CASE("the shape's equations are the dense Schur complement", "", d
   const std::span<const int> rows = equations.parameters();
   CHECK(std::ranges::all_of(rows, is_free));
   for (int i = 0; i < std::ssize(rows); ++i) {
-    gradient[rows[i]] -= equations.gradient()[i];
+    gradient[rows[i]] -= equations.system.right()[i];
     for (int j = 0; j <= i; ++j) {
-      information(rows[j], rows[i]) = information(rows[i], rows[j]) -=
-          equations.information()(i, j);
+      information(rows[j], rows[i]) = information(rows[i], rows[j]) -= equations.system.row(j)[i];
     }
   }
   for (int k = 0; k < count; ++k) {

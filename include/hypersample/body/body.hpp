@@ -13,6 +13,7 @@ namespace hypersample {
 struct BodySize {
   int parts = dynamic, sites = dynamic, landmarks = dynamic, capsules = dynamic;
   int shape = dynamic, modes = dynamic;
+  int bones = shape;  ///< the shape parameters that move a landmark, the scale included
 
   /// The capacity for one item per part other than the root.
   [[nodiscard]] constexpr int joints() const { return parts == dynamic ? dynamic : parts - 1; }
@@ -25,14 +26,14 @@ class Body {
   using Scalar = S;
   static constexpr BodySize size = Size;
 
-  explicit Body(Name root = Name("root"), const JointPrior<S>& root_prior = {},
-                const MotionPrior<S>& motion = {})
+  constexpr explicit Body(Name root = Name("root"), const JointPrior<S>& root_prior = {},
+                          const MotionPrior<S>& motion = {})
       : motion_(motion) {
     parts_.push_back({.name = root, .prior = root_prior});
     add_shape_parameter(S(0.1), false);
   }
 
-  int add_site(int part, const Vec3<S>& position, S radius = 0) {
+  constexpr int add_site(int part, const Vec3<S>& position, S radius = 0) {
     require(part >= 0 && part < parts_.size(), "add_site: no such part");
     if (parts_[part].tip < 0) parts_[part].tip = sites_.size();
     sites_.push_back({part, scale_ * position, scale_ * radius, position, radius});
@@ -40,47 +41,48 @@ class Body {
   }
 
   /// A child of the part that carries the site `pivot`.
-  int add_part(Name name, int pivot, const JointPrior<S>& prior = {}) {
+  constexpr int add_part(Name name, int pivot, const JointPrior<S>& prior = {}) {
     parts_.push_back({.name = name, .parent = part_of(pivot), .pivot = pivot, .prior = prior});
-    return parts_.size() - 1;
+    return sites_[pivot].child = parts_.size() - 1;
   }
 
-  int add_landmark(Name name, int site) {
+  constexpr int add_landmark(Name name, int site) {
     part_of(site);
     require(skeleton().find_landmark(name.view()) < 0, "add_landmark: the name is taken");
     landmarks_.push_back({.name = name, .site = site});
     return landmarks_.size() - 1;
   }
 
-  void add_capsule(int start, int end) {
+  constexpr void add_capsule(int start, int end) {
     require(part_of(start) == part_of(end), "add_capsule: the ends are on different parts");
     insert_ordered(capsules_, {part_of(start), start, end}, &Capsule::part);
   }
 
-  int add_shape_parameter(S deviation, bool skeletal) {
+  constexpr int add_shape_parameter(S deviation, bool skeletal) {
     require(deviation > 0, "add_shape_parameter: the deviation is not positive");
     shape_.push_back({0, deviation, skeletal});
     return shape_.size() - 1;
   }
 
-  void add_shape_mode(const ShapeMode<S>& mode) {
+  constexpr void add_shape_mode(const ShapeMode<S>& mode) {
     part_of(mode.site);
     require(mode.parameter > 0 && mode.parameter < shape_.size(), "no such shape parameter");
     insert_ordered(modes_, mode, &ShapeMode<S>::site);
   }
 
-  void mirror_parts(int left, int right) { pair(parts_, left, right); }
+  constexpr void mirror_parts(int left, int right) { pair(parts_, left, right); }
 
-  void mirror_landmarks(int left, int right, int group) {
+  constexpr void mirror_landmarks(int left, int right, int group) {
     require(group >= 0 && group < Skeleton<S>::max_groups, "there are at most 8 mirror groups");
     pair(landmarks_, left, right);
     landmarks_[left].group = landmarks_[right].group = group;
   }
 
-  void set_prior(int part, const JointPrior<S>& prior) { parts_[part].prior = prior; }
+  constexpr void set_prior(int part, const JointPrior<S>& prior) { parts_[part].prior = prior; }
 
   /// One prior per part, as `learn_prior` gives them.
-  void set_priors(std::span<const JointPrior<double>> joints, const MotionPrior<double>& motion) {
+  constexpr void set_priors(std::span<const JointPrior<double>> joints,
+                            const MotionPrior<double>& motion) {
     require(std::ssize(joints) == parts_.size(), "set_priors: the priors are of another body");
     for (int part = 0; part < parts_.size(); ++part) set_prior(part, joints[part].cast<S>());
     motion_ = {static_cast<S>(motion.step), static_cast<S>(motion.exponent)};
@@ -113,8 +115,12 @@ class Body {
   void multiply_lengths(S factor) {
     require(factor > 0, "multiply_lengths: the factor is not positive");
     for (Site<S>& site : sites_) {
-      site = {site.part, factor * site.position, factor * site.radius,
-              factor * site.generic_position, factor * site.generic_radius};
+      site = {site.part,
+              factor * site.position,
+              factor * site.radius,
+              factor * site.generic_position,
+              factor * site.generic_radius,
+              site.child};
     }
     for (ShapeMode<S>& mode : modes_) {
       mode = {mode.site, mode.parameter, factor * mode.direction, factor * mode.radius};
@@ -126,25 +132,26 @@ class Body {
   [[nodiscard]] bool fitted() const { return fitted_; }
   void set_fitted(bool fitted) { fitted_ = fitted; }
 
-  [[nodiscard]] Skeleton<S> skeleton() const {
+  [[nodiscard]] constexpr Skeleton<S> skeleton() const {
     return {parts_, sites_, landmarks_, capsules_, modes_, shape_, motion_, scale_};
   }
 
  private:
-  int part_of(int site) const {  // NOLINT(*-nodiscard): also called for the check alone
+  constexpr int part_of(int site) const {  // NOLINT(*-nodiscard): also called for the check alone
     require(site >= 0 && site < sites_.size(), "no such site");
     return sites_[site].part;
   }
 
   template <class Items>
-  static void pair(Items& items, int a, int b) {
+  static constexpr void pair(Items& items, int a, int b) {
     require(a != b && std::min(a, b) >= 0 && std::max(a, b) < items.size(), "cannot mirror these");
     items[a].mirror = b;
     items[b].mirror = a;
   }
 
   template <class Items, class Key>
-  static void insert_ordered(Items& items, const typename Items::value_type& item, Key key) {
+  static constexpr void insert_ordered(Items& items, const typename Items::value_type& item,
+                                       Key key) {
     items.push_back(item);
     for (int i = items.size() - 1; i > 0 && item.*key < items[i - 1].*key; --i) {
       std::swap(items[i], items[i - 1]);

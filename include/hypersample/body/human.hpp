@@ -9,15 +9,20 @@
 
 namespace hypersample {
 
-inline constexpr BodySize human_size{
-    .parts = 14, .sites = 70, .landmarks = 27, .capsules = 21, .shape = 101, .modes = 193};
+inline constexpr BodySize human_size{.parts = 14,
+                                     .sites = 70,
+                                     .landmarks = 27,
+                                     .capsules = 21,
+                                     .shape = 101,
+                                     .modes = 193,
+                                     .bones = 37};
 
 namespace detail {
 
 enum HumanGroup : std::uint8_t { arms_group, legs_group, face_group };
 
 template <class Builder>
-void add_human_head(Builder& b, Pair neck) {
+constexpr void add_human_head(Builder& b, Pair neck) {
   const Pair head = b.part("Head", neck);
   b.landmark("Head", b.joint(head, {0, 0.215, 0.02}, {0, 0.025, 0.025}));
   b.landmark("Nose", b.joint(head, {0, 0.08, 0.135}, {0, 0.02, 0.02}));
@@ -32,7 +37,7 @@ void add_human_head(Builder& b, Pair neck) {
 }
 
 template <class Builder>
-void add_human_arms(Builder& b, Pair shoulder) {
+constexpr void add_human_arms(Builder& b, Pair shoulder) {
   const Pair upper = b.part("UpperArm", shoulder);
   const Pair elbow = b.landmark("Elbow", b.joint(upper, {0, -0.27, 0}, {0, 0.025, 0}), arms_group);
   const Pair upper_end = b.ball(upper, {0, -0.27, 0}, 0.043, {}, 0.012);
@@ -50,7 +55,7 @@ void add_human_arms(Builder& b, Pair shoulder) {
 }
 
 template <class Builder>
-void add_human_legs(Builder& b, Pair hip) {
+constexpr void add_human_legs(Builder& b, Pair hip) {
   const Pair thigh = b.part("Thigh", hip);
   const Pair knee = b.landmark("Knee", b.joint(thigh, {0, -0.41, 0}, {0, 0.025, 0}), legs_group);
   const Pair thigh_end = b.ball(thigh, {0, -0.41, 0}, 0.062, {0.008, 0, 0.008}, 0.015);
@@ -73,9 +78,10 @@ void add_human_legs(Builder& b, Pair hip) {
 
 }  // namespace detail
 
-/// `human_body<double, BodySize{}>()` gives the same body with sizes chosen at run time.
+/// `human_body<double, BodySize{}>()` gives the same body with sizes chosen at run time. As a
+/// `constexpr` variable, the body is a table in read-only memory.
 template <class S = float, BodySize Size = human_size>
-Body<S, Size> human_body() {
+constexpr Body<S, Size> human_body() {
   Body<S, Size> body(Name("Pelvis"));
   MirroredBuilder b(body);
 

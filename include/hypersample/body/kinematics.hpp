@@ -1,6 +1,7 @@
 // From joint rotations to positions in the world, for one pose or one pose per lane.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "hypersample/body/body.hpp"
@@ -78,22 +79,37 @@ struct PlacedPose {
   }
 };
 
+/// What of a body a likelihood reads, and so can tell the shape of.
+enum class Reach : std::uint8_t {
+  landmarks,  ///< and the parts' frames
+  surface     ///< every site
+};
+
 /// Forward kinematics, and the memory behind the view that it returns.
 template <class L, BodySize Size = BodySize{}>
 class Kinematics {
  public:
-  PlacedPose<L> place(const Skeleton<ScalarOf<L>>& skeleton, const Pose<L, Size.parts>& pose) {
+  void reserve(const Skeleton<ScalarOf<L>>& skeleton) {
     frames_.resize(skeleton.part_count());
     sites_.resize(skeleton.site_count());
+  }
+
+  /// Sites beyond `reach` are left as they were.
+  PlacedPose<L> place(const Skeleton<ScalarOf<L>>& skeleton, const Pose<L, Size.parts>& pose,
+                      Reach reach = Reach::surface) {
+    reserve(skeleton);
     frames_[0] = {pose.rotations[0].matrix(), pose.position};
     for (int i = 1; i < skeleton.part_count(); ++i) {
       const auto& part = skeleton.parts[i];
       const Frame<L>& parent = frames_[part.parent];
-      frames_[i] = {parent.axes * pose.rotations[i].matrix(),
-                    parent.to_world(skeleton.sites[part.pivot].position)};
+      sites_[part.pivot] = parent.to_world(skeleton.sites[part.pivot].position);
+      frames_[i] = {parent.axes * pose.rotations[i].matrix(), sites_[part.pivot]};
     }
-    for (int i = 0; i < skeleton.site_count(); ++i) {
-      sites_[i] = frames_[skeleton.sites[i].part].to_world(skeleton.sites[i].position);
+    const bool all = reach == Reach::surface;
+    for (int k = 0; k < (all ? skeleton.site_count() : skeleton.landmark_count()); ++k) {
+      const int i = all ? k : skeleton.landmarks[k].site;
+      const auto& site = skeleton.sites[i];
+      if (site.child < 0) sites_[i] = frames_[site.part].to_world(site.position);
     }
     return placed(skeleton);
   }

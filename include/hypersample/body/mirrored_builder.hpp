@@ -11,7 +11,7 @@ namespace hypersample {
 struct Pair {
   int left = 0, right = left;
 
-  [[nodiscard]] bool single() const { return left == right; }
+  [[nodiscard]] constexpr bool single() const { return left == right; }
 };
 
 /// Both sides share every shape parameter, so a fitted body stays symmetric. Takes doubles
@@ -21,24 +21,24 @@ class MirroredBuilder {
  public:
   using S = typename TheBody::Scalar;
 
-  explicit MirroredBuilder(TheBody& body) : body_(&body) {}
+  constexpr explicit MirroredBuilder(TheBody& body) : body_(&body) {}
 
   /// A site, paired unless both it and its part lie on the midline. `give` is the prior deviation
   /// of its position per axis; zero fixes that axis.
-  Pair joint(Pair part, const Vec3<double>& position, const Vec3<double>& give = {}) {
+  constexpr Pair joint(Pair part, const Vec3<double>& position, const Vec3<double>& give = {}) {
     return site(part, position, 0, give, true);
   }
 
   /// A capsule's end, with a radius that is free by `radius_give`.
-  Pair ball(Pair part, const Vec3<double>& position, double radius, const Vec3<double>& give,
-            double radius_give) {
+  constexpr Pair ball(Pair part, const Vec3<double>& position, double radius,
+                      const Vec3<double>& give, double radius_give) {
     const Pair result = site(part, position, radius, give, false);
     mode(result, body_->add_shape_parameter(static_cast<S>(radius_give), false), {}, 1);
     return result;
   }
 
   /// Makes `follower` move with the skeletal parameters of `leader`, by this fraction.
-  void follow(Pair follower, Pair leader, double fraction = 1) {
+  constexpr void follow(Pair follower, Pair leader, double fraction = 1) {
     const auto count = body_->skeleton().modes_of(leader.left).size();
     for (std::size_t i = 0; i < count; ++i) {
       const ShapeMode<S> led = body_->skeleton().modes_of(leader.left)[i];
@@ -46,7 +46,7 @@ class MirroredBuilder {
     }
   }
 
-  Pair part(std::string_view name, Pair pivot) {
+  constexpr Pair part(std::string_view name, Pair pivot) {
     if (pivot.single()) return {body_->add_part(Name(name), pivot.left)};
     const Pair result{body_->add_part(Name("L", name), pivot.left),
                       body_->add_part(Name("R", name), pivot.right)};
@@ -55,7 +55,7 @@ class MirroredBuilder {
   }
 
   /// Returns `site`. A paired landmark belongs to the mirror group `group`.
-  Pair landmark(std::string_view name, Pair site, int group = 0) {
+  constexpr Pair landmark(std::string_view name, Pair site, int group = 0) {
     if (site.single()) {
       body_->add_landmark(Name(name), site.left);
     } else {
@@ -65,19 +65,21 @@ class MirroredBuilder {
     return site;
   }
 
-  void capsule(Pair start, Pair end) {
+  constexpr void capsule(Pair start, Pair end) {
     body_->add_capsule(start.left, end.left);
     if (!start.single() || !end.single()) body_->add_capsule(start.right, end.right);
   }
 
   /// One capsule from the left of `ends` to its right.
-  void bar(Pair ends) { body_->add_capsule(ends.left, ends.right); }
+  constexpr void bar(Pair ends) { body_->add_capsule(ends.left, ends.right); }
 
  private:
-  static Vec3<S> mirrored(const Vec3<double>& v) { return cast<S>(Vec3<double>{-v.x, v.y, v.z}); }
+  static constexpr Vec3<S> mirrored(const Vec3<double>& v) {
+    return cast<S>(Vec3<double>{-v.x, v.y, v.z});
+  }
 
-  Pair site(Pair part, const Vec3<double>& position, double radius, const Vec3<double>& give,
-            bool skeletal) {
+  constexpr Pair site(Pair part, const Vec3<double>& position, double radius,
+                      const Vec3<double>& give, bool skeletal) {
     Pair result{body_->add_site(part.left, cast<S>(position), static_cast<S>(radius))};
     if (!part.single() || position.x != 0) {
       result.right = body_->add_site(part.right, mirrored(position), static_cast<S>(radius));
@@ -89,7 +91,7 @@ class MirroredBuilder {
     return result;
   }
 
-  void mode(Pair site, int parameter, const Vec3<double>& direction, S radius) {
+  constexpr void mode(Pair site, int parameter, const Vec3<double>& direction, S radius) {
     body_->add_shape_mode({site.left, parameter, cast<S>(direction), radius});
     if (!site.single()) body_->add_shape_mode({site.right, parameter, mirrored(direction), radius});
   }

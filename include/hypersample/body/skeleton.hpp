@@ -48,6 +48,7 @@ struct Site {
   S radius = 0;
   Vec3<S> generic_position;  ///< at the all-zero shape
   S generic_radius = 0;
+  int child = -1;  ///< a part that turns about this site, if any
 };
 
 /// A named site: an output joint, and what a keypoint of that name observes.
@@ -94,25 +95,27 @@ struct Skeleton {
   MotionPrior<S> motion;
   S scale = 1;
 
-  [[nodiscard]] int part_count() const { return static_cast<int>(parts.size()); }
-  [[nodiscard]] int site_count() const { return static_cast<int>(sites.size()); }
-  [[nodiscard]] int landmark_count() const { return static_cast<int>(landmarks.size()); }
-  [[nodiscard]] int capsule_count() const { return static_cast<int>(capsules.size()); }
+  [[nodiscard]] constexpr int part_count() const { return static_cast<int>(parts.size()); }
+  [[nodiscard]] constexpr int site_count() const { return static_cast<int>(sites.size()); }
+  [[nodiscard]] constexpr int landmark_count() const { return static_cast<int>(landmarks.size()); }
+  [[nodiscard]] constexpr int capsule_count() const { return static_cast<int>(capsules.size()); }
 
-  [[nodiscard]] std::span<const Capsule> capsules_of(int part) const {
+  [[nodiscard]] constexpr std::span<const Capsule> capsules_of(int part) const {
     return std::ranges::equal_range(capsules, part, {}, &Capsule::part);
   }
-  [[nodiscard]] std::span<const ShapeMode<S>> modes_of(int site) const {
+  [[nodiscard]] constexpr std::span<const ShapeMode<S>> modes_of(int site) const {
     return std::ranges::equal_range(modes, site, {}, &ShapeMode<S>::site);
   }
 
   /// The index of the part or landmark of that name, or -1.
-  [[nodiscard]] int find_part(std::string_view name) const { return find(parts, name); }
-  [[nodiscard]] int find_landmark(std::string_view name) const { return find(landmarks, name); }
+  [[nodiscard]] constexpr int find_part(std::string_view name) const { return find(parts, name); }
+  [[nodiscard]] constexpr int find_landmark(std::string_view name) const {
+    return find(landmarks, name);
+  }
 
  private:
   template <class Named>
-  static int find(std::span<const Named> items, std::string_view name) {
+  static constexpr int find(std::span<const Named> items, std::string_view name) {
     const auto found = std::ranges::find_if(items, [&](const Named& i) { return i.name == name; });
     return found == items.end() ? -1 : static_cast<int>(found - items.begin());
   }

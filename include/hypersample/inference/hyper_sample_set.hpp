@@ -24,11 +24,12 @@ class HyperSampleSet {
   using Sample = TheSample;
   using Scalar = typename Sample::Scalar;
 
-  HyperSampleSet(Transition transition, Proposal proposal, Likelihood likelihood,
-                 TheExecutor executor = {})
-      : transition_(std::move(transition)),
-        proposal_(std::move(proposal)),
-        likelihood_(std::move(likelihood)),
+  /// Each policy is made in place from its argument: the policy itself, or its options.
+  template <class T = Transition, class P = Proposal, class L = Likelihood>
+  HyperSampleSet(T&& transition, P&& proposal, L&& likelihood, TheExecutor executor = {})
+      : transition_(std::forward<T>(transition)),
+        proposal_(std::forward<P>(proposal)),
+        likelihood_(std::forward<L>(likelihood)),
         executor_(std::move(executor)) {}
 
   /// Starts again from `count` copies of `sample`.

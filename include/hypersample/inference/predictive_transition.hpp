@@ -12,9 +12,9 @@
 namespace hypersample {
 
 /// Draws a random limb afresh from the body's prior: a part that has a mirror image, if the body
-/// has any, with all that hangs from it. Calls `redrawn(part)` for each.
-template <class Sample, class S, class Visit>
-void redraw_limb(const Skeleton<S>& skeleton, Sample& sample, Random& random, Visit redrawn) {
+/// has any, with all that hangs from it. Calls `redrawn(part, rotation)` for each.
+template <class S, class Visit>
+void redraw_limb(const Skeleton<S>& skeleton, Random& random, Visit redrawn) {
   const auto& parts = skeleton.parts;
   if (parts.size() < 2) return;
   int first = 0;
@@ -27,9 +27,7 @@ void redraw_limb(const Skeleton<S>& skeleton, Sample& sample, Random& random, Vi
     if (ancestor != first) continue;
     const JointPrior<S>& prior = parts[i].prior;
     const Vec3<S> draw = Cholesky3<S>(prior.covariance).colour(random.normal3<S>());
-    rotation_of(sample, i).mean = retract(prior.mean, draw);
-    rotation_of(sample, i).covariance = to_eigen(prior.covariance);
-    redrawn(i);
+    redrawn(i, retract(prior.mean, draw));
   }
 }
 
@@ -52,9 +50,12 @@ struct PredictiveOptions {
 
 /// Sample 0 is always the plain prediction of the best. A step with no interval is a fresh start:
 /// it keeps the samples and forgets their velocities.
-template <class S, BodySize Size = BodySize{}, int Samples = dynamic>
+/// `L` is the scalar, or lanes over which a sample's joints are spread.
+template <class L, BodySize Size = BodySize{}, int Samples = dynamic>
 class PredictiveTransition {
  public:
+  using S = ScalarOf<L>;
+
   explicit PredictiveTransition(const PredictiveOptions& settings = {}) : options(settings) {}
 
   template <HasGaussianJoints Sample>
@@ -68,6 +69,7 @@ class PredictiveTransition {
         for (History& history : histories) history.forget(skeleton.part_count());
       }
       for (int k = 0; k < count; ++k) next[k] = previous[ancestors[k] = k];
+      steps_.resize(groups(skeleton.part_count()));
       last_interval_ = 0;
       return;
     }
@@ -87,13 +89,18 @@ class PredictiveTransition {
       } else {
         next[k] = previous[ancestors[k]];
         histories[k] = histories_[1 - current_][ancestors[k]];
-        predict(skeleton, rates, next[k], histories[k]);
+        predict(rates, next[k], histories[k]);
       }
     }
     for (int k = 1; k < count; ++k) {
       Random random = step.random.fork(k);
       if (random.uniform<float>() >= options.redraw_chance) continue;
-      redraw_limb(skeleton, next[k], random, [&](int part) { histories[k].joints[part] = {}; });
+      redraw_limb(skeleton, random, [&](int part, const Quat<S>& rotation) {
+        rotation_of(next[k], part) = {rotation, to_eigen(skeleton.parts[part].prior.covariance)};
+        auto& trail = histories[k].joints[part / width];
+        insert(trail.velocity, part % width, {});
+        set_lane(trail.known, part % width, 0);
+      });
       next[k].log_weight -= static_cast<S>(options.redraw_penalty);
     }
     last_interval_ = interval;
@@ -102,60 +109,81 @@ class PredictiveTransition {
   PredictiveOptions options;
 
  private:
-  template <class Point>
+  static constexpr int width = lane_count<L>;
+  static constexpr int groups(int parts) {
+    return parts == dynamic ? dynamic : (parts + width - 1) / width;
+  }
+
+  template <template <class> class Point, class T>
   struct Trail {
-    Point last{};
-    Vec3<S> velocity;
-    bool has_last = false;
+    Point<T> last{};
+    Vec3<T> velocity;
+    T known{};  // 1 once `last` holds
   };
   struct History {
     void forget(int parts) {
       position = {};
-      joints.assign(parts, {});
+      joints.assign(groups(parts), {});
     }
 
-    Trail<Vec3<S>> position;
-    Storage<Trail<Quat<S>>, Size.parts> joints;
+    Trail<Vec3, S> position;
+    Storage<Trail<Quat, L>, groups(Size.parts)> joints;
   };
   struct Rates {
     S kept, gain;  // velocity = kept velocity + gain (last move)
-    S interval, noise;
+    S interval, position_step;
   };
 
-  [[nodiscard]] Rates rates_for(const Skeleton<S>& skeleton, S interval) const {
+  /// Also sets `steps_`.
+  [[nodiscard]] Rates rates_for(const Skeleton<S>& skeleton, S interval) {
+    const S noise = static_cast<S>(options.agility) * skeleton.motion.growth(interval);
+    for (int i = 0; i < skeleton.part_count(); ++i) {
+      insert(steps_[i / width], i % width, noise * skeleton.parts[i].prior.step);
+    }
     const S kept = std::exp(-last_interval_ / static_cast<S>(options.smoothing));
     return {kept, last_interval_ > 0 ? (1 - kept) / last_interval_ : 0, interval,
-            static_cast<S>(options.agility) * skeleton.motion.growth(interval)};
+            noise * skeleton.motion.step * square(skeleton.scale)};
+  }
+
+  /// Updates a trail, adds to `noise` the surprise of the move, and returns the predicted move.
+  template <class TheTrail, class T>
+  Vec3<T> coast(const Rates& rates, TheTrail& trail, const decltype(trail.last)& now,
+                const Vec3<T>& moved, Sym3<T>& noise) const {
+    trail = {now, rates.kept * trail.velocity + rates.gain * trail.known * moved, 1};
+    const Vec3<T> move = rates.interval * trail.velocity;
+    const Sym3<T> along = Sym3<T>::outer(static_cast<S>(options.surprise) * move, move);
+    noise += along + Sym3<T>::isotropic(trace(along) * S(0.25));
+    return static_cast<S>(options.momentum) * move;
   }
 
   template <class Sample>
-  void predict(const Skeleton<S>& skeleton, const Rates& rates, Sample& sample,
-               History& history) const {
-    // Updates a trail and the covariance, and returns the predicted move.
-    const auto coast = [&](auto& trail, const auto& now, const Vec3<S>& moved, const Sym3<S>& step,
-                           Eigen::Matrix3<S>& covariance) {
-      if (trail.has_last) trail.velocity = rates.kept * trail.velocity + rates.gain * moved;
-      trail.last = now;
-      trail.has_last = true;
-      const Vec3<S> move = rates.interval * trail.velocity;
-      const Sym3<S> along = Sym3<S>::outer(static_cast<S>(options.surprise) * move, move);
-      covariance += to_eigen(rates.noise * step + along + Sym3<S>::isotropic(trace(along) / 4));
-      return static_cast<S>(options.momentum) * move;
-    };
+  [[gnu::flatten, gnu::noinline]] void predict(const Rates& rates, Sample& sample,
+                                               History& history) const {
     auto& position = sample.root.position;
     const Vec3<S> here = from_eigen(position.mean);
-    const Sym3<S> step = Sym3<S>::isotropic(skeleton.motion.step * square(skeleton.scale));
-    position.mean += to_eigen(
-        coast(history.position, here, here - history.position.last, step, position.covariance));
-    for (int i = 0; i < skeleton.part_count(); ++i) {
-      auto& [mean, covariance] = rotation_of(sample, i);
-      auto& trail = history.joints[i];
-      mean = retract(mean, coast(trail, mean, local(trail.last, mean), skeleton.parts[i].prior.step,
-                                 covariance));
+    Sym3<S> step = Sym3<S>::isotropic(rates.position_step);
+    position.mean =
+        to_eigen(here + coast(rates, history.position, here, here - history.position.last, step));
+    position.covariance += to_eigen(step);
+    for (int g = 0; g < steps_.size(); ++g) {
+      const int count = std::min(width, sample.parts.size() + 1 - g * width);
+      Quat<L> mean;
+      for (int lane = 0; lane < count; ++lane) {
+        insert(mean, lane, rotation_of(sample, g * width + lane).mean);
+      }
+      Sym3<L> noise = steps_[g];
+      auto& trail = history.joints[g];
+      mean = retract(mean, coast(rates, trail, mean, local(trail.last, mean), noise));
+      for (int lane = 0; lane < count; ++lane) {
+        auto& rotation = rotation_of(sample, g * width + lane);
+        rotation.mean = extract(mean, lane);
+        rotation.covariance = to_eigen(to_sym(rotation.covariance) + extract(noise, lane));
+      }
     }
     sample.log_weight = 0;
   }
 
+  Storage<Sym3<L>, groups(Size.parts)> steps_;  // the joints' process noise over this interval
   std::array<Storage<History, Samples>, 2> histories_;
   int current_ = 0;
   S last_interval_ = 0;

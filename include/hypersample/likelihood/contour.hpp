@@ -51,7 +51,8 @@ class ContourLikelihood {
                                  .shape_rate = 0.1F,
                                  .fits_bones = false,
                                  .noise_inflation = 2.2F,
-                                 .bias = 0.012F};
+                                 .bias = 0.012F,
+                                 .shape_period = 0.1F};
   using Scorer = ContourScorer<S, max_views * ContourOptions::max_points>;
 
   template <std::ranges::range Cameras>

@@ -14,7 +14,10 @@ template <class S>
 struct JointLikelihood {
   S deviation = S(0.005);  ///< metres, on a body of scale 1
 
+  static constexpr Reach reach = Reach::landmarks;
+
   struct Scorer {
+    static constexpr Reach reach = JointLikelihood::reach;
     std::span<const Eigen::Vector3<S>> joints;
     S deviation;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <span>
 
 #include "hypersample/likelihood/residuals.hpp"
@@ -37,16 +38,20 @@ struct SightedView {
 
 template <class S, int MaxViews>
 struct KeypointScorer {
+  static constexpr Reach reach = Reach::landmarks;
+
   std::span<const SightedView<S>> views;
   StudentLoss<S, 2> loss;
   S swap_cost = 0;  ///< of taking a group's left for its right in one view
   S per_point = 0;  ///< a keypoint's share of a whole view
 
-  /// The scorer with each view's sides settled; `Mask` says per lane which groups are swapped.
-  template <class Mask>
+  /// The scorer with each view's sides settled.
   struct Associated {
-    const KeypointScorer* scorer;
-    std::array<std::array<Mask, Skeleton<S>::max_groups>, MaxViews> swapped;
+    static constexpr Reach reach = Reach::landmarks;
+
+    const KeypointScorer* scorer = nullptr;
+    /// Per view and group, a bit for each lane in which it is swapped.
+    std::array<std::array<std::uint16_t, Skeleton<S>::max_groups>, MaxViews> swapped{};
 
     template <class L>
     L operator()(const PlacedPart<L>& part) const {
@@ -63,6 +68,45 @@ struct KeypointScorer {
       return -scorer->loss.gain() * sum.total();
     }
 
+    template <class L, class Sink>
+    L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
+      const S per_freedom = scorer->per_freedom(stage);
+      const S gain = scorer->loss.gain();
+      const bool needs_cost = stage.needs_cost;
+      LogSum<L> sum;
+      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+        Sym3<L> along;
+        Vec3<L> gradient;
+        each_view(*pose.skeleton, k, pose.landmark(k),
+                  [&](const Vec3<L>& miss, const Vec3<L>& direction, const L& precision) {
+                    const L scaled = per_freedom * precision;
+                    const L base = L(1) + scaled * dot(miss, miss);
+                    const L weight = 2 * gain * scaled / base;
+                    along += Sym3<L>::outer(weight * direction, direction);
+                    gradient += weight * miss;
+                    if (needs_cost) sum.add(base);
+                  });
+        // The directions have unit length, so the trace of `along` is the sum of the weights.
+        sink(PointTerm<L>{pose.skeleton->landmarks[k].site,
+                          {along.yy + along.zz, -along.xy, -along.xz, along.xx + along.zz,
+                           -along.yz, along.xx + along.yy},
+                          gradient});
+      }
+      return needs_cost ? gain * sum.total() + cost_of_swaps<L>() : 0;
+    }
+
+   private:
+    template <class L>
+    [[nodiscard]] L cost_of_swaps() const {
+      L cost = 0;
+      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
+        for (const unsigned lanes : swapped[v]) {
+          if (lanes != 0) cost += select(from_bits<L>(lanes), L(scorer->swap_cost), L(0));
+        }
+      }
+      return cost;
+    }
+
     /// Calls `visit(offset, direction, precision)` per view that sees landmark `k`, now at `point`.
     template <class L, class Visit>
     void each_view(const Skeleton<S>& skeleton, int k, const Vec3<L>& point, Visit visit) const {
@@ -71,16 +115,12 @@ struct KeypointScorer {
         const SightedView<S>& view = scorer->views[v];
         Vec3<L> direction = cast<L>(view.sightings[k].direction);
         L precision = view.sightings[k].precision;
-        if (landmark.mirror >= 0 && any(swapped[v][landmark.group])) {
+        if (landmark.mirror >= 0 && swapped[v][landmark.group] != 0) {
           const Sighting<S>& other = view.sightings[landmark.mirror];
-          if constexpr (std::is_same_v<Mask, bool>) {
-            direction = cast<L>(other.direction);
-            precision = other.precision;
-          } else {
-            direction = select(swapped[v][landmark.group], cast<L>(other.direction), direction);
-            precision = select(swapped[v][landmark.group], L(other.precision), precision);
-          }
-        } else if (view.sightings[k].precision == 0) {
+          const MaskOf<L> lanes = from_bits<L>(swapped[v][landmark.group]);
+          direction = select(lanes, cast<L>(other.direction), direction);
+          precision = select(lanes, L(other.precision), precision);
+        } else if (!(view.sightings[k].precision > 0)) {
           continue;
         }
         const Vec3<L> relative = point - cast<L>(view.origin);
@@ -89,35 +129,47 @@ struct KeypointScorer {
     }
   };
 
+  /// Swaps a group in a view where that saves more than `swap_cost`.
   template <class L>
-  [[nodiscard]] Associated<MaskOf<L>> associate(const PlacedPose<L>& pose) const {
-    Associated<MaskOf<L>> result{this, {}};
-    settle_sides(pose, 1, result);
-    return result;
+  [[nodiscard, gnu::flatten, gnu::noinline]] Associated associate(
+      const PlacedPose<L>& pose, const Stage<S>& stage = {}) const {
+    static_assert(lane_count<L> <= 16);
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    const S scale = per_freedom(stage);
+    const S least_ratio = std::exp(min(swap_cost / loss.gain(), S(80)));
+    Associated sides{this};
+    for (std::size_t v = 0; v < views.size(); ++v) {
+      const Vec3<L> origin = cast<L>(views[v].origin);
+      // The saving is `gain()` times the logarithm of this.
+      std::array<L, Skeleton<S>::max_groups> ratios;
+      ratios.fill(1);
+      int groups = 0;
+      for (int k = 0; k < skeleton.landmark_count(); ++k) {
+        const Landmark& landmark = skeleton.landmarks[k];
+        if (landmark.mirror < k) continue;
+        const Vec3<L> left = pose.sites[landmark.site] - origin;
+        const Vec3<L> right = pose.landmark(landmark.mirror) - origin;
+        const auto base = [&](int seen, const Vec3<L>& relative) {
+          const Sighting<S>& sighting = views[v].sightings[seen];
+          return L(1) + (scale * sighting.precision) * sighting.squared_offset(relative);
+        };
+        const L ratio = base(k, left) * base(landmark.mirror, right) /
+                        (base(k, right) * base(landmark.mirror, left));
+        ratios[landmark.group] = clamp(ratios[landmark.group] * ratio, S(1e-30), S(1e30));
+        groups = std::max(groups, landmark.group + 1);
+      }
+      for (int group = 0; group < groups; ++group) {
+        // A scalar's choice holds in every lane of a part that is scored later.
+        sides.swapped[v][group] = static_cast<std::uint16_t>(
+            to_bits(ratios[group] > L(least_ratio)) * (lane_count<L> == 1 ? 0xffffU : 1U));
+      }
+    }
+    return sides;
   }
 
   template <class L, class Sink>
   L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
-    const S narrowing = 1 / square(stage.widening);
-    Associated<MaskOf<L>> sides{this, {}};
-    const L swaps = settle_sides(pose, narrowing, sides);
-    LogSum<L> sum;
-    for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
-      PointTerm<L> term{pose.skeleton->landmarks[k].site, {}, {}};
-      L total = 0;
-      sides.each_view(*pose.skeleton, k, pose.landmark(k),
-                      [&](const Vec3<L>& miss, const Vec3<L>& direction, const L& precision) {
-                        const L squared = narrowing * precision * dot(miss, miss);
-                        const L weight = narrowing * precision * loss.weight(squared);
-                        total += weight;
-                        term.information += Sym3<L>::outer(-weight * direction, direction);
-                        term.gradient += weight * miss;
-                        if (stage.needs_cost) sum.add(loss.base(squared));
-                      });
-      term.information += Sym3<L>::isotropic(total);
-      sink(term);
-    }
-    return loss.gain() * sum.total() + swaps;
+    return associate(pose, stage).linearise(pose, stage, sink);
   }
 
   /// See `Keeper`.
@@ -130,23 +182,28 @@ struct KeypointScorer {
   }
 
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
-    const S reach = square(S(0.1) * pose.skeleton->scale);
-    const Associated<bool> sides = associate(pose);
+    const S near_enough = square(S(0.1) * pose.skeleton->scale);
+    const Associated sides = associate(pose);
     Support<S> result;
     std::array<Support<S>, Skeleton<S>::max_groups> groups{};
-    for (std::size_t v = 0; v < views.size(); ++v) {
-      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+    for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+      const Landmark& landmark = pose.skeleton->landmarks[k];
+      Support<S> sum;
+      for (std::size_t v = 0; v < views.size(); ++v) {
         const Sighting<S>& sighting = views[v].sightings[k];
-        if (sighting.precision == 0) continue;
-        const Landmark& landmark = pose.skeleton->landmarks[k];
-        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group];
+        if (!(sighting.precision > 0)) continue;
+        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
         const Vec3<S> relative = pose.landmark(swapped ? landmark.mirror : k) - views[v].origin;
         const S squared = sighting.squared_offset(relative);
-        const S near = squared < reach ? per_point : 0;
-        const S misfit = std::sqrt(min(sighting.precision * squared, S(9))) / usual_misfit;
-        Support<S>& sum = landmark.mirror < 0 ? result : groups[landmark.group];
-        sum = sum + Support<S>{per_point, near, swapped ? near : 0, per_point * misfit};
+        const S near = squared < near_enough ? per_point : 0;
+        sum.observed += per_point;
+        sum.explained += near;
+        if (swapped) sum.crossed += near;
+        sum.misfit += std::sqrt(min(sighting.precision * squared, S(9)));
       }
+      sum.misfit *= per_point / usual_misfit;
+      Support<S>& total = landmark.mirror < 0 ? result : groups[landmark.group];
+      total = total + sum;
     }
     for (Support<S>& group : groups) {
       if (group.crossed < S(0.62) * group.observed) group.crossed = 0;
@@ -158,32 +215,9 @@ struct KeypointScorer {
  private:
   static constexpr S usual_misfit = S(1.25);  // the mean length of a standard normal in a plane
 
-  /// Swaps a group in a view where that saves more than `swap_cost`; returns what the swaps cost.
-  template <class L>
-  L settle_sides(const PlacedPose<L>& pose, S narrowing, Associated<MaskOf<L>>& sides) const {
-    const Skeleton<S>& skeleton = *pose.skeleton;
-    int groups = 0;
-    for (const Landmark& landmark : skeleton.landmarks)
-      groups = std::max(groups, landmark.group + 1);
-    L cost = 0;
-    for (std::size_t v = 0; v < views.size(); ++v) {
-      const Vec3<L> origin = cast<L>(views[v].origin);
-      for (int group = 0; group < groups; ++group) {
-        LogSum<L> saving;
-        for (int k = 0; k < skeleton.landmark_count(); ++k) {
-          const Sighting<S>& sighting = views[v].sightings[k];
-          if (skeleton.landmarks[k].group != group || sighting.precision == 0) continue;
-          const auto base = [&](int landmark) {
-            return loss.base(narrowing * sighting.precision *
-                             sighting.squared_offset(pose.landmark(landmark) - origin));
-          };
-          saving.add(base(k) / base(skeleton.landmarks[k].mirror));
-        }
-        sides.swapped[v][group] = loss.gain() * saving.total() > L(swap_cost);
-        cost += select(sides.swapped[v][group], L(swap_cost), L(0));
-      }
-    }
-    return cost;
+  /// Times a squared residual in deviations, it is what `loss.base` adds to one.
+  [[nodiscard]] S per_freedom(const Stage<S>& stage) const {
+    return 1 / (loss.freedom * square(stage.widening));
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hypersample/likelihood/person_finder.hpp"
+#include "hypersample/math/scratch.hpp"
 
 namespace hypersample {
 
@@ -13,6 +14,7 @@ class KeypointLikelihood {
   static constexpr int max_views = Views == dynamic ? 32 : Views;
   static constexpr Tuning tuning{};
   using Scorer = KeypointScorer<S, max_views>;
+  static constexpr Reach reach = Scorer::reach;
 
   template <std::ranges::range Cameras>
   KeypointLikelihood(const Cameras& cameras, const KeypointLayout& layout,
@@ -59,11 +61,12 @@ class KeypointLikelihood {
 
   /// The midpoints of left and right of the person at `pose`, or of the main person if that is not
   /// known: see `PersonFinder::find`. Bystanders are followed from call to call and passed over.
-  std::span<const Eigen::Vector3<S>> locate(const Detections auto& detections,
-                                            const PlacedPose<S>& pose) {
+  [[gnu::noinline]] std::span<const Eigen::Vector3<S>> locate(const Detections auto& detections,
+                                                              const PlacedPose<S>& pose) {
     const Skeleton<S>& skeleton = *pose.skeleton;
     reader_.attach(skeleton);
-    finder_.begin(reader_.rig, skeleton.landmark_count());
+    auto&& finder = finder_.take();
+    finder.begin(reader_.rig, skeleton.landmark_count());
     if (pose.known()) bind(detections, pose);
     for (int v = 0; v < views_.size(); ++v) {
       View& view = views_[v];
@@ -77,11 +80,14 @@ class KeypointLikelihood {
               return bearing.resembles(other);
             });
         if (bystander && !view.others.full()) view.others.push_back(bearing);
-        finder_.add(skeleton, v, spare_, bearing, bystander);
+        finder.add(skeleton, v, spare_, bearing, bystander);
       }
       if (!view.others.empty()) view.bystanders = view.others;
     }
-    return finder_.find(skeleton);
+    located_.resize(skeleton.landmark_count());
+    located_.clear();
+    for (const Eigen::Vector3<S>& point : finder.find(skeleton)) located_.push_back(point);
+    return located_;
   }
 
   [[nodiscard]] const Rig<S, Views>& rig() const { return reader_.rig; }
@@ -149,10 +155,11 @@ class KeypointLikelihood {
       const int mirror = pose.skeleton->landmarks[k].mirror;
       const Vec3<S> relative = pose.landmark(k) - origin;
       S squared = person[k].squared_offset(relative);
-      if (mirror >= 0)
-        squared = min(squared, person[k].squared_offset(pose.landmark(mirror) - origin));
-      // A starter's stand-in has both sides at their midpoint, however far the limbs are spread.
-      if (mirror >= 0 && norm(pose.landmark(k) - pose.landmark(mirror)) == 0) {
+      const Vec3<S> across = mirror < 0 ? Vec3<S>{} : pose.landmark(mirror) - pose.landmark(k);
+      if (dot(across, across) > 0) {
+        squared = min(squared, person[k].squared_offset(relative + across));
+      } else if (mirror >= 0) {
+        // A starter's stand-in has both sides at their midpoint, however far the limbs are spread.
         if (person[mirror].precision == 0) continue;
         const Sighting<S> middle{normalised(person[k].direction + person[mirror].direction)};
         squared = middle.squared_offset(relative);
@@ -167,7 +174,8 @@ class KeypointLikelihood {
   Storage<View, Views> views_;
   Storage<SightedView<S>, Views> sighted_;
   Person spare_;
-  Finder finder_;
+  Scratch<Finder> finder_;
+  Storage<Eigen::Vector3<S>, Landmarks> located_;
 };
 
 template <class Cameras, class... Rest>

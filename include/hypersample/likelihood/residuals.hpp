@@ -60,6 +60,7 @@ struct Tuning {
       1.15F;  ///< of reported covariances, for errors that persist across frames
   float smoothed_inflation = 1.9F;  ///< the same after smoothing, which cannot average those away
   float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
+  float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
 };
 
 template <class Likelihood>
@@ -68,6 +69,17 @@ constexpr Tuning tuning_of() {
     return Likelihood::tuning;
   } else {
     return {};
+  }
+}
+
+/// A likelihood or a scorer whose only terms are `PointTerm`s at landmarks may say so with a static
+/// member `reach`, which saves time and memory.
+template <class T>
+constexpr Reach reach_of() {
+  if constexpr (requires { Reach{T::reach}; }) {
+    return T::reach;
+  } else {
+    return Reach::surface;
   }
 }
 
@@ -81,6 +93,14 @@ concept ResidualScorer = requires(const Scorer& scorer, const PlacedPose<L>& pos
                                   const Stage<ScalarOf<L>>& stage, IgnoreTerms& sink) {
   { scorer.linearise(pose, stage, sink) } -> std::convertible_to<L>;
 };
+
+/// A scorer whose association changes seldom may return it from `associate(pose, stage)` as a
+/// `ResidualScorer` of its own. A solve then renews that on every other iteration.
+template <class Scorer, class L>
+concept KeepsAssociation =
+    requires(const Scorer& scorer, const PlacedPose<L>& pose, const Stage<ScalarOf<L>>& stage) {
+      { scorer.associate(pose, stage) } -> std::same_as<typename Scorer::Associated>;
+    } && ResidualScorer<typename Scorer::Associated, L>;
 
 /// Student's t loss on a residual of `Dimension` entries, given its squared length in deviations.
 template <class S, int Dimension>

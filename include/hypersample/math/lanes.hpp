@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstring>
@@ -15,6 +16,7 @@ template <std::floating_point T, int Width>
 struct Lanes {
   // GCC drops the attribute from a dependent alias declaration.
   typedef T Register __attribute__((vector_size(Width * sizeof(T))));  // NOLINT(*-use-using)
+  static constexpr bool is_avx = std::is_same_v<T, float> && Width == 8;
 
   /// One truth value per lane.
   struct Mask {
@@ -26,7 +28,7 @@ struct Lanes {
     /// Bit `i` is lane `i`.
     friend unsigned to_bits(Mask a) {
 #ifdef __AVX__
-      if constexpr (std::is_same_v<T, float> && Width == 8) {
+      if constexpr (is_avx) {
         return static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(a.bits)));
       }
 #endif
@@ -40,6 +42,11 @@ struct Lanes {
   Register values;
 
   Lanes() = default;
+  Lanes(const Lanes& other) : values(other.values) {}
+  Lanes& operator=(const Lanes& other) {
+    values = other.values;
+    return *this;
+  }
   Lanes(T value) : values(value - Register{}) {}  // NOLINT(*-explicit-*): scalars broadcast
   static Lanes from(Register values) {
     Lanes result;
@@ -60,12 +67,22 @@ struct Lanes {
   friend Mask operator==(Lanes a, Lanes b) { return {a.values == b.values}; }
 
   friend Lanes select(Mask mask, Lanes a, Lanes b) { return from(mask.bits ? a.values : b.values); }
-  friend Lanes min(Lanes a, Lanes b) { return from(a.values < b.values ? a.values : b.values); }
-  friend Lanes max(Lanes a, Lanes b) { return from(a.values > b.values ? a.values : b.values); }
+  friend Lanes min(Lanes a, Lanes b) {
+#ifdef __AVX__
+    if constexpr (is_avx) return from(_mm256_min_ps(a.values, b.values));
+#endif
+    return from(a.values < b.values ? a.values : b.values);
+  }
+  friend Lanes max(Lanes a, Lanes b) {
+#ifdef __AVX__
+    if constexpr (is_avx) return from(_mm256_max_ps(a.values, b.values));
+#endif
+    return from(a.values > b.values ? a.values : b.values);
+  }
   friend Lanes abs(Lanes a) { return max(a, -a); }
   friend Lanes sqrt(Lanes a) {
 #ifdef __AVX__
-    if constexpr (std::is_same_v<T, float> && Width == 8) return from(_mm256_sqrt_ps(a.values));
+    if constexpr (is_avx) return from(_mm256_sqrt_ps(a.values));
 #endif
     return through_eigen(a, [](const auto& x) { return x.sqrt(); });
   }
@@ -210,9 +227,28 @@ void store_lanes(ScalarOf<L>* target, const L& value) {
 
 template <class L>
 ScalarOf<L> sum_lanes(const L& value) {
-  ScalarOf<L> sum = 0;
-  for (int lane = 0; lane < lane_count<L>; ++lane) sum += get_lane(value, lane);
-  return sum;
+  if constexpr (lane_count<L> <= 2) {
+    return get_lane(value, 0) + (lane_count<L> == 2 ? get_lane(value, 1) : 0);
+  } else {
+    using Half = Lanes<ScalarOf<L>, lane_count<L> / 2>;
+    struct Halves {
+      typename Half::Register low, high;
+    };
+    const auto halves = std::bit_cast<Halves>(value.values);
+    return sum_lanes(Half::from(halves.low + halves.high));
+  }
+}
+
+/// The inverse of `to_bits`.
+template <class L>
+MaskOf<L> from_bits(unsigned bits) {
+  if constexpr (lane_count<L> == 1) {
+    return (bits & 1U) != 0;
+  } else {
+    MaskOf<L> own;
+    for (int lane = 0; lane < lane_count<L>; ++lane) own.bits[lane] = 1 << lane;
+    return {(own.bits & static_cast<int>(bits)) != 0};
+  }
 }
 
 }  // namespace hypersample

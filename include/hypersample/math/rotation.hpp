@@ -21,6 +21,11 @@ struct Quat {
     return p + q.w * t + cross(q.v, t);
   }
   friend constexpr Quat inverse(const Quat& q) { return {q.w, -q.v}; }
+  friend constexpr L dot(const Quat& a, const Quat& b) { return a.w * b.w + dot(a.v, b.v); }
+  friend Quat normalised(const Quat& q) {
+    const L scale = L(1) / sqrt(dot(q, q));
+    return {scale * q.w, scale * q.v};
+  }
 
   [[nodiscard]] constexpr Mat3<L> matrix() const {
     const Vec3<L> t = v + v;

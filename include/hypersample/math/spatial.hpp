@@ -6,6 +6,11 @@
 
 namespace hypersample {
 
+template <class L>
+struct Twist {
+  Vec3<L> turn, move;
+};
+
 /// The gradient of a cost in a twist.
 template <class L>
 struct Wrench {

@@ -6,6 +6,7 @@
 #include "hypersample/body/alignment.hpp"
 #include "hypersample/likelihood/joints.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
+#include "hypersample/proposal/damped_solve.hpp"
 
 namespace hypersample {
 
@@ -20,17 +21,17 @@ bool exchange_sides(const Skeleton<S>& skeleton, Sample& sample, int pair) {
     int own_top = i;
     while (parts[parts[own_top].parent].mirror >= 0) own_top = parts[own_top].parent;
     if (own_top == i && pair-- == 0) top = i;
-    if (own_top == top) std::swap(rotation_of(sample, i), rotation_of(sample, parts[i].mirror));
+    if (own_top == top) std::swap(sample.parts[i - 1], sample.parts[parts[i].mirror - 1]);
   }
   return top >= 0;
 }
 
-/// Restarts every sample from its own last pose with a wide density, which only damps the solve.
+/// Restarts every sample from its own last pose.
 /// If `focused`, from the best pose instead, all but the first with limbs exchanged or redrawn.
 struct SearchTransition {
   bool focused = false;
 
-  template <HasGaussianJoints Sample, class S>
+  template <class Sample, class S>
   void operator()(const Skeleton<S>& skeleton, std::span<const Sample> previous,
                   std::span<Sample> next, std::span<int> ancestors, const Step& step) const {
     for (int k = 0; k < static_cast<int>(next.size()); ++k) {
@@ -40,18 +41,17 @@ struct SearchTransition {
       const bool redraws =
           focused && !(from_last < 2 && exchange_sides(skeleton, next[k], from_last));
       for (int limb = 0; redraws && limb < std::min(k, 3); ++limb) {
-        redraw_limb(skeleton, next[k], random, [](int /*part*/) {});
+        redraw_limb(skeleton, random, [&](int part, const Quat<S>& rotation) {
+          next[k].parts[part - 1].value = rotation;
+        });
       }
       next[k].log_weight = 0;
-      next[k].root.position.covariance = square(skeleton.scale) * Eigen::Matrix3<S>::Identity();
-      for (int i = 0; i < skeleton.part_count(); ++i) {
-        rotation_of(next[k], i).covariance.setIdentity();
-      }
     }
   }
 };
 
-template <class TheBody>
+/// `TheReach` is how much of the shape `fit_shape` may change.
+template <class TheBody, Reach TheReach = Reach::landmarks>
 class PoseSearch {
  public:
   using S = typename TheBody::Scalar;
@@ -67,15 +67,15 @@ class PoseSearch {
   bool begin(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
     const auto alignment = align(place_typical(skeleton), cloud);
     if (!alignment) return false;
-    write_pose(pose_, S(1), S(1), seed_);
-    set_.reset(headings, seed_);
+    auto&& seed = seed_.take();
+    seed.parts.resize(skeleton.part_count() - 1);
+    for (int i = 1; i < skeleton.part_count(); ++i) seed.parts[i - 1].value = pose_.rotations[i];
+    set_.reset(headings, seed);
     for (int k = 0; k < headings; ++k) {
-      const RootPose<S> root =
+      set_.samples()[k].root =
           alignment->root(2 * std::numbers::pi_v<S> * static_cast<S>(k) / headings);
-      set_.samples()[k].root.position.mean = to_eigen(root.position);
-      set_.samples()[k].root.rotation.mean = root.rotation;
     }
-    read_pose(set_.samples()[0], pose_);
+    keep_pose(0);
     return true;
   }
 
@@ -101,9 +101,9 @@ class PoseSearch {
 
   /// Fits the bones and landmarks anew, together with the pose found.
   template <class Scorer>
-  void fit_shape(Subject<TheBody>& subject, const Scorer& scorer, Random random) {
+  void fit_shape(auto& subject, const Scorer& scorer, Random random) {
     for (int round = 0; round < 4; ++round) {
-      shape_fit_(subject, set_.proposal(), scorer, set_.best(), {.weight = 1, .kept = 0});
+      set_.proposal().fit_shape(subject, scorer, set_.samples()[set_.best()], shape_fit_);
       solve(subject.body.skeleton(), scorer, {.iterations = 5, .widening = 2}, random.fork(round));
     }
   }
@@ -125,14 +125,20 @@ class PoseSearch {
              Random random) {
     set_.proposal().options = options;
     set_.step(skeleton, scorer, Step{0, random});
-    read_pose(set_.samples()[set_.best()], pose_);
+    keep_pose(set_.best());
   }
 
-  using Proposal = GaussNewton<NativeLanes<S>, size, headings>;
-  HyperSampleSet<JointSample<S, size>, SearchTransition, Proposal, Unbound, headings> set_{
-      {}, Proposal(), {}};
-  JointSample<S, size> seed_;  // kept, so that a restart does not allocate
-  ShapeFit<NativeLanes<S>, size> shape_fit_;
+  void keep_pose(int index) {
+    const Sample& sample = set_.samples()[index];
+    pose_.position = sample.root.position;
+    for (int i = 0; i < pose_.rotations.size(); ++i) pose_.rotations[i] = rotation_in(sample, i);
+  }
+
+  using Sample = PointSample<S, size>;
+  using Proposal = DampedSolve<NativeLanes<S>, size>;
+  HyperSampleSet<Sample, SearchTransition, Proposal, Unbound, headings> set_{{}, {}, {}};
+  Scratch<Sample> seed_;
+  ShapeFit<NativeLanes<S>, size, TheReach> shape_fit_;
   Pose<S, size.parts> pose_;
   Kinematics<S, size> kinematics_;
 };
@@ -145,8 +151,8 @@ constexpr bool plausible_scale(S scale) {
 }
 
 /// The pose that puts the landmarks at `joints`, NaN where unknown. Fits the subject's bones too.
-template <class TheBody, class S = typename TheBody::Scalar>
-Result<Pose<S, TheBody::size.parts>> fit_to_joints(Subject<TheBody>& subject,
+template <class TheBody, Reach TheReach, class S = typename TheBody::Scalar>
+Result<Pose<S, TheBody::size.parts>> fit_to_joints(Subject<TheBody, TheReach>& subject,
                                                    std::span<const Eigen::Vector3<S>> joints) {
   if (std::ssize(joints) != subject.body.skeleton().landmark_count()) {
     return Error{"the initial pose lacks one position per landmark"};
@@ -160,7 +166,7 @@ Result<Pose<S, TheBody::size.parts>> fit_to_joints(Subject<TheBody>& subject,
   const S scale = *size * subject.body.skeleton().scale;
   if (!plausible_scale(scale)) return Error{"the initial pose is not the body's size in metres"};
 
-  Subject<TheBody> fitted = subject;
+  auto fitted = subject;
   fitted.rescale(scale);
   if (!search.begin(fitted.body.skeleton(), cloud)) return too_few;
   const auto scorer = JointLikelihood<S>{}.bind(joints);

@@ -32,39 +32,42 @@ struct ManualStarter {
 
 /// Triangulates the main person's keypoints, then searches headings and limbs with the tracker's
 /// own likelihood. Needs no knowledge of which way is up. With one camera the body keeps its size.
-template <class TheBody>
+template <class TheBody, Reach TheReach = Reach::surface>
 class KeypointStarter {
  public:
   using S = typename TheBody::Scalar;
   static constexpr bool automatic = true;
 
   template <class Likelihood, class Observation>
-  const Pose<S, TheBody::size.parts>* operator()(Subject<TheBody>& subject, Likelihood& likelihood,
-                                                 const Observation& observation,
-                                                 const StartRequest<S>& request) {
+  [[gnu::noinline]] const Pose<S, TheBody::size.parts>* operator()(auto& subject,
+                                                                   Likelihood& likelihood,
+                                                                   const Observation& observation,
+                                                                   const StartRequest<S>& request) {
     const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
     if (cloud.points.empty()) return nullptr;
+    auto&& search = search_.take();
     const bool first = !subject.bones_fitted && !lone_camera<S>(likelihood);
     const S old_scale = subject.body.skeleton().scale;
     if (first) {
-      const auto size = search_.measure(subject.body.skeleton(), cloud);
+      const auto size = search.measure(subject.body.skeleton(), cloud);
       if (!size || !plausible_scale(*size * old_scale)) return nullptr;
       subject.rescale(*size * old_scale);
     }
     const Skeleton<S> skeleton = subject.body.skeleton();
-    if (!search_.begin(skeleton, cloud)) return nullptr;
+    if (!search.begin(skeleton, cloud)) return nullptr;
 
-    const auto scorer = bind_frame(likelihood, observation, at_midpoints(skeleton, cloud));
-    search_.find_pose(skeleton, scorer, 12, request.step.random);
+    const auto scorer =
+        bind_frame(likelihood, observation, at_midpoints(search.place(skeleton), cloud));
+    search.find_pose(skeleton, scorer, 12, request.step.random);
     // A body of roughly known proportions explains little until they are fitted.
     const bool rough = first && is_rough(skeleton);
     if (rough) {
       shape_.clear();
       for (const ShapeParameter<S>& parameter : skeleton.shape) shape_.push_back(parameter.value);
-      search_.fit_shape(subject, scorer, request.step.random);
+      search.fit_shape(subject, scorer, request.step.random);
     }
     const Skeleton<S> shaped = subject.body.skeleton();
-    const Support<S> fit = support(scorer, search_.place(shaped));
+    const Support<S> fit = support(scorer, search.place(shaped));
     if (fit.explained - fit.crossed <=
         max(max(request.least_explained, S(0.6) * fit.observed), S(0.6))) {
       if (rough) {
@@ -73,8 +76,9 @@ class KeypointStarter {
       }
       return nullptr;
     }
-    if (first) search_.fit_shape(subject, scorer, request.step.random);
-    return &search_.pose();
+    if (first) search.fit_shape(subject, scorer, request.step.random);
+    pose_ = search.pose();
+    return &pose_;
   }
 
   void confirm(auto& likelihood) const { likelihood.confirm(); }
@@ -88,8 +92,8 @@ class KeypointStarter {
   }
 
   /// A stand-in pose by which the likelihood picks the person that was triangulated.
-  PlacedPose<S> at_midpoints(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
-    const PlacedPose<S> rough = search_.place(skeleton);
+  PlacedPose<S> at_midpoints(const PlacedPose<S>& rough, const LandmarkCloud<S>& cloud) {
+    const Skeleton<S>& skeleton = *rough.skeleton;
     sites_.resize(skeleton.site_count());
     std::ranges::copy(rough.sites, sites_.begin());
     for (int k = 0; k < skeleton.landmark_count(); ++k) {
@@ -98,13 +102,15 @@ class KeypointStarter {
     return {&skeleton, rough.frames, sites_};
   }
 
-  PoseSearch<TheBody> search_;
+  Scratch<PoseSearch<TheBody, TheReach>> search_;
+  Pose<S, TheBody::size.parts> pose_;
   Storage<Vec3<S>, TheBody::size.sites> sites_;
   Storage<S, TheBody::size.shape> shape_;
 };
 
 template <class Likelihood, class TheBody>
 using DefaultStarter =
-    std::conditional_t<Locating<Likelihood>, KeypointStarter<TheBody>, ManualStarter<TheBody>>;
+    std::conditional_t<Locating<Likelihood>, KeypointStarter<TheBody, reach_of<Likelihood>()>,
+                       ManualStarter<TheBody>>;
 
 }  // namespace hypersample

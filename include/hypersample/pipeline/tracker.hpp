@@ -36,7 +36,7 @@ struct TrackerOptions {
 ///   advance(skeleton, scorer, step)      runs the set's step, or several, on one frame
 ///   summarise(skeleton, estimate)        fills in the pose and the joints' covariances
 ///   adapt(subject, scorer, step)         optional: refines the body on a tracked frame
-///   validate()                           optional
+///   validate(), reach                    optional: see `reach_of`
 /// `Starter` finds a pose when there is none: see starters.hpp.
 template <class TheBody, class Engine, class Starter>
 class Tracker {
@@ -44,11 +44,10 @@ class Tracker {
   using Scalar = typename TheBody::Scalar;
   using Output = Estimate<Scalar, TheBody::size>;
 
-  Tracker(TheBody body, Engine engine, Starter starter, const TrackerOptions& options)
-      : subject_(std::move(body)),
-        engine_(std::move(engine)),
-        starter_(std::move(starter)),
-        options_(options) {
+  /// `build_engine()` makes the engine in place, so that it never stands on the stack.
+  template <class Build>
+  Tracker(const TheBody& body, Build build_engine, Starter&& starter, const TrackerOptions& options)
+      : subject_(body), engine_(build_engine()), starter_(std::move(starter)), options_(options) {
     estimate_.joints.assign(skeleton().landmark_count(), Eigen::Vector3<Scalar>::Zero());
     estimate_.covariances.assign(skeleton().landmark_count(), Eigen::Matrix3<Scalar>::Zero());
     estimate_.lone_camera = lone_camera<Scalar>(engine_.set.likelihood());
@@ -221,7 +220,7 @@ class Tracker {
            static_cast<double>(support.explained) >= options_.least_explained * observed;
   }
 
-  Subject<TheBody> subject_;
+  Subject<TheBody, reach_of<Engine>()> subject_;
   Engine engine_;
   Starter starter_;
   TrackerOptions options_;
@@ -238,11 +237,13 @@ class Tracker {
 template <class TheBody, class Likelihood, class Method = JointMethod<>,
           class Starter = DefaultStarter<Likelihood, TheBody>,
           Executor TheExecutor = SerialExecutor>
-auto make_tracker(TheBody body, Likelihood likelihood, const Method& method = {},
+auto make_tracker(const TheBody& body, Likelihood likelihood, const Method& method = {},
                   const TrackerOptions& options = {}, Starter starter = {},
                   TheExecutor executor = {}) {
-  auto engine = method.template build<TheBody>(std::move(likelihood), std::move(executor));
-  return Tracker(std::move(body), std::move(engine), std::move(starter), options);
+  const auto build = [&] {
+    return method.template build<TheBody>(std::move(likelihood), std::move(executor));
+  };
+  return Tracker<TheBody, decltype(build()), Starter>(body, build, std::move(starter), options);
 }
 
 }  // namespace hypersample

@@ -133,7 +133,7 @@ class WindowSolver {
   void penalise(int t, int group, const Vec3<S>& residual, const std::array<S, 3>& slopes,
                 float freedom) {
     const Quadratic<S> term =
-        prediction_term(residual, stiffness_[group], {static_cast<S>(freedom)}, false).quadratic;
+        prediction_term(residual, stiffness_[group], {static_cast<S>(freedom)}).quadratic;
     // In double, so that the products cancel exactly along steady motion.
     const Sym3<double> information = cast<double>(term.information);
     const auto block = [&](int a, int b) {

@@ -21,14 +21,23 @@ class PostureTerm {
   PostureTerm() = default;
   PostureTerm(const JointPrior<S>& prior, S weight)
       : mean_(prior.mean),
-        information_(weight * Cholesky3<S>(prior.covariance).inverse()),
+        information_(weight * Ldl3<S>(prior.covariance).inverse()),
         lower_(prior.lower),
         upper_(prior.upper) {}
 
   template <class L>
+  [[nodiscard]] Vec3<L> offset(const Quat<L>& rotation) const {
+    return local(cast<L>(mean_), rotation);
+  }
+
+  template <class L>
   PriorTerm<L> operator()(const Quat<L>& rotation) const {
+    return at_offset(offset(rotation));
+  }
+
+  template <class L>
+  [[nodiscard]] PriorTerm<L> at_offset(const Vec3<L>& e) const {
     constexpr S stiffness = 1 / square(limit_deviation);
-    const Vec3<L> e = local(cast<L>(mean_), rotation);
     const Vec3<L> excess =
         e - Vec3<L>{clamp(e.x, lower_.x, upper_.x), clamp(e.y, lower_.y, upper_.y),
                     clamp(e.z, lower_.z, upper_.z)};
@@ -49,15 +58,21 @@ class PostureTerm {
   Vec3<S> lower_, upper_;
 };
 
-/// Student's t around a prediction, so that a sudden stop or start is followed at once. `offset`
-/// is the state minus the prediction; `cost` is left at zero unless `needs_cost`.
 template <class L>
-PriorTerm<L> prediction_term(const Vec3<L>& offset, const Sym3<L>& information,
-                             const StudentLoss<ScalarOf<L>, 3>& loss, bool needs_cost) {
+struct PredictionTerm {
+  Quadratic<L> quadratic;
+  L squared{};  ///< the offset's length in deviations, of which the loss gives the cost
+};
+
+/// Student's t around a prediction, so that a sudden stop or start is followed at once. `offset`
+/// is the state minus the prediction.
+template <class L>
+PredictionTerm<L> prediction_term(const Vec3<L>& offset, const Sym3<L>& information,
+                                  const StudentLoss<ScalarOf<L>, 3>& loss) {
   const Vec3<L> pull = information * offset;
   const L squared = dot(offset, pull);
   const L weight = loss.weight(squared);
-  return {{weight * information, weight * pull}, needs_cost ? loss.cost(squared) : L(0)};
+  return {{weight * information, weight * pull}, squared};
 }
 
 }  // namespace hypersample

@@ -1,33 +1,40 @@
 // One frame's normal equations in a body's shape, with the pose eliminated.
 #pragma once
 
-#include <Eigen/Core>
+#include <algorithm>
+#include <span>
 
+#include "hypersample/body/subject.hpp"
+#include "hypersample/math/symmetric_system.hpp"
+#include "hypersample/proposal/site_terms.hpp"
 #include "hypersample/proposal/tree_solver.hpp"
 
 namespace hypersample {
 
 /// A sink that passes terms on to a `TreeSolver` and keeps those of one lane. After the solver has
-/// eliminated, `reduce` gives the Schur complement on the free shape parameters.
-template <class L, BodySize Size>
+/// eliminated, `reduce` gives the Schur complement on the free shape parameters. Each lane then
+/// works out one column: it moves the sites by its parameter, lets the pose give way, and reads off
+/// the forces that remain. So time and memory per column are linear in the body's size.
+template <class L, BodySize Size, Reach TheReach = Reach::surface>
 class ShapeEquations {
  public:
   using S = ScalarOf<L>;
-  using Matrix = Eigen::Map<Eigen::MatrixX<S>>;
-  using Vector = Eigen::Map<Eigen::VectorX<S>>;
 
-  /// Clears the terms. Sizes for every parameter, so that a dynamic body allocates only once.
-  void reset(const Skeleton<S>& skeleton) {
-    points_.assign(skeleton.site_count(), {});
-    capsules_.assign(skeleton.capsule_count(), {});
+  /// Sizes for every parameter, so that a dynamic body allocates only once.
+  void reserve(const Skeleton<S>& skeleton) {
     const int count = static_cast<int>(skeleton.shape.size());
+    if constexpr (capacity == dynamic) {
+      parameters_.resize(count);
+      system.reset(count);
+    }
     columns_.resize(count);
-    parameters_.resize(count);
-    gradient_.resize(count);
-    block_.resize(count);
-    information_.resize(count * count);
-    couplings_.resize(skeleton.part_count() * groups(count));
-    whitened_.resize(3 * (skeleton.part_count() + 1) * groups(count));
+    terms_.reset(skeleton);
+    sites_.resize(skeleton.site_count());
+    modes_.resize(static_cast<int>(skeleton.modes.size()));
+    moves_.resize(skeleton.site_count());
+    forces_.resize(skeleton.site_count());
+    wrenches_.resize(skeleton.part_count());
+    twists_.resize(skeleton.part_count());
   }
 
   /// `is_free(k)` says whether shape parameter k may change.
@@ -36,217 +43,177 @@ class ShapeEquations {
              Predicate is_free) {
     solver_ = &solver;
     lane_ = lane;
-    reset(skeleton);
+    reserve(skeleton);
     for (int k = 0; k < columns_.size(); ++k) columns_[k] = is_free(k) ? unseen : frozen;
   }
 
-  void operator()(const PointTerm<L>& term) {
+  template <class Term>
+  void operator()(const Term& term) {
     (*solver_)(term);
-    points_[term.site].information += extract(term.information, lane_);
-    points_[term.site].gradient += extract(term.gradient, lane_);
+    terms_.add(term, lane_);
   }
 
-  void operator()(const SurfaceTerm<L>& term) {
-    (*solver_)(term);
-    const S weight = get_lane(term.weight, lane_);
-    if (!(weight > 0)) return;
-    const Vec3<S> normal = extract(term.normal, lane_);
-    const S along = get_lane(term.along, lane_);
-    const Ends row = ends((1 - along) * normal, 1 - along, along * normal, along);
-    capsules_[term.capsule].information.noalias() += (weight * row) * row.transpose();
-    capsules_[term.capsule].gradient -= (weight * get_lane(term.gap, lane_)) * row;
-  }
-
-  void reduce(const PlacedPose<L>& pose) {
-    const Skeleton<S>& skeleton = *pose.skeleton;
-    parameters_.clear();
-    each_block(skeleton, [&](int start, int end, const auto& /*block*/) {
-      for (const int site : {start, end}) {
-        each_mode(skeleton, site, [&](const ShapeMode<S>& mode) { claim(mode.parameter); });
+  [[gnu::flatten, gnu::noinline]] void reduce(const PlacedPose<L>& pose) {
+    choose_columns(*pose.skeleton);
+    system.reset(parameters_.size());
+    for (int group = 0; group < system.groups(); ++group) {
+      move_sites(pose, group);
+      L gradient = terms_.slope(*pose.skeleton, sites_, moves_);
+      for (const bool yielded : {false, true}) {
+        terms_.forces(*pose.skeleton, sites_, moves_, forces_);
+        if (!yielded) gradient += yield_pose(pose);
       }
-      claim(0);
-    });
-    information().setZero();
-    gradient().setZero();
-    couplings_.assign(skeleton.part_count() * groups(size()), {});
-    each_block(skeleton, [&](int start, int end, const auto& block) {
-      differentiate(pose, start, end);
-      accumulate(pose, start, end, block);
-    });
-    eliminate_pose(skeleton);
+      system.add(system.right(), group, gradient);
+      add_columns(pose, group);
+    }
   }
 
   /// The parameter behind each row: those that are free and that this frame touches.
   [[nodiscard]] std::span<const int> parameters() const { return parameters_; }
-  /// Only the lower triangle holds.
-  Matrix information() { return {information_.data(), size(), size()}; }
-  Vector gradient() { return {gradient_.data(), size()}; }
+
+  static constexpr int capacity = shape_capacity(Size, TheReach);
+  SymmetricSystem<L, capacity> system;  ///< the right-hand side is the gradient
 
  private:
   static constexpr int width = lane_count<L>;
   static constexpr int frozen = -2;
   static constexpr int unseen = -1;
-  static constexpr int groups(int columns) { return (columns + width - 1) / width; }
-  static constexpr int capacity(int count) {
-    return Size.shape == dynamic || Size.parts == dynamic ? dynamic : count;
+
+  template <class Aggregate>
+  [[nodiscard]] auto own(const Aggregate& value) const {
+    return cast<L>(extract(value, lane_));
   }
 
-  // The position and radius of a capsule's start, then of its end. A point is a lone start.
-  using Ends = Eigen::Vector<S, 8>;
-  static Ends ends(const Vec3<S>& a, S a_radius, const Vec3<S>& b, S b_radius) {
-    return {a.x, a.y, a.z, a_radius, b.x, b.y, b.z, b_radius};
-  }
-  struct CapsuleBlock {
-    Eigen::Matrix<S, 8, 8> information = Eigen::Matrix<S, 8, 8>::Zero();
-    Ends gradient = Ends::Zero();
-
-    [[nodiscard]] Ends times(const Ends& d) const { return information.lazyProduct(d); }
-  };
-  struct PointBlock {
-    Sym3<S> information;
-    Ends gradient;
-
-    [[nodiscard]] Ends times(const Ends& d) const {
-      return ends(information * Vec3<S>{d[0], d[1], d[2]}, 0, {}, 0);
+  /// Lists the sites that have terms or carry one that has, and the free modes of those.
+  void choose_columns(const Skeleton<S>& skeleton) {
+    std::ranges::fill(sites_, 0);
+    terms_.each_site(skeleton, [&](int site) {
+      for (; site >= 0 && sites_[site] == 0; site = pivot_of(skeleton, site)) sites_[site] = 1;
+    });
+    parameters_.clear();
+    modes_.clear();
+    const auto claim = [&](int parameter) {
+      if (columns_[parameter] == unseen) {
+        columns_[parameter] = parameters_.size();
+        parameters_.push_back(parameter);
+      }
+      return columns_[parameter] >= 0;
+    };
+    if (std::ranges::count(sites_, 1) > 0) claim(0);
+    for (int m = 0; m < static_cast<int>(skeleton.modes.size()); ++m) {
+      const ShapeMode<S>& mode = skeleton.modes[m];
+      if (sites_[mode.site] == 1 && claim(mode.parameter)) modes_.push_back(m);
     }
-  };
-  struct Derivative {
-    int column = 0;
-    Ends value = Ends::Zero();
-  };
-
-  [[nodiscard]] int size() const { return parameters_.size(); }
-
-  void claim(int parameter) {
-    if (columns_[parameter] != unseen) return;
-    columns_[parameter] = size();
-    parameters_.push_back(parameter);
+    int count = 0;
+    for (int site = 0; site < sites_.size(); ++site) {
+      if (sites_[site] == 1) sites_[count++] = site;
+    }
+    sites_.resize(count);
   }
 
-  template <class Visit>
-  void each_block(const Skeleton<S>& skeleton, Visit visit) const {
-    for (int site = 0; site < points_.size(); ++site) {
-      const Quadratic<S>& point = points_[site];
-      if (!(trace(point.information) > 0)) continue;
-      visit(site, -1, PointBlock{point.information, ends(point.gradient, 0, {}, 0)});
-    }
-    for (int c = 0; c < capsules_.size(); ++c) {
-      if (!(capsules_[c].information.trace() > 0)) continue;
-      visit(skeleton.capsules[c].start, skeleton.capsules[c].end, capsules_[c]);
-    }
+  /// A site comes after its part's pivot. The root has none: -1.
+  static int pivot_of(const Skeleton<S>& skeleton, int site) {
+    return skeleton.parts[skeleton.sites[site].part].pivot;
   }
 
-  /// The modes that move a site: its own, and those of every pivot between it and the root.
-  template <class Visit>
-  static void each_mode(const Skeleton<S>& skeleton, int site, Visit visit) {
-    for (; site >= 0; site = skeleton.parts[skeleton.sites[site].part].pivot) {
-      for (const ShapeMode<S>& mode : skeleton.modes_of(site)) visit(mode);
-    }
-  }
-
-  void differentiate(const PlacedPose<L>& pose, int start, int end) {
+  /// How the sites move and grow per unit of each parameter of the group.
+  void move_sites(const PlacedPose<L>& pose, int group) {
     const Skeleton<S>& skeleton = *pose.skeleton;
-    block_.clear();
-    for (const bool at_start : {true, false}) {
-      const int site = at_start ? start : end;  // the two are one site on a sphere
-      if (site < 0) continue;
-      const auto add = [&](int parameter, const Vec3<S>& move, S growth) {
-        const int column = columns_[parameter];
-        if (column < 0) return;
-        auto* entry = std::ranges::find(block_, column, &Derivative::column);
-        if (entry == block_.end()) block_.push_back({column, Ends::Zero()});
-        entry->value += at_start ? ends(move, growth, {}, 0) : ends({}, 0, move, growth);
-      };
-      add(0, extract(pose.sites[site] - pose.frames[0].pivot, lane_), skeleton.sites[site].radius);
-      each_mode(skeleton, site, [&](const ShapeMode<S>& mode) {
-        const Mat3<S> axes = extract(pose.frames[skeleton.sites[mode.site].part].axes, lane_);
-        add(mode.parameter, skeleton.scale * (axes * mode.direction),
-            mode.site == site ? skeleton.scale * mode.radius : 0);
-      });
+    const auto in_lane = [&](int parameter, S amount) {
+      const int column = columns_[parameter];
+      const bool here = column >= 0 && column / width == group;
+      return select(from_bits<L>(here ? 1U << (column % width) : 0U), L(amount), L(0));
+    };
+    const L scale = in_lane(0, 1);
+    for (const int site : sites_) {
+      moves_[site] = {scale * cast<L>(skeleton.sites[site].position),
+                      scale * skeleton.sites[site].radius};
+    }
+    for (const int m : modes_) {
+      const ShapeMode<S>& mode = skeleton.modes[m];
+      if (columns_[mode.parameter] / width != group) continue;
+      const L amount = in_lane(mode.parameter, skeleton.scale);
+      moves_[mode.site].centre += amount * cast<L>(mode.direction);
+      moves_[mode.site].radius += amount * mode.radius;
+    }
+    for (const int site : sites_) {
+      Vec3<L>& move = moves_[site].centre;
+      move = own(pose.frames[skeleton.sites[site].part].axes) * move;
+      if (const int pivot = pivot_of(skeleton, site); pivot >= 0) move += moves_[pivot].centre;
     }
   }
 
-  template <class Block>
-  void accumulate(const PlacedPose<L>& pose, int start, int end, const Block& block) {
-    const int part = pose.skeleton->sites[start].part;
+  /// Adds to the moves the pose's answer to the forces. Returns what that adds to the gradient.
+  L yield_pose(const PlacedPose<L>& pose) {
+    const Skeleton<S>& skeleton = *pose.skeleton;
     const auto arm = [&](int site) {
-      return extract(pose.sites[site] - pose.frames[part].pivot, lane_);
+      const Site<S>& at = skeleton.sites[site];
+      return own(pose.frames[at.part].axes * cast<L>(at.position));
     };
-    const Vec3<S> start_arm = arm(start);
-    const Vec3<S> end_arm = end < 0 ? Vec3<S>{} : arm(end);
-    Matrix h = information();
-    for (int i = 0; i < block_.size(); ++i) {
-      const int column = block_[i].column;
-      const Ends f = block.times(block_[i].value);
-      gradient_[column] += block.gradient.dot(block_[i].value);
-      for (int j = 0; j <= i; ++j) {
-        const int other = block_[j].column;
-        h(std::max(column, other), std::min(column, other)) += f.dot(block_[j].value);
-      }
-      const Vec3<S> on_start{f[0], f[1], f[2]};
-      const Vec3<S> on_end{f[4], f[5], f[6]};
-      Wrench<L>& wrench = couplings_[part * groups(size()) + column / width];
-      const int lane = column % width;
-      insert(wrench.turn, lane,
-             extract(wrench.turn, lane) + cross(start_arm, on_start) + cross(end_arm, on_end));
-      insert(wrench.move, lane, extract(wrench.move, lane) + on_start + on_end);
+    std::ranges::fill(wrenches_, Wrench<L>{});
+    for (const int site : sites_) {
+      const Vec3<L>& force = forces_[site].centre;
+      Wrench<L>& wrench = wrenches_[skeleton.sites[site].part];
+      wrench = {wrench.turn + cross(arm(site), force), wrench.move + force};
     }
-  }
-
-  /// Runs each shape parameter's coupling up the tree, a parameter per lane, and subtracts what
-  /// the pose can absorb.
-  void eliminate_pose(const Skeleton<S>& skeleton) {
-    const int count = groups(size());
-    whitened_.clear();
-    const auto absorb = [&](const Cholesky3<L>& factor, const Vec3<L>& pose_gradient, auto column) {
-      const Vec3<L> pull = factor.whiten(cast<L>(extract(pose_gradient, lane_)));
-      for (int g = 0; g < count; ++g) {
-        const Vec3<L> z = factor.whiten(column(g));
-        for (const L& row : {z.x, z.y, z.z}) whitened_.push_back(row);
-        subtract(gradient_.data(), g, dot(z, pull));
-      }
-    };
+    L gradient = 0;
+    Twist<L> world;
     for (int i = skeleton.part_count() - 1; i >= 0; --i) {
       const JointFactor<L> factor = solver_->factor(i).broadcast(lane_);
-      Wrench<L>* own = couplings_.data() + i * count;
-      absorb(factor.d, solver_->joint_gradient(i), [&](int g) { return own[g].turn; });
-      for (int g = 0; g < count; ++g) {
-        own[g] = factor.pass_up(own[g], {});
-        if (i > 0) couplings_[skeleton.parts[i].parent * count + g].add(own[g], factor.arm);
-      }
+      twists_[i].turn = -(factor.covariance * wrenches_[i].turn);
+      gradient += dot(twists_[i].turn, own(solver_->joint_gradient(i)));
+      const Wrench<L> pull = factor.pass_up(wrenches_[i], {});
+      if (i > 0) wrenches_[skeleton.parts[i].parent].add(pull, factor.arm);
+      world.move = pull.move;
     }
-    absorb(solver_->position_factor().template lane_as<L>(lane_), solver_->position_gradient(),
-           [&](int g) { return couplings_[g].move; });
-
-    for (int column = 0; column < size(); ++column) {
-      const int own = column / width;
-      for (int g = own; g < count; ++g) {
-        Vec3<L> sum;
-        for (const L* z = whitened_.begin(); z != whitened_.end(); z += 3 * count) {
-          const auto at = [&](int axis) { return get_lane(z[3 * own + axis], column % width); };
-          sum += {at(0) * z[3 * g], at(1) * z[3 * g + 1], at(2) * z[3 * g + 2]};
-        }
-        subtract(information_.data() + column * size(), g, sum.x + sum.y + sum.z);
-      }
+    world.move = -(own(solver_->position_covariance()) * world.move);
+    for (int i = 0; i < skeleton.part_count(); ++i) {
+      const Twist<L> inherited = solver_->factor(i).broadcast(lane_).pass_down(
+          i == 0 ? world : twists_[skeleton.parts[i].parent]);
+      twists_[i] = {twists_[i].turn + inherited.turn, inherited.move};
     }
+    for (const int site : sites_) {
+      const Twist<L>& twist = twists_[skeleton.sites[site].part];
+      moves_[site].centre += twist.move + cross(twist.turn, arm(site));
+    }
+    return gradient + dot(world.move, own(solver_->position_gradient()));
   }
 
-  void subtract(S* column, int group, const L& amount) const {
-    for (int lane = 0; lane < std::min(width, size() - group * width); ++lane) {
-      column[group * width + lane] -= get_lane(amount, lane);
+  /// The transpose of `move_sites`, applied to the forces.
+  void add_columns(const PlacedPose<L>& pose, int group) {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    const auto work = [&](int site, const Vec3<S>& move, S growth) {
+      return dot(forces_[site].centre, cast<L>(move)) + forces_[site].radius * growth;
+    };
+    L scale = 0;
+    for (int k = sites_.size() - 1; k >= 0; --k) {
+      const int site = sites_[k];
+      const Site<S>& at = skeleton.sites[site];
+      Vec3<L>& force = forces_[site].centre;
+      if (const int pivot = pivot_of(skeleton, site); pivot >= 0) forces_[pivot].centre += force;
+      force = transposed(own(pose.frames[at.part].axes)) * force;
+      scale += work(site, at.position, at.radius);
+    }
+    if (columns_[0] >= 0) system.add(system.row(columns_[0]), group, scale);
+    for (const int m : modes_) {
+      const ShapeMode<S>& mode = skeleton.modes[m];
+      const int row = columns_[mode.parameter];
+      if (row / width > group) continue;
+      system.add(system.row(row), group,
+                 skeleton.scale * work(mode.site, mode.direction, mode.radius));
     }
   }
 
   TreeSolver<L, Size>* solver_ = nullptr;
   int lane_ = 0;
-  Storage<Quadratic<S>, Size.sites> points_;
-  Storage<CapsuleBlock, Size.capsules> capsules_;
-  Storage<int, Size.shape> columns_, parameters_;
-  Storage<Derivative, Size.shape> block_;
-  Storage<S, Size.shape> gradient_;
-  Storage<S, capacity(Size.shape* Size.shape)> information_;
-  Storage<Wrench<L>, capacity(Size.parts* groups(Size.shape))> couplings_;
-  Storage<L, capacity(3 * (Size.parts + 1) * groups(Size.shape))> whitened_;
+  SiteTerms<S, Size.sites, TheReach == Reach::surface ? Size.capsules : 0> terms_;
+  Storage<int, Size.shape> columns_;  // per parameter
+  Storage<int, capacity> parameters_;
+  Storage<int, Size.sites> sites_;
+  Storage<int, Size.modes> modes_;
+  Storage<Ball<L>, Size.sites> moves_, forces_;
+  Storage<Wrench<L>, Size.parts> wrenches_;
+  Storage<Twist<L>, Size.parts> twists_;
 };
 
 }  // namespace hypersample

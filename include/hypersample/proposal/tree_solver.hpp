@@ -18,10 +18,10 @@ struct Quadratic {
 };
 
 /// What eliminating a joint leaves: given the parent's turn p and the pivot's move m, the part
-/// turns by from_parent p + from_move m, plus a constant, with covariance D^-1.
+/// turns by from_parent p + from_move m, plus a constant, with this covariance.
 template <class L>
 struct JointFactor {
-  Cholesky3<L> d;
+  Sym3<L> covariance;
   Mat3<L> from_parent, from_move;
   Vec3<L> arm;  ///< from the parent's pivot to this part's
 
@@ -32,10 +32,16 @@ struct JointFactor {
     return {transposed(from_parent) * total - prior, wrench.move + transposed(from_move) * total};
   }
 
+  /// What the parent's twist adds to the part's.
+  [[nodiscard]] Twist<L> pass_down(const Twist<L>& parent) const {
+    const Vec3<L> move = parent.move + cross(parent.turn, arm);
+    return {from_parent * parent.turn + from_move * move, move};
+  }
+
   /// One lane's factor in all lanes, for solving with a different right-hand side in each.
   [[nodiscard]] JointFactor broadcast(int lane) const {
-    return {d.template lane_as<L>(lane), cast<L>(extract(from_parent, lane)),
-            cast<L>(extract(from_move, lane)), cast<L>(extract(arm, lane))};
+    const auto spread = [lane](const auto& value) { return cast<L>(extract(value, lane)); };
+    return {spread(covariance), spread(from_parent), spread(from_move), spread(arm)};
   }
 };
 
@@ -45,16 +51,27 @@ struct JointFactor {
 template <class L, BodySize Size = BodySize{}>
 class TreeSolver {
  public:
+  void reserve(const Skeleton<ScalarOf<L>>& skeleton) { nodes_.resize(skeleton.part_count()); }
+
   void begin(const PlacedPose<L>& pose) {
     pose_ = pose;
-    nodes_.resize(pose.skeleton->part_count());
+    reserve(*pose.skeleton);
+    // Field by field: clearing whole nodes turns into calls of memset, which cost more.
+    const Vec3<L> zero = cast<L>(Vec3<ScalarOf<L>>{});
     for (Node& node : nodes_) {
-      node.information = {};
-      node.gradient = {};
+      node.information.turn = node.information.move = Sym3<L>::isotropic(zero.x);
+      node.information.coupling = {zero, zero, zero};
+      node.gradient = {zero, zero};
     }
   }
 
   void operator()(const PointTerm<L>& term) {
+    if (const int child = pose_.skeleton->sites[term.site].child; child >= 0) {
+      // The site is that part's pivot, where the term has no lever.
+      nodes_[child].information.move += term.information;
+      nodes_[child].gradient.move += term.gradient;
+      return;
+    }
     const int part = pose_.skeleton->sites[term.site].part;
     const Vec3<L> arm = pose_.sites[term.site] - pose_.frames[part].pivot;
     nodes_[part].information.add_information(term.information, arm);
@@ -87,12 +104,19 @@ class TreeSolver {
 
   /// Leaves to root.
   void eliminate() {
-    for (int i = nodes_.size() - 1; i >= 0; --i) {
+    const auto factorise = [](Node& node) {
+      const Ldl3<L> d(node.information.turn + node.prior.information);
+      node.pivots = d.reciprocal;
+      node.factor.covariance = d.inverse();
+    };
+    for (int i = nodes_.size() - 1, ready = i + 1; i >= 0; --i) {
+      // A factorisation waits on three divisions, so the next one starts early where it can.
+      const int parent = pose_.skeleton->parts[i].parent;
+      while (ready > (parent < i - 1 ? i - 1 : i)) factorise(nodes_[--ready]);
       Node& node = nodes_[i];
       const TwistMatrix<L>& a = node.information;
       JointFactor<L>& f = node.factor;
-      f.d = Cholesky3<L>(a.turn + node.prior.information);
-      const Mat3<L> inverse = f.d.inverse().full();
+      const Mat3<L> inverse = f.covariance.full();
       f.from_parent = inverse * node.prior.information.full();
       f.from_move = Mat3<L>{} - inverse * a.coupling;
       // Products in place of differences: a strong observation cannot cancel a weak prior.
@@ -100,13 +124,12 @@ class TreeSolver {
                                 transposed(f.from_parent) * a.coupling,
                                 a.move + Sym3<L>::upper(transposed(a.coupling) * f.from_move)};
       const Wrench<L> pull = f.pass_up(node.gradient, node.prior.gradient);
-      node.turn = -(inverse * joint_gradient(i));
+      node.twist.turn = -(inverse * joint_gradient(i));
       if (i == 0) {
-        position_factor_ = Cholesky3<L>(rest.move + position_.information);
+        position_factor_ = Ldl3<L>(rest.move + position_.information);
         position_.gradient += pull.move;
         break;
       }
-      const int parent = pose_.skeleton->parts[i].parent;
       f.arm = pose_.frames[i].pivot - pose_.frames[parent].pivot;
       nodes_[parent].information.add_information(rest, f.arm);
       nodes_[parent].gradient.add(pull, f.arm);
@@ -116,20 +139,15 @@ class TreeSolver {
   /// Root to leaves: calls `apply(part, turn)` for each joint and returns the root's move.
   template <class Apply>
   Vec3<L> substitute(Apply apply) {
+    const Twist<L> world{{}, -(position_covariance() * position_.gradient)};
     for (int i = 0; i < nodes_.size(); ++i) {
       Node& node = nodes_[i];
-      Vec3<L> inherited;
-      if (i == 0) {
-        node.move = -(position_factor_.inverse() * position_.gradient);
-      } else {
-        const Node& parent = nodes_[pose_.skeleton->parts[i].parent];
-        inherited = parent.turn;
-        node.move = parent.move + cross(inherited, node.factor.arm);
-      }
-      node.turn += node.factor.from_parent * inherited + node.factor.from_move * node.move;
-      apply(i, transposed(pose_.frames[i].axes) * (node.turn - inherited));
+      const Twist<L>& parent = i == 0 ? world : nodes_[pose_.skeleton->parts[i].parent].twist;
+      const Twist<L> inherited = node.factor.pass_down(parent);
+      node.twist = {node.twist.turn + inherited.turn, inherited.move};
+      apply(i, transposed(pose_.frames[i].axes) * (node.twist.turn - parent.turn));
     }
-    return nodes_[0].move;
+    return world.move;
   }
 
   /// Root to leaves: calls `take(part, covariance of the joint's turn)`, and readies
@@ -139,13 +157,13 @@ class TreeSolver {
     for (int i = 0; i < nodes_.size(); ++i) {
       const JointFactor<L>& f = nodes_[i].factor;
       const TwistMatrix<L> y =
-          i == 0 ? TwistMatrix<L>{{}, {}, position_factor_.inverse()}
+          i == 0 ? TwistMatrix<L>{{}, {}, position_covariance()}
                  : nodes_[pose_.skeleton->parts[i].parent].information.covariance_at(f.arm);
       const Mat3<L> relative = f.from_parent - Mat3<L>::identity();
       const Mat3<L> with_turn = relative * y.turn.full() + f.from_move * transposed(y.coupling);
       const Mat3<L> with_move = relative * y.coupling + f.from_move * y.move.full();
-      const Sym3<L> joint = f.d.inverse() + Sym3<L>::upper(with_turn * transposed(relative) +
-                                                           with_move * transposed(f.from_move));
+      const Sym3<L> joint = f.covariance + Sym3<L>::upper(with_turn * transposed(relative) +
+                                                          with_move * transposed(f.from_move));
       nodes_[i].information = {y.turn + joint + Sym3<L>::upper(with_turn + transposed(with_turn)),
                                y.coupling + with_move, y.move};
       take(i, congruence(transposed(pose_.frames[i].axes), joint));
@@ -153,22 +171,25 @@ class TreeSolver {
     return nodes_[0].information.move;
   }
 
-  /// `arm` leads from the part's pivot to the site.
-  [[nodiscard]] Sym3<L> site_covariance(int part, const Vec3<L>& arm) const {
-    return nodes_[part].information.covariance_at(arm).move;
+  [[nodiscard]] Sym3<L> site_covariance(int site) const {
+    const auto& at = pose_.skeleton->sites[site];
+    if (at.child >= 0) return nodes_[at.child].information.move;
+    const Vec3<L> arm = pose_.sites[site] - pose_.frames[at.part].pivot;
+    return nodes_[at.part].information.covariance_at(arm).move;
   }
 
   /// How far the quadratic model says that the step lowers the cost.
   [[nodiscard]] L decrease() const {
-    const auto energy = [](const Vec3<L>& v) { return L(0.5F) * dot(v, v); };
-    L sum = energy(position_factor_.whiten(position_.gradient));
-    for (int i = 0; i < nodes_.size(); ++i) sum += energy(factor(i).d.whiten(joint_gradient(i)));
-    return sum;
+    L sum = dot(position_.gradient, position_covariance() * position_.gradient);
+    for (int i = 0; i < nodes_.size(); ++i) {
+      sum += dot(joint_gradient(i), factor(i).covariance * joint_gradient(i));
+    }
+    return L(0.5F) * sum;
   }
 
   [[nodiscard]] L log_determinant() const {
     L sum = position_factor_.log_determinant();
-    for (const Node& node : nodes_) sum += node.factor.d.log_determinant();
+    for (const Node& node : nodes_) sum += Ldl3<L>::log_determinant(node.pivots);
     return sum;
   }
 
@@ -178,7 +199,7 @@ class TreeSolver {
 
   // The factorisation, for eliminating the pose from a larger system.
   [[nodiscard]] const JointFactor<L>& factor(int part) const { return nodes_[part].factor; }
-  [[nodiscard]] const Cholesky3<L>& position_factor() const { return position_factor_; }
+  [[nodiscard]] Sym3<L> position_covariance() const { return position_factor_.inverse(); }
   [[nodiscard]] Vec3<L> joint_gradient(int part) const {
     return nodes_[part].gradient.turn + nodes_[part].prior.gradient;
   }
@@ -190,13 +211,14 @@ class TreeSolver {
     Wrench<L> gradient;
     Quadratic<L> prior;  // on the world's axes
     JointFactor<L> factor;
-    Vec3<L> turn, move;
+    Vec3<L> pivots;  // see `Ldl3::reciprocal`
+    Twist<L> twist;
   };
 
   PlacedPose<L> pose_;
   Storage<Node, Size.parts> nodes_;
   Quadratic<L> position_;
-  Cholesky3<L> position_factor_;
+  Ldl3<L> position_factor_;
 };
 
 }  // namespace hypersample
