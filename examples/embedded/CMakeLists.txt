@@ -1,0 +1,32 @@
+# Two programs for a bare Cortex-M7. Without a toolchain file they build for this machine, beside
+# `rig`, which feeds them and checks what they give back. cmake/cross.sh does all of that.
+cmake_minimum_required(VERSION 3.22)
+project(embedded LANGUAGES CXX)
+
+set(HYPERSAMPLE_IO ON)
+if(CMAKE_CROSSCOMPILING)
+  set(HYPERSAMPLE_IO OFF)
+endif()
+add_subdirectory(../.. hypersample)
+add_compile_options(-O2 -Wall -Wextra)
+add_compile_definitions(NDEBUG)
+
+if(CMAKE_CROSSCOMPILING)
+  enable_language(ASM)
+  add_library(board OBJECT board_mps2.cpp board_mps2.S)
+  target_link_options(board INTERFACE -nostartfiles -T ${PROJECT_SOURCE_DIR}/board_mps2.ld)
+else()
+  add_library(board OBJECT board_host.cpp)
+  add_executable(rig ../../bench/embedded/rig.cpp ../../bench/footage.cpp)
+  target_include_directories(rig PRIVATE ..)
+  target_link_libraries(rig PRIVATE hypersample::io)
+  set(MODEL_DIR ${PROJECT_BINARY_DIR})
+  add_custom_command(OUTPUT walker.hpp COMMAND rig train DEPENDS rig)
+endif()
+target_compile_features(board PUBLIC cxx_std_20)
+
+add_executable(track track.cpp)
+add_executable(predict predict.cpp ${MODEL_DIR}/walker.hpp)
+target_include_directories(predict PRIVATE ${MODEL_DIR})
+target_link_libraries(track PRIVATE board hypersample::hypersample)
+target_link_libraries(predict PRIVATE board hypersample::hypersample)
