@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(hypersample VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "3D articulated pose from calibrated cameras")
 
-option(HYPERSAMPLE_IO "Provide hypersample::io: needs stb, toml++, yaml-cpp and simdjson"
+option(HYPERSAMPLE_IO "Provide hypersample::io, whose libraries docs/api.md lists"
        ${PROJECT_IS_TOP_LEVEL})
 option(HYPERSAMPLE_PROGRAMS "Provide the tool, examples, tests and benchmarks"
        ${PROJECT_IS_TOP_LEVEL})

@@ -9,16 +9,23 @@ macro(hypersample_find_core)
   find_package(Boost 1.74 REQUIRED CONFIG)
 endmacro()
 
+# For a library that has no CMake package. NAME_INCLUDE_DIR and NAME_LIBRARY say where it is.
+function(hypersample_link_plain target name library header)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library} REQUIRED)
+  find_library(${name}_LIBRARY ${library} REQUIRED)
+  target_include_directories(${target} SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+  target_link_libraries(${target} INTERFACE ${${name}_LIBRARY})
+endfunction()
+
 # Makes `target` an interface to the library with everything that io/ needs.
 macro(hypersample_link_io target)
   find_package(Threads REQUIRED)
   find_package(simdjson REQUIRED)
   find_package(tomlplusplus REQUIRED)
   find_package(yaml-cpp REQUIRED)
-  find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
-  find_library(STB_LIBRARY stb REQUIRED)
-  target_include_directories(${target} SYSTEM INTERFACE ${STB_INCLUDE_DIR})
   target_link_libraries(${target} INTERFACE hypersample::hypersample simdjson::simdjson
-                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} ${STB_LIBRARY}
-                        Threads::Threads)
+                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} Threads::Threads)
+  hypersample_link_plain(${target} STB stb stb_image.h)
+  hypersample_link_plain(${target} DEFLATE deflate libdeflate.h)
+  hypersample_link_plain(${target} TURBOJPEG turbojpeg turbojpeg.h)
 endmacro()

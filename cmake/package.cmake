@@ -32,5 +32,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, libboost-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libsimdjson-dev, libstb-dev, libtomlplusplus-dev, libyaml-cpp-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libdeflate-dev, libsimdjson-dev, libstb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
 include(CPack)

@@ -49,6 +49,12 @@ hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
 set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
 target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
 include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
+# These share most of their template instantiations, which one unit compiles once.
+set_target_properties(hypersample_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+file(GLOB trackers examples/tool/track_*.cpp)
+set_source_files_properties(${trackers} PROPERTIES UNITY_GROUP trackers)
+set_source_files_properties(examples/tool/detect.cpp examples/tool/train_detector.cpp
+                            PROPERTIES UNITY_GROUP detectors)
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # The regressor's loops are Eigen's, which gain nothing from the time that -O3 takes.

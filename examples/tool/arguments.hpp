@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "hypersample/body/layouts.hpp"
+#include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/math/vector3.hpp"
 
 namespace io = hs::io;
 
@@ -59,28 +59,27 @@ inline void check_output(const io::Path& output, std::string_view extension,
   }
 }
 
+inline void add_threads(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "Threads to use, 1 by default")
+      ->check(between(1, 1024))
+      ->type_name("N");
+}
+
 /// `--seed` and `--threads`, into the members of those names.
 template <class Options>
 void add_seed_and_threads(CLI::App& command, Options& options) {
   command.add_option("--seed", options.seed, "Seed of the random numbers, 0 by default")
       ->check(between<std::uint64_t>(0, UINT64_MAX))
       ->type_name("N");
-  command.add_option("--threads", options.threads, "Threads to use, 1 by default")
-      ->check(between(1, 1024))
-      ->type_name("N");
+  add_threads(command, options.threads);
 }
 
 /// `--up`, `--unit` and `--layout`, into the members `up`, `metres_per_unit` and `layout`.
 template <class Options>
 void add_conventions(CLI::App& command, Options& options) {
-  add_choice<hs::Vec3<double>>(command, "--up", options.up,
-                               {{"x", {1, 0, 0}},
-                                {"y", {0, 1, 0}},
-                                {"z", {0, 0, 1}},
-                                {"-x", {-1, 0, 0}},
-                                {"-y", {0, -1, 0}},
-                                {"-z", {0, 0, -1}}},
-                               "The calibration's upward axis");
+  Choices<hs::Vec3<double>> axes;
+  for (const hs::Axis& axis : hs::world_axes) axes.emplace_back(axis.name, axis.direction);
+  add_choice(command, "--up", options.up, axes, "The calibration's upward axis");
   add_choice<double>(command, "--unit", options.metres_per_unit,
                      {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}}, "The calibration's unit");
   if constexpr (requires { options.layout; }) {

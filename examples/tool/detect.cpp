@@ -1,7 +1,169 @@
-// `hypersample detect`: hands the input to the detector for its kind.
+// `hypersample detect` on each kind of input. They are one unit, since they share the solver.
+#include <functional>
+#include <iostream>
 #include <stdexcept>
 
 #include "detect_job.hpp"
+#include "hypersample/capture/units.hpp"
+#include "hypersample/io/detector_model.hpp"
+#include "hypersample/io/keypoint_source.hpp"
+#include "hypersample/io/mask_source.hpp"
+#include "hypersample/io/overlay.hpp"
+#include "hypersample/pipeline/detector_images.hpp"
+#include "hypersample/pipeline/detector_keypoints.hpp"
+#include "hypersample/pipeline/detector_masks.hpp"
+#include "hypersample/pipeline/detector_published.hpp"
+#include "progress.hpp"
+
+namespace io = hs::io;
+
+namespace {
+
+constexpr int frames_for_size = 100;
+
+hs::DetectorModel model_for(const DetectOptions& options) {
+  return options.model.empty()
+             ? io::decode_detector_model(shipped_detector_bytes(), "the shipped model")
+             : io::read_detector_model(options.model);
+}
+
+using Images = io::ImageSource::Frame;
+
+/// The default detector or the published one.
+struct ImageDetector {
+  std::function<People(const Images&)> detect;
+};
+
+ImageDetector image_detector(const DetectOptions& options,
+                             const std::vector<hs::Camera<float>>& cameras,
+                             const hs::DetectorModel& model, const hs::DetectorOptions& settings) {
+  const auto wrap = [](auto detector) -> ImageDetector {
+    return {
+        [own = std::move(detector)](const Images& images) mutable { return own.detect(images); }};
+  };
+  if (!options.published) return wrap(hs::Detector(hs::ImageCue<>(cameras, model), settings));
+  if (cameras.size() > 1) throw io::FileError(options.images, "--method paper takes one camera");
+  return wrap(hs::PublishedDetector(cameras[0], model, settings));
+}
+
+template <class Pixel, class Colour>
+io::ColourImage painted(const hs::ImageView<Pixel>& view, Colour colour) {
+  io::ColourImage image{view.width, view.height, {}};
+  for (int y = 0; y < view.height; ++y) {
+    std::ranges::transform(std::span(view.row(y), view.width), std::back_inserter(image.pixels),
+                           colour);
+  }
+  return image;
+}
+
+std::vector<io::Path> photos_in(const io::Path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::vector<io::Path> photos;
+  io::detail::for_each_entry(path, [&](const auto& entry) {
+    if (io::has_any_extension(entry.path(), io::image_extensions)) photos.push_back(entry.path());
+  });
+  if (photos.empty())
+    throw io::FileError(path, "holds no photo; a folder per camera needs --calibration");
+  io::detail::sort_naturally(photos);
+  return photos;
+}
+
+void detect_in_keypoints(DetectJob& job) {
+  io::KeypointSource source(job.recording, job.options.layout);
+  std::cerr << "keypoint layout: " << source.layout().name << '\n';
+  const hs::HumanBody body = hs::human_body();
+  job.place(job.cameras.size() < 2
+                ? std::nullopt
+                : hs::subject_size(body.skeleton(), {job.cameras, source.layout()},
+                                   std::min(job.recording.frame_count(), frames_for_size),
+                                   [&](int frame) -> auto& { return source.read(frame); }));
+  job.run(
+      source,
+      [&] { return hs::Detector(hs::KeypointCue(job.cameras, source.layout()), job.settings); },
+      [&](int view, const std::vector<float>& points) {
+        io::ColourImage image;
+        io::detail::resize(image, job.cameras[view].width, job.cameras[view].height,
+                           job.options.calibration);
+        for (std::size_t k = 0; k + 2 < points.size(); k += 3) {
+          const hs::Vec2<float> point{points[k], points[k + 1]};
+          if (points[k + 2] > 0) io::draw_line(image, point, point, 3, {255, 255, 255});
+        }
+        return image;
+      });
+}
+
+void detect_in_masks(DetectJob& job) {
+  io::MaskSource source(job.recording);
+  job.place(job.cameras.size() < 2
+                ? std::nullopt
+                : hs::size_in_masks(job.cameras,
+                                    std::min(job.recording.frame_count(), frames_for_size),
+                                    [&](int frame) -> auto& { return source.read(frame); }));
+  job.run(
+      source, [&] { return hs::Detector(hs::MaskCue(job.cameras), job.settings); },
+      [](int /*view*/, const hs::MaskView& mask) {
+        return painted(
+            mask, [](std::uint8_t set) { return set != 0 ? io::Rgb{110, 110, 110} : io::Rgb{}; });
+      });
+}
+
+void detect_in_images(DetectJob& job) {
+  const hs::DetectorModel model = model_for(job.options);
+  io::ImageSource source(job.recording);
+  job.place(std::nullopt);
+  job.run(
+      source, [&] { return image_detector(job.options, job.cameras, model, job.settings); },
+      [](int /*view*/, const hs::ColourView& image) { return painted(image, std::identity{}); });
+}
+
+void detect_in_photos(const DetectOptions& options) {
+  constexpr float usual_focal = 1.2F;  // of the longer side: a 43 mm lens on a 36 mm sensor
+  if (options.published && !options.camera_height) {
+    throw std::runtime_error("--method paper needs a floor: give --calibration or --camera-height");
+  }
+  const hs::DetectorModel model = model_for(options);
+  const std::vector<io::Path> photos = photos_in(options.images);
+  const bool relative = !options.focal || !options.camera_height;
+  std::cerr << "no calibration: the camera is taken to be level; x is right, y ahead and z up, in "
+               "metres\n";
+  if (!options.focal) std::cerr << "without --focal, it is taken as 1.2 times the longer side\n";
+  if (!options.camera_height)
+    std::cerr << "without --camera-height, people are taken as 1.73 m tall\n";
+  if (relative) std::cerr << "joints are relative to the middle of the hips\n";
+  hs::DetectorOptions settings{.least_score = options.least_score,
+                               .seed = options.seed,
+                               .executor = io::thread_executor(options.threads)};
+  if (!options.camera_height) settings.ground.level.reset();
+
+  DetectOutputs outputs(options, 1, std::ssize(photos));
+  outputs.inputs = photos;
+  Progress progress("detecting", static_cast<int>(photos.size()), "photos");
+  const auto detect = [&](int frame, const io::ColourImage& image) {
+    const float focal = options.focal.value_or(
+        usual_focal * static_cast<float>(std::max(image.width, image.height)));
+    const auto camera =
+        hs::level_camera(image.width, image.height, focal, options.camera_height.value_or(0));
+    People found = image_detector(options, {camera}, model, settings).detect({image.view()});
+    if (found) {
+      outputs.draw(std::to_string(frame) + '_' + photos[frame].stem().string(), camera, *found,
+                   [&] { return image; });
+    }
+    return found;
+  };
+  hs::in_order(
+      settings.executor, static_cast<int>(photos.size()), [] { return io::ColourImage(); },
+      [&](int frame, io::ColourImage& image) { io::read_image(photos[frame], image); }, detect,
+      [&](int frame, const People& found) {
+        if (!found) throw io::FileError(photos[frame], found.error().message);
+        std::vector<hs::Detection> people = *found;
+        if (relative) std::ranges::for_each(people, &hs::Detection::centre_on_hips);
+        outputs.write(frame, frame / options.fps.value_or(io::unknown), people);
+        progress.advance();
+      });
+  outputs.finish();
+}
+
+}  // namespace
 
 void run_detect(const DetectOptions& options) {
   if (options.published && options.images.empty()) {

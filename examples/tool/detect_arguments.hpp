@@ -6,12 +6,6 @@
 #include "arguments.hpp"
 #include "detect_options.hpp"
 
-inline void add_seed(CLI::App& command, std::uint64_t& seed) {
-  command.add_option("--seed", seed, "Seed of the random numbers, 0 by default")
-      ->check(between<std::uint64_t>(0, UINT64_MAX))
-      ->type_name("N");
-}
-
 inline void add_detect_inputs(CLI::App& command, DetectOptions& options) {
   auto* calibration =
       command.add_option("--calibration", options.calibration, "The cameras; a photo needs none")
@@ -71,7 +65,7 @@ inline void add_detect(CLI::App& app) {
                   "The least score of a person in an image, 0.5 by default")
       ->check(between(0.0F, 1.0F))
       ->type_name("N");
-  add_seed(command, options->seed);
+  add_seed_and_threads(command, *options);
   command.callback([options] {
     if (options->keypoints.empty() && options->masks.empty() && options->images.empty()) {
       throw CLI::RequiredError("--keypoints, --masks or --images");
@@ -98,7 +92,7 @@ inline void add_train_detector(CLI::App& train) {
   command.add_option("--skin", options->skin, "Rows of B,G,R,S, where S is 1 for skin")
       ->type_name("CSV");
   add_conventions(command, *options);
-  add_seed(command, options->seed);
+  add_seed_and_threads(command, *options);
   command.callback([options] {
     for (const io::Path& take : options->takes) {
       io::refuse_overwriting(options->output, std::array{options->skin, take / "calibration.toml",

@@ -1,47 +1,41 @@
-// One run of `hypersample detect`: its outputs, and the recording that it may have.
+// One run of `hypersample detect` on a recording.
 #pragma once
 
-#include <deque>
-#include <functional>
 #include <iostream>
+#include <type_traits>
 
-#include "detect_options.hpp"
+#include "detect_outputs.hpp"
+#include "hypersample/camera/up_axis.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/io/calibration.hpp"
-#include "hypersample/io/detections.hpp"
-#include "hypersample/io/estimates.hpp"
-#include "hypersample/io/image.hpp"
-#include "hypersample/io/overlay.hpp"
-#include "hypersample/io/pixels.hpp"
-#include "hypersample/io/pose_csv.hpp"
 #include "hypersample/io/recording.hpp"
+#include "hypersample/io/threads.hpp"
+#include "hypersample/pipeline/in_order.hpp"
 #include "progress.hpp"
-
-namespace io = hs::io;
 
 using People = hs::Result<std::vector<hs::Detection>>;
 
-class DetectOutputs {
- public:
-  /// An overlay of one of several `pictures` has that picture's name added to its own.
-  DetectOutputs(const DetectOptions& options, double metres_per_unit, std::int64_t pictures);
+/// A thread's own copy of a source's frame, which the source's next read leaves alone.
+template <class Frame>
+struct KeptFrame {
+  Frame views;
 
-  void write(int frame, double time, std::span<const hs::Detection> people);
-  /// `canvas()` is called only if an overlay is wanted.
-  void draw(const std::string& picture, const hs::Camera<float>& camera,
-            std::span<const hs::Detection> people,
-            const std::function<hs::io::ColourImage()>& canvas);
-  void finish();
+  void keep(const Frame& frame) { views = frame; }
+};
 
-  std::vector<hs::io::Path> inputs;  ///< that no overlay may replace
+template <class Pixel>
+struct KeptFrame<std::vector<hs::ImageView<Pixel>>> {
+  std::vector<hs::ImageView<Pixel>> views;
+  std::vector<hs::BasicImage<Pixel>> images;
 
- private:
-  double metres_per_unit_;
-  bool one_picture_;
-  std::deque<hs::io::PoseCsvWriter> tables_;
-  std::deque<hs::io::DetectionJsonWriter> lists_;
-  std::vector<hs::io::Path> overlays_;
-  std::size_t frames_ = 0, occupied_ = 0, people_ = 0;
+  void keep(const std::vector<hs::ImageView<Pixel>>& frame) {
+    views.clear();
+    images.resize(frame.size());
+    for (std::size_t view = 0; view < frame.size(); ++view) {
+      images[view].assign(frame[view]);
+      views.push_back(images[view].view());
+    }
+  }
 };
 
 struct DetectJob {
@@ -51,9 +45,9 @@ struct DetectJob {
   /// Settles the unit, the up direction and the floor. `size` is a person's in the calibration's
   /// unit, relative to a generic body, if several views tell it.
   void place(std::optional<float> size);
-  /// `canvas(view)` is that view's picture in the frame last detected.
-  void run(const std::function<People(int)>& detect,
-           const std::function<hs::io::ColourImage(int)>& canvas) const;
+  /// Each thread has a `make_detector()`. `canvas(view, what the source gave for it)` is a picture.
+  template <class Source, class Make, class Canvas>
+  void run(Source& source, Make make_detector, Canvas canvas) const;
 
   const DetectOptions& options;
   const hs::io::Recording recording;
@@ -61,64 +55,6 @@ struct DetectJob {
   hs::DetectorOptions settings;
   double metres_per_unit = 1;
 };
-
-inline DetectOutputs::DetectOutputs(const DetectOptions& options, double metres_per_unit,
-                                    std::int64_t pictures)
-    : metres_per_unit_(metres_per_unit), one_picture_(pictures == 1) {
-  const hs::HumanBody body = hs::human_body();
-  for (const io::Path& path : options.outputs) {
-    if (io::has_extension(path, ".png")) {
-      overlays_.push_back(path);
-    } else if (io::has_extension(path, ".json")) {
-      lists_.emplace_back(path, metres_per_unit);
-    } else {
-      tables_.emplace_back(path, io::landmark_names(body.skeleton()));
-    }
-  }
-}
-
-inline void DetectOutputs::write(int frame, double time, std::span<const hs::Detection> people) {
-  ++frames_;
-  occupied_ += people.empty() ? 0 : 1;
-  people_ += people.size();
-  for (auto& list : lists_) list.write(frame, people);
-  for (auto& table : tables_) {
-    if (people.empty())
-      table.write({frame, time, 0, hs::Status::lost,
-                   std::vector<io::JointSample>(hs::human_size.landmarks)});
-    for (int person = 0; person < std::ssize(people); ++person) {
-      io::PoseRow row = io::to_row(people[person], frame, metres_per_unit_);
-      row.time = time;
-      row.person = person;
-      table.write(row);
-    }
-  }
-}
-
-inline void DetectOutputs::draw(const std::string& picture, const hs::Camera<float>& camera,
-                                std::span<const hs::Detection> people,
-                                const std::function<io::ColourImage()>& canvas) {
-  if (overlays_.empty()) return;
-  io::ColourImage image = canvas();
-  if (image.pixels.empty()) return;
-  for (const hs::Detection& person : people) io::draw_detection(image, camera, person);
-  for (io::Path path : overlays_) {
-    if (!one_picture_)
-      path.replace_filename(path.stem().string() + '_' + picture + path.extension().string());
-    io::refuse_overwriting(path, inputs);
-    io::write_png(path, image.view());
-  }
-}
-
-inline void DetectOutputs::finish() {
-  std::vector<io::OutputFile*> files;
-  files.reserve(tables_.size() + lists_.size());
-  for (auto& table : tables_) files.push_back(&table.file());
-  for (auto& list : lists_) files.push_back(&list.finish());
-  io::commit_together(files);
-  if (people_ == 0) std::cerr << "nobody was found\n";
-  std::cerr << people_ << " detections in " << occupied_ << " of " << frames_ << " frames\n";
-}
 
 inline DetectJob::DetectJob(const DetectOptions& given)
     : options(given),
@@ -148,7 +84,9 @@ inline void DetectJob::place(std::optional<float> size) {
               << (unit->name.empty() ? "none of m, cm or mm" : unit->name) << '\n';
   }
   cameras = recording.cameras<float>(metres_per_unit);
-  settings = {.least_score = options.least_score, .seed = options.seed};
+  settings = {.least_score = options.least_score,
+              .seed = options.seed,
+              .executor = io::thread_executor(options.threads)};
   hs::Ground& ground = settings.ground;
   ground.up = options.up ? hs::cast<float>(*options.up) : hs::up_from_cameras(cameras);
   if (!options.up) {
@@ -165,25 +103,30 @@ inline void DetectJob::place(std::optional<float> size) {
   }
 }
 
-inline void DetectJob::run(const std::function<People(int)>& detect,
-                           const std::function<io::ColourImage(int)>& canvas) const {
+template <class Source, class Make, class Canvas>
+void DetectJob::run(Source& source, Make make_detector, Canvas canvas) const {
+  struct Worker {
+    std::invoke_result_t<Make> detector;
+    KeptFrame<typename Source::Frame> frame{};
+  };
   DetectOutputs outputs(options, metres_per_unit, recording.frame_count() * std::ssize(cameras));
   const double fps = options.fps ? *options.fps : recording.fps().value_or(io::unknown);
   Progress progress("detecting", recording.frame_count());
-  for (int frame = 0; frame < recording.frame_count(); ++frame) {
-    const People people = detect(frame);
-    if (!people) throw io::FileError(options.calibration, people.error().message);
-    outputs.write(frame, frame / fps, *people);
-    for (int view = 0; view < std::ssize(cameras); ++view) {
+  const auto detect = [&](int frame, Worker& worker) {
+    People people = worker.detector.detect(worker.frame.views);
+    for (int view = 0; people && view < std::ssize(cameras); ++view) {
       outputs.draw(std::to_string(view + 1) + '_' + std::to_string(1000000 + frame).substr(1),
-                   cameras[view], *people, [&] { return canvas(view); });
+                   cameras[view], *people, [&] { return canvas(view, worker.frame.views[view]); });
     }
-    progress.advance();
-  }
+    return people;
+  };
+  hs::in_order(
+      settings.executor, recording.frame_count(), [&] { return Worker{make_detector()}; },
+      [&](int frame, Worker& worker) { worker.frame.keep(source.read(frame)); }, detect,
+      [&](int frame, const People& people) {
+        if (!people) throw io::FileError(options.calibration, people.error().message);
+        outputs.write(frame, frame / fps, *people);
+        progress.advance();
+      });
   outputs.finish();
 }
-
-void detect_in_images(DetectJob& job);
-void detect_in_photos(const DetectOptions& options);
-void detect_in_keypoints(DetectJob& job);
-void detect_in_masks(DetectJob& job);

@@ -16,7 +16,6 @@ struct DetectOptions {
   std::filesystem::path keypoints, masks, images;
   std::filesystem::path model;
   std::vector<std::filesystem::path> outputs;
-  std::filesystem::path hypotheses;
   std::optional<double> fps;
   std::optional<hs::Vec3<double>> up;
   std::optional<double> metres_per_unit;
@@ -27,6 +26,7 @@ struct DetectOptions {
   float least_score = 0.5F;
   bool no_floor = false, published = false;
   std::uint64_t seed = 0;
+  int threads = 1;
 };
 
 struct TrainDetectorOptions {
@@ -35,6 +35,7 @@ struct TrainDetectorOptions {
   std::optional<hs::Vec3<double>> up;
   std::optional<double> metres_per_unit;
   std::uint64_t seed = 0;
+  int threads = 1;
 };
 
 /// These throw an exception whose message is for the user.

@@ -1,11 +1,10 @@
 // `hypersample train regressor` and `hypersample regress`. They share a unit, and so Eigen's code.
-#include <atomic>
 #include <deque>
-#include <future>
 #include <iostream>
 
 #include "hypersample/io/regressed_poses.hpp"
 #include "hypersample/io/regressor_header.hpp"
+#include "hypersample/io/threads.hpp"
 #include "hypersample/learn/codebook.hpp"
 #include "hypersample/learn/regressor.hpp"
 #include "identifier.hpp"
@@ -14,27 +13,6 @@
 namespace {
 
 namespace io = hs::io;
-
-/// Hands out indices as threads come free, for experts differ in size.
-struct ThreadExecutor {
-  int threads = 1;
-
-  [[nodiscard]] int workers() const { return threads; }
-
-  template <class Body>
-  void operator()(int count, const Body& body) const {
-    std::atomic<int> next = 0;
-    const auto work = [&](int worker) {
-      for (int index = next++; index < count; index = next++) body(index, worker);
-    };
-    std::vector<std::future<void>> others;
-    for (int worker = 1; worker < std::min(threads, count); ++worker) {
-      others.push_back(std::async(std::launch::async, work, worker));
-    }
-    work(0);
-    for (auto& other : others) other.get();
-  }
-};
 
 /// Opened before the work, so that a path that cannot be written fails at once.
 std::deque<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
@@ -48,10 +26,10 @@ std::deque<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
 }
 
 void commit(std::deque<io::OutputFile>& files) {
-  for (io::OutputFile& file : files) {
-    file.commit();
-    std::cerr << "wrote " << file.path().string() << '\n';
-  }
+  std::vector<io::OutputFile*> all(files.size());
+  std::ranges::transform(files, all.begin(), [](io::OutputFile& file) { return &file; });
+  io::commit_together(all);
+  for (const io::OutputFile& file : files) std::cerr << "wrote " << file.path().string() << '\n';
 }
 
 void check_rows(const JoinedRows& poses, std::size_t input, const io::Path& path, int count) {
@@ -62,7 +40,7 @@ void check_rows(const JoinedRows& poses, std::size_t input, const io::Path& path
 }
 
 JoinedRows learn_features(const TrainRegressorOptions& options, const JoinedRows& poses,
-                          io::StoredRegressor& stored) {
+                          const hs::AnyExecutor& executor, io::StoredRegressor& stored) {
   auto takes = open_frames(options.inputs);
   for (std::size_t i = 0; i < takes.size(); ++i)
     check_rows(poses, i, takes[i].path(), takes[i].size());
@@ -80,17 +58,19 @@ JoinedRows learn_features(const TrainRegressorOptions& options, const JoinedRows
   if (!codebook) throw io::FileError(takes[0].path(), codebook.error().message);
   stored.codebook = *codebook;
   std::cerr << "learned " << codebook->words.cols() << " words\n";
-  return describe(takes, stored.codebook);
+  return describe(takes, stored.codebook, executor);
 }
 
 }  // namespace
 
 void run_train_regressor(const TrainRegressorOptions& options) {
   auto files = open_outputs(options.outputs);
+  const hs::AnyExecutor executor = io::thread_executor(options.threads);
   io::StoredRegressor stored;
   const JoinedRows poses = read_tables(options.poses, nullptr, options.relative_to);
-  const JoinedRows features = options.inputs.tables.empty() ? learn_features(options, poses, stored)
-                                                            : read_tables(options.inputs.tables);
+  const JoinedRows features = options.inputs.tables.empty()
+                                  ? learn_features(options, poses, executor, stored)
+                                  : read_tables(options.inputs.tables);
   for (std::size_t i = 0; i < poses.paths.size(); ++i)
     check_rows(poses, i, features.paths[i], features.counts[i]);
 
@@ -101,10 +81,9 @@ void run_train_regressor(const TrainRegressorOptions& options) {
   mixture.sweeps = options.sweeps.value_or(mixture.sweeps);
   mixture.random_start = options.random_start;
   mixture.seed = options.seed;
-  const auto model = hs::train_regressor(features.values, poses.values,
-                                         features.sequence_starts(options.inputs.sequence_starts),
-                                         mixture, hs::AnyExecutor(ThreadExecutor{options.threads}),
-                                         [](std::string_view done) { std::cerr << done << '\n'; });
+  const auto model = hs::train_regressor(
+      features.values, poses.values, features.sequence_starts(options.inputs.sequence_starts),
+      mixture, executor, [](std::string_view done) { std::cerr << done << '\n'; });
   if (!model)
     throw io::FileError(features.paths[0].string() + " and " + poses.paths[0].string(),
                         model.error().message);
@@ -139,7 +118,8 @@ void run_regress(const RegressOptions& options) {
   }
   auto takes = open_frames(inputs);
   const JoinedRows features =
-      takes.empty() ? read_tables(inputs.tables, &stored) : describe(takes, stored.codebook);
+      takes.empty() ? read_tables(inputs.tables, &stored)
+                    : describe(takes, stored.codebook, io::thread_executor(options.threads));
 
   Progress progress("predicting", static_cast<int>(features.values.cols()));
   const auto poses = hs::regress(

@@ -111,6 +111,7 @@ inline void add_regress(CLI::App& app) {
   command.add_option("--lag", options->lag, "Smooth with only this many future frames")
       ->check(between(0, 1000))
       ->type_name("N");
+  add_threads(command, options->threads);
   command.callback([options] {
     check_feature_inputs(options->inputs);
     if (options->lag && options->filter != 0)

@@ -62,8 +62,9 @@ inline JoinedRows read_tables(const std::vector<hs::io::Path>& paths,
     rows.append(path, hs::io::aligned_values(table, path, rows.names, count,
                                              model != nullptr ? "the model" : paths[0].string()));
     std::cerr << path.string() << ": " << table.values.cols() << " rows of " << count << " values";
-    if (!table.ignored.empty())
-      std::cerr << ", without its index, frame, time, person, status or _sd columns";
+    if (!table.ignored.empty()) {
+      std::cerr << ", without its index, frame, time, person, status, _sd or text columns";
+    }
     std::cerr << '\n';
   }
   return rows;
@@ -86,11 +87,11 @@ inline int frame_count(const std::vector<hs::io::FeatureFrames>& takes) {
   return count;
 }
 
-inline JoinedRows describe(std::vector<hs::io::FeatureFrames>& takes,
-                           const hs::Codebook& codebook) {
+inline JoinedRows describe(std::vector<hs::io::FeatureFrames>& takes, const hs::Codebook& codebook,
+                           const hs::AnyExecutor& executor) {
   JoinedRows rows;
   Progress progress("describing", frame_count(takes));
   for (auto& take : takes)
-    rows.append(take.path(), take.features(codebook, [&] { progress.advance(); }));
+    rows.append(take.path(), take.features(codebook, [&] { progress.advance(); }, executor));
   return rows;
 }

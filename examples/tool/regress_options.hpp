@@ -35,6 +35,7 @@ struct RegressOptions {
   std::vector<std::filesystem::path> outputs;
   int filter = 0;
   std::optional<int> lag;
+  int threads = 1;
 };
 
 /// They throw an exception whose message is for the user.

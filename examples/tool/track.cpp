@@ -2,6 +2,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "hypersample/io/threads.hpp"
 #include "track_job.hpp"
 #include "track_results.hpp"
 
@@ -44,6 +45,7 @@ void run_track(const TrackOptions& options) {
       say);
   TrackResults results(options, take);
   const TrackJob job{options,
+                     hs::io::thread_executor(options.threads),
                      take.recording().frame_count(),
                      take.fps(),
                      take.body(),

@@ -1,5 +1,5 @@
-// One run of `hypersample track` as the trackers see it, and the loop that they go through. Each
-// kind of tracker compiles in a file of its own, without the readers.
+// One run of `hypersample track` as the trackers see it, and the loop that they go through. The
+// trackers compile without the readers.
 #pragma once
 
 #include <cmath>
@@ -17,6 +17,7 @@
 
 struct TrackJob {
   const TrackOptions& options;
+  hs::AnyExecutor executor;
   int frames;
   double fps;
   hs::Body<float> body;
@@ -58,6 +59,13 @@ struct TrackJob {
     }
   }
 
+  template <class Tracker>
+  [[nodiscard]] hs::Smoother<Tracker> smoothed(Tracker tracker) const {
+    hs::Smoother smoother(std::move(tracker));
+    if (options.online) smoother.stay_online();
+    return smoother;
+  }
+
   template <class Smoother, class Estimate>
   void note_rivals(int person, const Smoother& smoother, const Estimate& estimate) const {
     if (!write_rivals) return;
@@ -71,14 +79,14 @@ struct TrackJob {
 
   template <class Smoother>
   void conclude(int person, Smoother& smoother) const {
-    const hs::TakeSmoother<float>& take = smoother.smooth();
+    const hs::TakeSmoother<float>& take = smoother.smooth(executor);
     for (int frame = 0; frame < take.size(); ++frame) write(person, take[frame]);
     finish(person, smoother.skeleton(), smoother.body().fitted());
   }
 
   template <class Tracker, class Read>
   void follow_and_smooth(Tracker tracker, Read read) const {
-    hs::Smoother smoother(std::move(tracker));
+    hs::Smoother smoother = smoothed(std::move(tracker));
     follow(smoother, read, [&](const auto& estimate) {
       note_rivals(0, smoother, estimate);
       drain(0, smoother.take());

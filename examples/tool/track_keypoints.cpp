@@ -12,7 +12,7 @@ void track_keypoints(const TrackJob& job) {
     job.follow_and_smooth(make_tracker(), job.keypoints);
     return;
   }
-  hs::Crowd crowd(job.cameras, job.layout, [&] { return hs::Smoother(make_tracker()); });
+  hs::Crowd crowd(job.cameras, job.layout, [&] { return job.smoothed(make_tracker()); });
   Progress progress("tracking", job.frames);
   for (int frame = 0; frame < job.frames; ++frame) {
     job.check(crowd.update(frame / job.fps, job.keypoints(frame)));

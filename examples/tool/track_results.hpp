@@ -28,7 +28,7 @@ class TrackResults {
     if (!hs::io::has_extension(options.saved_body, ".toml")) {
       throw hs::io::FileError(options.saved_body, "--save-body takes a .toml file");
     }
-    const hs::io::OutputFile writable(options.saved_body);  // fail now rather than after the work
+    saved_body_.emplace(options.saved_body);
   }
 
   /// The take's own, which a report remembers.
@@ -95,10 +95,12 @@ class TrackResults {
     };
     reports_.scene.diagnosis = diagnosis;
     Progress progress("drawing the video", reports_.scene.frame_count);
-    outputs_.commit(world, take_.fps(), fitted,
-                    reports_.finish([&] { progress.advance(); }, options_.threads));
-    if (!options_.saved_body.empty())
-      hs::io::write_body(options_.saved_body, scaling.for_saving(bodies_.at(0)));
+    auto others = reports_.finish([&] { progress.advance(); }, options_.threads);
+    if (saved_body_) {
+      hs::io::write_body(*saved_body_, scaling.for_saving(bodies_.at(0)));
+      others.push_back(&*saved_body_);
+    }
+    outputs_.commit(world, take_.fps(), fitted, others);
     const auto [tracked, predicted, lost] = rows_by_status_;
     if (options_.everybody) std::cerr << bodies_.size() << " people: ";
     std::cerr << tracked << " frames tracked, " << predicted << " predicted, " << lost << " lost\n";
@@ -130,6 +132,7 @@ class TrackResults {
   hs::io::Take& take_;
   hs::io::PoseOutputs outputs_;
   hs::io::ReportOutputs reports_;
+  std::optional<hs::io::OutputFile> saved_body_;
   std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
   std::map<int, hs::Body<float>> bodies_;
   std::array<int, 3> rows_by_status_{};

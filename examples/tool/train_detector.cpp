@@ -7,6 +7,7 @@
 #include "hypersample/io/csv.hpp"
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/io/labelled_takes.hpp"
+#include "hypersample/io/threads.hpp"
 #include "hypersample/learn/detector.hpp"
 #include "progress.hpp"
 
@@ -52,7 +53,8 @@ void run_train_detector(const TrainDetectorOptions& options) {
                    ? hs::io::decode_detector_model(shipped_detector_bytes(), "the shipped model")
                          .published.skin
                    : read_skin(options.skin),
-       .seed = options.seed});
+       .seed = options.seed,
+       .executor = hs::io::thread_executor(options.threads)});
   if (!model) throw hs::io::FileError(options.takes[0], model.error().message);
   output.write(hs::io::encode_detector_model(*model));
   output.commit();

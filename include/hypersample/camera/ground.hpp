@@ -41,24 +41,6 @@ struct Ground {
   }
 };
 
-/// For cameras that are held upright: the world's axis nearest to the top of their images, or
-/// that direction itself if no axis is near. Cameras that would all look up from under the origin
-/// hang upside down.
-template <std::ranges::range Cameras>
-Vec3<float> up_from_cameras(const Cameras& cameras) {
-  Vec3<float> sum;
-  for (const auto& camera : cameras) sum -= cast<float>(transposed(camera.rotation).y);
-  if (!(norm(sum) > 0)) return {0, 0, 1};
-  const Vec3<float> up = normalised(sum);
-  const Vec3<float> axis = map(up, [](float x) { return abs(x) > 0.8F ? std::round(x) : 0.0F; });
-  const Vec3<float> top = norm(axis) > 0 ? axis : up;
-  const bool hanging = std::ranges::all_of(cameras, [&](const auto& camera) {
-    return dot(cast<float>(camera.position()), top) < 0 &&
-           dot(cast<float>(transposed(camera.rotation).z), top) > 0.2F;
-  });
-  return hanging ? -top : top;
-}
-
 /// The camera of an uncalibrated photo: `height` above the origin of a world whose z is up, level,
 /// and looking along y.
 inline Camera<float> level_camera(int width, int image_height, float focal, float height) {

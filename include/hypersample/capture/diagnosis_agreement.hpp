@@ -31,7 +31,7 @@ struct SightLine {
   }
 };
 
-/// The point nearest to two or more lines.
+/// The point nearest to two or more lines. `S` may be lanes.
 template <class S>
 struct Meeting {
   explicit Meeting(std::span<const SightLine<S>> lines) {
@@ -43,23 +43,26 @@ struct Meeting {
     }
     covariance = Cholesky3<S>(normal).inverse();
     point = lines[0].origin + covariance * pull;
+    using Scalar = ScalarOf<S>;
     S squares = 0;
-    bool ahead = true;
+    S nearest = 1;
     for (const SightLine<S>& line : lines) {
       const S depth = dot(point - line.origin, line.direction);
       const Vec3<S> miss = line.across(point - line.origin);
-      ahead = ahead && depth > 0;
-      size += depth * line.spread / static_cast<S>(lines.size());
+      nearest = min(depth, nearest);
+      size += depth * line.spread;
       squares += dot(miss, miss);
     }
-    const S deviation = std::sqrt(squares / static_cast<S>(2 * lines.size() - 3));
-    if (ahead && deviation < misfit * size) misfit = deviation / size;
+    size *= 1 / static_cast<Scalar>(lines.size());
+    const S deviation = sqrt(squares / static_cast<Scalar>(2 * lines.size() - 3));
+    const S worst = static_cast<Scalar>(worst_misfit);
+    misfit = select(nearest > S(0) && deviation < worst * size, deviation / size, worst);
   }
 
   Vec3<S> point;
   Sym3<S> covariance;  ///< for lines of unit variance
   S size = 0;          ///< the subject's spread, in the calibration's unit
-  S misfit = S(worst_misfit);
+  S misfit = 0;
 };
 
 /// Two or three views.
@@ -126,19 +129,23 @@ class Referee {
   static constexpr int probes = 32;
 
   /// The median over the midpoints that all the figures have.
-  std::optional<S> misfit(std::span<SampledView<S>* const> group,
-                          std::span<const Figure<S>* const> figures) {
+  [[gnu::flatten]] std::optional<S> misfit(std::span<SampledView<S>* const> group,
+                                           std::span<const Figure<S>* const> figures) {
     if (std::ranges::any_of(figures, &Figure<S>::outside)) return S(worst_misfit);
     values_.clear();
-    const std::size_t points = figures[0]->midpoints.size();
-    for (std::size_t k = 0; k < points; ++k) {
-      std::array<SightLine<S>, 3> lines;
-      std::size_t n = 0;
-      for (; n < figures.size() && figures[n]->midpoints[k].precision > 0; ++n) {
-        lines[n] = {group[n]->origin, figures[n]->midpoints[k].direction,
-                    figures[n]->bearing.spread};
+    using L = NativeLanes<S>;
+    for (std::size_t k = 0; k < figures[0]->midpoints.size(); ++k) {
+      std::array<SightLine<L>, 3> lines;
+      L precision = 1;
+      for (std::size_t n = 0; n < figures.size(); ++n) {
+        const Sighting<L>& midpoints = figures[n]->midpoints[k];
+        lines[n] = {cast<L>(group[n]->origin), midpoints.direction, figures[n]->bearing.spread};
+        precision = min(midpoints.precision, precision);
       }
-      if (n == figures.size()) values_.push_back(Meeting<S>(std::span(lines).first(n)).misfit);
+      const L misfits = Meeting<L>(std::span(lines).first(figures.size())).misfit;
+      for (int lane = 0; lane < lane_count<L>; ++lane) {
+        if (get_lane(precision, lane) > 0) values_.push_back(get_lane(misfits, lane));
+      }
     }
     if (values_.size() < 3) return std::nullopt;
     const auto middle = values_.begin() + std::ssize(values_) / 2;

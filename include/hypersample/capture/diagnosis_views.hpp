@@ -15,8 +15,9 @@ namespace hypersample::detail {
 /// One person in one image.
 template <class S>
 struct Figure {
-  std::vector<Sighting<S>> points;     ///< per landmark
-  std::vector<Sighting<S>> midpoints;  ///< of left and right, which side swaps leave alone
+  std::vector<Sighting<S>> points;  ///< per landmark
+  /// Of left and right, which side swaps leave alone; one per lane.
+  std::vector<Sighting<NativeLanes<S>>> midpoints;
   Bearing<S> bearing;
   bool outside = false;  ///< most keypoints lie beyond the camera's image
 };
@@ -70,20 +71,27 @@ class SampledView {
       figure.points.assign(spare_.begin(), spare_.end());
       figure.bearing = Bearing<S>::of(figure.points);
       figure.outside = is_outside(values.subspan(i * stride, stride));
-      figure.midpoints.reserve(spare_.size());
-      for (int k = 0; k < spare_.size(); ++k) {
-        const int mirror = skeleton_->landmarks[k].mirror < 0 ? k : skeleton_->landmarks[k].mirror;
-        if (mirror < k) continue;
-        Sighting<S>& midpoint = figure.midpoints.emplace_back();
-        midpoint.precision = min(spare_[k].precision, spare_[mirror].precision);
-        if (midpoint.precision > 0)
-          midpoint.direction = normalised(spare_[k].direction + spare_[mirror].direction);
-      }
+      add_midpoints(figure);
     }
     std::erase_if(people, [](const Figure<S>& f) { return !f.outside && !(f.bearing.spread > 0); });
     std::ranges::sort(people, {}, [](const Figure<S>& f) { return -f.bearing.spread; });
     people.resize(std::min(people.size(), most_people));
     return people;
+  }
+
+  void add_midpoints(Figure<S>& figure) const {
+    constexpr int width = lane_count<NativeLanes<S>>;
+    const auto& points = figure.points;
+    for (int k = 0, count = 0; k < std::ssize(points); ++k) {
+      const int mirror = skeleton_->landmarks[k].mirror < 0 ? k : skeleton_->landmarks[k].mirror;
+      if (mirror < k) continue;
+      const int lane = count++ % width;
+      auto& midpoints = lane == 0 ? figure.midpoints.emplace_back() : figure.midpoints.back();
+      const S precision = min(points[k].precision, points[mirror].precision);
+      if (!(precision > 0)) continue;
+      set_lane(midpoints.precision, lane, precision);
+      insert(midpoints.direction, lane, normalised(points[k].direction + points[mirror].direction));
+    }
   }
 
   [[nodiscard]] bool is_outside(std::span<const float> person) const {

@@ -1,30 +1,15 @@
 // Works out which axis of a calibration points up, from the cameras and from people's trunks.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "hypersample/body/skeleton.hpp"
-#include "hypersample/camera/camera.hpp"
+#include "hypersample/camera/up_axis.hpp"
 
 namespace hypersample {
-
-struct Axis {
-  std::string_view name;
-  Vec3<double> direction;
-};
-
-inline constexpr std::array<Axis, 6> world_axes{{{"x", {1, 0, 0}},
-                                                 {"y", {0, 1, 0}},
-                                                 {"z", {0, 0, 1}},
-                                                 {"-x", {-1, 0, 0}},
-                                                 {"-y", {0, -1, 0}},
-                                                 {"-z", {0, 0, -1}}}};
 
 /// Most people are upright most of the time, and most cameras are held level. Either alone decides
 /// if the other says nothing; if they contradict each other there is no answer.
@@ -32,12 +17,7 @@ class UpAxisFinder {
  public:
   template <class S>
   void add_camera(const Camera<S>& camera) {
-    ++cameras_;
-    for (std::size_t i = 0; i < world_axes.size(); ++i) {
-      const Vec3<double> seen = cast<double>(camera.rotation) * world_axes[i].direction;
-      if (std::abs(seen.x) < 0.35 && -seen.y > 0.25) ++level_cameras_[i];
-      camera_up_[i] -= seen.y;
-    }
+    tops_.add(camera);
   }
 
   /// `joints` has a position for each landmark. A skeleton without hips and shoulders says nothing.
@@ -59,22 +39,22 @@ class UpAxisFinder {
     for (std::size_t i = 0; i < world_axes.size(); ++i) {
       if (dot(trunks_, world_axes[i].direction) > 0.8 * poses_) by_trunk = i;
     }
-    const auto level = [this](std::size_t i) { return 2 * level_cameras_[i] > cameras_; };
-    const std::size_t by_cameras = std::ranges::max_element(camera_up_) - camera_up_.begin();
-    if (by_trunk && (level(*by_trunk) || !level(by_cameras))) return world_axes[*by_trunk];
-    if (by_trunk || !level(by_cameras)) return std::nullopt;
+    const std::size_t by_cameras = tops_.nearest_axis();
+    const bool level = tops_.level(by_cameras);
+    if (by_trunk && (tops_.level(*by_trunk) || !level)) return world_axes[*by_trunk];
+    if (by_trunk || !level) return std::nullopt;
     // Cameras that look steeply down from one side are as level about a horizontal axis.
     for (std::size_t i = 0; i < world_axes.size(); ++i) {
-      if (i != by_cameras && level(i) && 2 * camera_up_[i] > camera_up_[by_cameras]) return {};
+      if (i != by_cameras && tops_.level(i) && 2 * tops_.along(i) > tops_.along(by_cameras))
+        return std::nullopt;
     }
     return world_axes[by_cameras];
   }
 
  private:
-  std::array<int, 6> level_cameras_{};
-  std::array<double, 6> camera_up_{};
+  CameraTops tops_;
   Vec3<double> trunks_;
-  int cameras_ = 0, poses_ = 0;
+  int poses_ = 0;
 };
 
 }  // namespace hypersample

@@ -12,8 +12,6 @@
 
 namespace hypersample {
 
-using Rgb = std::array<std::uint8_t, 3>;
-
 struct BackgroundOptions {
   float tolerance = 11;          ///< levels of 255 by which a quiet pixel's colour may stray
   float deepest_shadow = 0.66F;  ///< the least share of the light that a shadow leaves

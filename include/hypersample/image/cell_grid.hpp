@@ -10,7 +10,7 @@
 
 namespace hypersample {
 
-using ColourView = ImageView<std::array<std::uint8_t, 3>>;
+using ColourView = ImageView<Rgb>;
 
 /// Gradient histograms of an image and of its halvings, so that a person of any size has edges
 /// about as sharp as those that classifiers were trained on.

@@ -1,6 +1,7 @@
 // A view of pixels that someone else owns.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,6 +21,8 @@ struct ImageView {
     return x >= 0 && y >= 0 && x < width && y < height;
   }
 };
+
+using Rgb = std::array<std::uint8_t, 3>;
 
 /// A silhouette: any non-zero pixel is foreground. An empty view is a camera without a frame.
 using MaskView = ImageView<std::uint8_t>;

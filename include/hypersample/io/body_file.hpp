@@ -37,11 +37,18 @@ inline Body<float> read_body(const Path& path) {
 
 /// Saves everything, in TOML and single precision: `read_body` gives the same body back.
 template <class S, BodySize Size>
-void write_body(const Path& path, const Body<S, Size>& body) {
-  if (detail::same_letters(path.extension().string(), ".bvh")) {
-    throw FileError(path, "a body is saved as TOML, not BVH");
+void write_body(OutputFile& file, const Body<S, Size>& body) {
+  if (detail::same_letters(file.path().extension().string(), ".bvh")) {
+    throw FileError(file.path(), "a body is saved as TOML, not BVH");
   }
-  write_file(path, detail::saved_text(body.skeleton(), body.fitted()));
+  file.write(detail::saved_text(body.skeleton(), body.fitted()));
+}
+
+template <class S, BodySize Size>
+void write_body(const Path& path, const Body<S, Size>& body) {
+  OutputFile file(path);
+  write_body(file, body);
+  file.commit();
 }
 
 }  // namespace hypersample::io

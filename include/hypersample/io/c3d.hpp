@@ -135,8 +135,10 @@ inline void write_c3d(OutputFile& file, const MarkerTable& table) {
     }
     file.write(bytes);
   }
-  const std::size_t size = 16 * table.names.size() * table.rows.size();
-  file.write(std::string((c3d_block - size % c3d_block) % c3d_block, '\0'));
+  const std::size_t frame = 16 * table.names.size();
+  const std::size_t padding = (c3d_block - frame * table.rows.size() % c3d_block) % c3d_block;
+  // ezc3d reads a long take to the end of the file, and would take padding for frames.
+  if (table.rows.size() < 0xFFFF || padding < frame) file.write(std::string(padding, '\0'));
 }
 
 }  // namespace hypersample::io

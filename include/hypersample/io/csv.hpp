@@ -18,6 +18,14 @@
 
 namespace hypersample::io::detail {
 
+/// Whether a row that starts with this cell is a comment. A spreadsheet's errors, such as #N/A and
+/// #DIV/0!, are cells.
+inline bool starts_comment(std::string_view cell) {
+  const bool error = cell.find_first_not_of("#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ") + 1 == cell.size() &&
+                     (cell.ends_with('!') || cell.ends_with('?'));
+  return cell.starts_with('#') && !error && cell != "#N/A";
+}
+
 /// Walks a table row by row. Cells follow RFC 4180 and lose the spaces around them; rows with no
 /// text and lines that start with # are skipped.
 class CsvReader {
@@ -41,8 +49,10 @@ class CsvReader {
 
   bool next_row() {
     while (at_ < text_.size()) {
-      const bool comment = text_[at_] == '#';
-      if (!split_row() && !comment) fail("a quote is not closed");
+      const bool marked = text_[at_] == '#';
+      const bool closed = split_row();
+      const bool comment = marked && starts_comment(cells_[0]);
+      if (!closed && !comment) fail("a quote is not closed");
       if (!comment && !std::ranges::all_of(cells_, &std::string_view::empty)) return true;
     }
     return false;

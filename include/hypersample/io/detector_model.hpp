@@ -2,13 +2,13 @@
 // Numbers are little-endian. A layer's weights are signed bytes, with a scale for each output.
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/packed_bytes.hpp"
 #include "hypersample/likelihood/detector_model.hpp"
 
 namespace hypersample::io {
@@ -17,24 +17,11 @@ inline constexpr std::uint32_t detector_format_version = 1;
 
 namespace detail {
 
-static_assert(std::endian::native == std::endian::little);
 inline constexpr std::string_view detector_signature = "hypersample detector\n";
 
-/// FNV-1a.
-inline std::uint64_t detector_checksum(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3U;
-  return hash;
-}
+struct DetectorWriter : BytePacker {
+  using BytePacker::BytePacker;
 
-struct DetectorWriter {
-  std::string bytes{detector_signature};
-
-  template <class Number>
-  void number(const Number& value) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
-  }
-  void flag(bool value) { number<std::uint8_t>(value ? 1 : 0); }
   void size(const auto& items) { number(static_cast<std::uint32_t>(items.size())); }
   void layer(const Network::Layer& layer) {
     size(layer.biases);
@@ -49,36 +36,18 @@ struct DetectorWriter {
   }
 };
 
-struct DetectorReader {
-  std::string_view bytes;
-  const Path* path;
+struct DetectorReader : ByteUnpacker {
+  using ByteUnpacker::ByteUnpacker;
 
-  void expect(bool condition) const {
-    if (!condition) throw FileError(*path, "the detector model is damaged or cut short");
-  }
-  template <class Number>
-  Number next() {
-    Number value{};
-    expect(bytes.size() >= sizeof(value));
-    bytes.copy(reinterpret_cast<char*>(&value), sizeof(value));
-    bytes.remove_prefix(sizeof(value));
-    expect(std::isfinite(value));
-    return value;
-  }
-  template <class Number>
-  void number(Number& value) {
-    value = next<Number>();
-  }
-  void flag(bool& value) { value = next<std::uint8_t>() != 0; }
   void size(auto& items) {
     const auto count = next<std::uint32_t>();
-    expect(count <= bytes.size() / 4);
+    expect(count <= bytes_left() / 4);
     items.resize(count);
   }
   void layer(Network::Layer& layer) {
     size(layer.biases);
     const Eigen::Index inputs = next<std::uint32_t>();
-    expect(inputs * layer.biases.size() <= std::ssize(bytes));
+    expect(std::cmp_less_equal(inputs * layer.biases.size(), bytes_left()));
     layer.weights.resize(layer.biases.size(), inputs);
     for (Eigen::Index row = 0; row < layer.weights.rows(); ++row) {
       number(layer.biases[row]);
@@ -108,7 +77,7 @@ void visit_detector(Archive& archive, Model& model) {
       for (auto& condition : rule) {
         archive.number(condition.feature);
         archive.number(condition.level);
-        archive.flag(condition.above);
+        archive.number(condition.above);
       }
     }
   }
@@ -120,11 +89,10 @@ void visit_detector(Archive& archive, Model& model) {
 
 inline std::string encode_detector_model(const DetectorModel& model) {
   require(!model.validate(), "the model is not a detector's");
-  detail::DetectorWriter writer;
+  detail::DetectorWriter writer(detail::detector_signature);
   writer.number(detector_format_version);
   detail::visit_detector(writer, model);
-  writer.number(detail::detector_checksum(writer.bytes));
-  return std::move(writer.bytes);
+  return writer.finish();
 }
 
 /// From a file's bytes, which a program may embed. Errors name `path`.
@@ -132,7 +100,8 @@ inline DetectorModel decode_detector_model(std::string_view bytes, const Path& p
   if (!bytes.starts_with(detail::detector_signature)) {
     throw FileError(path, "is not a detector model; `hypersample train detector` makes one");
   }
-  detail::DetectorReader reader{bytes.substr(detail::detector_signature.size()), &path};
+  detail::DetectorReader reader(bytes, detail::detector_signature.size(),
+                                {path, "the detector model is damaged or cut short"});
   if (const auto version = reader.next<std::uint32_t>(); version != detector_format_version) {
     throw FileError(path, "the detector model has format version " + std::to_string(version) +
                               ", but this hypersample reads version " +
@@ -140,10 +109,8 @@ inline DetectorModel decode_detector_model(std::string_view bytes, const Path& p
   }
   DetectorModel model;
   detail::visit_detector(reader, model);
-  const auto checksum =
-      detail::detector_checksum(bytes.substr(0, bytes.size() - reader.bytes.size()));
-  reader.expect(reader.next<std::uint64_t>() == checksum && reader.bytes.empty() &&
-                !model.validate());
+  reader.finish();
+  reader.expect(!model.validate());
   return model;
 }
 

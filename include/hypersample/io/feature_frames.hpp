@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "hypersample/image/pose_features.hpp"
-#include "hypersample/io/entry.hpp"
-#include "hypersample/io/image.hpp"
+#include "hypersample/io/entry_reader.hpp"
+#include "hypersample/pipeline/in_order.hpp"
 
 namespace hypersample::io {
 
@@ -42,13 +42,11 @@ class FeatureFrames {
   /// One of the paths may be empty. Without a `camera`, a folder's first is read.
   FeatureFrames(const Path& masks, const Path& images, const std::string& camera = {})
       : masks_(masks.empty() ? Entry{} : detail::camera_entry(masks, camera)),
-        images_(images.empty() ? Entry{} : detail::camera_entry(images, camera)),
-        mask_video_(masks_.path),
-        image_video_(images_.path) {
-    if (!masks.empty() && !images.empty() && masks_.count != images_.count) {
-      throw FileError(images_.path, "has " + std::to_string(images_.count) + " frames, but " +
-                                        masks_.path.string() + " has " +
-                                        std::to_string(masks_.count));
+        images_(images.empty() ? Entry{} : detail::camera_entry(images, camera)) {
+    const std::int64_t count = images_.entry().count;
+    if (!images.empty() && count != size()) {
+      throw FileError(images_.entry().path, "has " + std::to_string(count) + " frames, but " +
+                                                path().string() + " has " + std::to_string(size()));
     }
   }
 
@@ -57,58 +55,58 @@ class FeatureFrames {
 
   /// Valid until the next call.
   FeatureFrame read(int frame) {
-    if (masks_.video) {
-      const ColourImage& colour = decode(masks_, mask_video_, frame);
-      detail::resize(mask_, colour.width, colour.height, masks_.path);
-      detail::binarise(colour.pixels.front().data(), 3, masks_.video->lossy, mask_.pixels, mask_);
-    } else if (!masks_.empty()) {
-      read_mask(masks_.file(masks_.first + frame), mask_);
-    }
-    if (images_.video) {
-      const ColourImage& colour = decode(images_, image_video_, frame);
-      detail::resize(image_, colour.width, colour.height, images_.path);
-      std::ranges::transform(colour.pixels, image_.pixels.begin(), [](const Rgb& pixel) {
-        return static_cast<std::uint8_t>((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) / 256);
-      });
-    } else if (!images_.empty()) {
-      read_image(images_.file(images_.first + frame), image_);
-    }
-    if (!masks_.empty() && !images_.empty() &&
-        (mask_.width != image_.width || mask_.height != image_.height)) {
-      throw FileError(images_.file(images_.first + frame), "the image and its mask differ in size");
-    }
-    return {mask_.view(), image_.view()};
+    read(frame, last_);
+    return last_.view();
   }
 
   /// A column per frame.
-  Eigen::MatrixXd features(const Codebook& codebook, const std::function<void()>& frame_done = {}) {
+  Eigen::MatrixXd features(const Codebook& codebook, const std::function<void()>& frame_done = {},
+                           const AnyExecutor& executor = {}) {
     Eigen::MatrixXd all(codebook.words.cols(), size());
-    for (int frame = 0; frame < size(); ++frame) {
-      const auto features = codebook.features(read(frame));
-      if (!features) {
-        throw FileError(
-            leading().file(leading().first + frame),
-            "frame " + std::to_string(frame) + ": " + std::string(features.error().message));
-      }
-      all.col(frame) = *features;
-      if (frame_done) frame_done();
-    }
+    in_order(
+        executor, size(), [] { return Pixels{}; },
+        [&](int frame, Pixels& pixels) { read(frame, pixels); },
+        [&](int /*frame*/, const Pixels& pixels) { return codebook.features(pixels.view()); },
+        [&](int frame, const Result<Eigen::VectorXd>& features) {
+          if (!features) {
+            throw FileError(
+                leading().file(leading().first + frame),
+                "frame " + std::to_string(frame) + ": " + std::string(features.error().message));
+          }
+          all.col(frame) = *features;
+          if (frame_done) frame_done();
+        });
     return all;
   }
 
  private:
-  [[nodiscard]] const Entry& leading() const { return masks_.empty() ? images_ : masks_; }
+  struct Pixels {
+    Image mask, image;
 
-  ColourImage& decode(const Entry& entry, VideoReader& video, int frame) {
-    if (!video.read(frame, colour_))
-      throw FileError(entry.path, "ends before frame " + std::to_string(frame));
-    return colour_;
+    [[nodiscard]] FeatureFrame view() const { return {mask.view(), image.view()}; }
+  };
+
+  [[nodiscard]] const Entry& leading() const {
+    return (masks_.entry().empty() ? images_ : masks_).entry();
   }
 
-  Entry masks_, images_;
-  VideoReader mask_video_, image_video_;
-  ColourImage colour_;
-  Image mask_, image_;
+  void read(int frame, Pixels& pixels) {
+    auto& [mask, image] = pixels;
+    const Entry& masks = masks_.entry();
+    const Entry& images = images_.entry();
+    const auto ends = [&](const Entry& entry) {
+      return FileError(entry.path, "ends before frame " + std::to_string(frame));
+    };
+    if (!masks.empty() && !masks_.read_mask(masks.first + frame, mask)) throw ends(masks);
+    if (images.empty()) return;
+    if (!images_.read_image(images.first + frame, image)) throw ends(images);
+    if (!masks.empty() && (mask.width != image.width || mask.height != image.height)) {
+      throw FileError(images.file(images.first + frame), "the image and its mask differ in size");
+    }
+  }
+
+  EntryReader masks_, images_;
+  Pixels last_;
 };
 
 }  // namespace hypersample::io

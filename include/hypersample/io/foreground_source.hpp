@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hypersample/image/background.hpp"
@@ -11,46 +13,53 @@
 namespace hypersample::io {
 
 /// Reads as `MaskSource` does. The recording must outlive the source.
-class ForegroundSource {
+class ForegroundSource : public detail::PixelSource<std::uint8_t> {
  public:
   static constexpr int max_background_frames = 50;
 
   explicit ForegroundSource(const Recording& recording, int threads = 1,
                             const BackgroundOptions& options = {})
-      : recording_(&recording),
-        images_(recording, threads),
-        backgrounds_(recording.views().size(), Background(options)),
-        frame_(backgrounds_.size()) {
-    BackgroundSource empty(recording, threads);
-    for (int frame = 0; frame < std::min(recording.background_count(), max_background_frames);
-         ++frame) {
-      const auto& images = empty.read(frame);
-      for (std::size_t view = 0; view < images.size(); ++view) {
-        if (!images[view].empty()) backgrounds_[view].learn(images[view]);
-      }
-    }
-  }
+      : PixelSource(recording, subtractors(recording, threads, options), threads) {}
   explicit ForegroundSource(Recording&&, int = 1, const BackgroundOptions& = {}) = delete;
 
-  /// Valid until the next call.
-  const std::vector<MaskView>& read(int frame) {
-    const auto& images = images_.read(frame);
-    for (std::size_t view = 0; view < images.size(); ++view) {
-      const Result<MaskView> mask = backgrounds_[view].subtract(images[view]);
-      if (!mask) {
-        throw FileError(recording_->folders().backgrounds,
-                        "there is no background for camera " + recording_->views()[view].name);
+ private:
+  using Readers = std::vector<detail::ReadView<std::uint8_t>>;
+
+  static std::vector<Background> learn(const Recording& recording, int threads,
+                                       const BackgroundOptions& options) {
+    std::vector backgrounds(recording.views().size(), Background(options));
+    const auto empty = detail::view_readers<Rgb>(recording, &Recording::View::backgrounds);
+    const int frames = std::min(recording.background_count(), max_background_frames);
+    thread_executor(threads).for_each(empty.size(), [&](int view) {
+      ColourImage image;
+      for (int frame = 0; frame < frames; ++frame) {
+        empty[view](frame, image);
+        if (!image.pixels.empty()) backgrounds[view].learn(image.view());
       }
-      frame_[view] = *mask;
-    }
-    return frame_;
+    });
+    return backgrounds;
   }
 
- private:
-  const Recording* recording_;
-  ImageSource images_;
-  std::vector<Background> backgrounds_;
-  std::vector<MaskView> frame_;
+  static Readers subtractors(const Recording& recording, int threads,
+                             const BackgroundOptions& options) {
+    std::vector<Background> backgrounds = learn(recording, threads, options);
+    const auto images = detail::view_readers<Rgb>(recording, &Recording::View::images);
+    Readers readers;
+    for (std::size_t view = 0; view < images.size(); ++view) {
+      readers.emplace_back(
+          [&recording, view, read = images[view], image = ColourImage{},
+           background = std::move(backgrounds[view])](int frame, Image& mask) mutable {
+            read(frame, image);
+            const Result<MaskView> found = background.subtract(image.view());
+            if (!found) {
+              throw FileError(recording.folders().backgrounds,
+                              "there is no background for camera " + recording.views()[view].name);
+            }
+            mask.assign(*found);
+          });
+    }
+    return readers;
+  }
 };
 
 }  // namespace hypersample::io

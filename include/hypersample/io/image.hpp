@@ -1,4 +1,4 @@
-// Images and masks in PNG, JPEG, BMP and PGM, through the compiled stb library.
+// Images and masks in PNG, JPEG, BMP and PGM. stb reads what png.hpp and jpeg.hpp do not take.
 #pragma once
 
 #include <stb_image.h>
@@ -9,29 +9,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "hypersample/image/image_view.hpp"
+#include "hypersample/io/binarise.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/jpeg.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/pixels.hpp"
+#include "hypersample/io/png.hpp"
 
 namespace hypersample::io {
 
 namespace detail {
-
-/// Interleaved samples of 8 or 16 bits.
-template <class Sample>
-struct DecodedImage {
-  int width = 0, height = 0, channels = 0;
-  std::unique_ptr<Sample, decltype(&stbi_image_free)> samples{nullptr, stbi_image_free};
-
-  [[nodiscard]] std::size_t area() const { return static_cast<std::size_t>(width) * height; }
-};
 
 /// stb fills the missing part of an uncompressed image instead of failing.
 inline bool lacks_pixels(std::string_view bytes, std::size_t sample_bytes) {
@@ -43,57 +34,35 @@ inline bool lacks_pixels(std::string_view bytes, std::size_t sample_bytes) {
   return bytes.starts_with('P') && bytes.size() <= sample_bytes;
 }
 
-/// With `channels` 0, the file's own are kept.
+/// With `wanted` 0, the file's own channels are kept.
 template <class Sample, class Load>
-DecodedImage<Sample> decode(const Path& path, std::string_view bytes, Load load, int channels = 0) {
-  DecodedImage<Sample> image;
+DecodedImage<Sample> decode_by_stb(const Path& path, std::string_view bytes, Load load,
+                                   int wanted) {
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  Sample* samples = nullptr;
   // stb knows more formats, one of which has no signature and so takes any bytes for an image.
   const auto starts = [bytes](const char* signature) { return bytes.starts_with(signature); };
   if (std::ranges::any_of(std::array{"\x89PNG", "\xFF\xD8", "BM", "P5", "P6"}, starts) &&
-      stbi_info_from_memory(data, size, &image.width, &image.height, &image.channels) != 0) {
-    check_size(image.width, std::abs(std::int64_t{image.height}), path);
-    image.samples.reset(load(data, size, &image.width, &image.height, &image.channels, channels));
+      stbi_info_from_memory(data, size, &width, &height, &channels) != 0) {
+    check_size(width, std::abs(std::int64_t{height}), path);
+    samples = load(data, size, &width, &height, &channels, wanted);
   }
-  if (!image.samples || lacks_pixels(bytes, image.area() * image.channels * sizeof(Sample))) {
+  DecodedImage<Sample> image{{samples, width, height, wanted != 0 ? wanted : channels},
+                             {samples, stbi_image_free}};
+  if (samples == nullptr || lacks_pixels(bytes, sizeof(Sample) * width * height * channels)) {
     throw FileError(path, "the file is truncated, or is not a PNG, JPEG, BMP or binary PGM image");
   }
   return image;
 }
 
-/// One value per pixel: its opacity if any pixel is transparent, else its brightest colour.
-template <int Channels, class Sample>
-void keep_one_channel(const Sample* __restrict samples, Sample* __restrict values,
-                      std::size_t area) {
-  Sample least_opacity = 1;
-  for (std::size_t i = 1; Channels % 2 == 0 && i <= area; ++i) {
-    least_opacity = std::min(least_opacity, samples[i * Channels - 1]);
-  }
-  for (std::size_t i = 0; i < area; ++i) {
-    const Sample* pixel = samples + i * Channels;
-    Sample value = pixel[0];
-    if constexpr (Channels >= 3) value = std::max(value, std::max(pixel[1], pixel[2]));
-    values[i] = least_opacity == 0 ? pixel[Channels - 1] : value;
-  }
-}
-
-/// `values` is room for one sample per pixel, and may be the mask's own.
-template <class Sample>
-void binarise(const Sample* samples, int channels, bool lossy, std::vector<Sample>& values,
-              Image& mask) {
-  values.resize(mask.pixels.size());
-  constexpr std::array keep{keep_one_channel<1, Sample>, keep_one_channel<2, Sample>,
-                            keep_one_channel<3, Sample>, keep_one_channel<4, Sample>};
-  keep.at(channels - 1)(samples, values.data(), values.size());
-  Sample peak = 0;
-  for (const Sample value : values) peak = std::max(peak, value);
-  // Values this small are labels in a lossless file, and noise in a JPEG.
-  constexpr Sample faint = 32;
-  const auto threshold = static_cast<Sample>(peak > faint ? peak / 2 : (lossy ? faint : 0));
-  std::ranges::transform(values, mask.pixels.begin(), [threshold](Sample value) -> std::uint8_t {
-    return value > threshold ? 255 : 0;
-  });
+inline DecodedImage<std::uint8_t> decode(const Path& path, std::string_view bytes, int wanted) {
+  auto image = (is_jpeg(bytes) ? decode_jpeg : decode_png)(path, bytes, wanted);
+  if (image.data != nullptr) return image;
+  return decode_by_stb<stbi_uc>(path, bytes, stbi_load_from_memory, wanted);
 }
 
 template <class Pixel>
@@ -118,9 +87,12 @@ template <class Pixel>
 void read_image(const Path& path, BasicImage<Pixel>& image) {
   std::string bytes;
   read_file(path, bytes);
-  const auto decoded = detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory, sizeof(Pixel));
+  const auto decoded = detail::decode(path, bytes, sizeof(Pixel));
   detail::resize(image, decoded.width, decoded.height, path);
-  std::memcpy(image.pixels.data(), decoded.samples.get(), decoded.area() * sizeof(Pixel));
+  const std::size_t width = image.width;
+  for (int y = 0; y < image.height; ++y) {
+    std::memcpy(&image.pixels[y * width], decoded.row(y), width * sizeof(Pixel));
+  }
 }
 
 /// Replaces `mask`, reusing its memory, by 255 for foreground and 0 elsewhere. Foreground is what
@@ -130,15 +102,10 @@ inline void read_mask(const Path& path, Image& mask) {
   read_file(path, bytes);
   if (stbi_is_16_bit_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
                                  static_cast<int>(bytes.size())) != 0) {
-    const auto image = detail::decode<stbi_us>(path, bytes, stbi_load_16_from_memory);
-    detail::resize(mask, image.width, image.height, path);
-    std::vector<stbi_us> values;
-    detail::binarise(image.samples.get(), image.channels, false, values, mask);
+    detail::binarise(detail::decode_by_stb<stbi_us>(path, bytes, stbi_load_16_from_memory, 0),
+                     false, mask, path);
   } else {
-    const auto image = detail::decode<stbi_uc>(path, bytes, stbi_load_from_memory);
-    detail::resize(mask, image.width, image.height, path);
-    detail::binarise(image.samples.get(), image.channels, bytes.starts_with("\xFF\xD8"),
-                     mask.pixels, mask);
+    detail::binarise(detail::decode(path, bytes, 0), detail::is_jpeg(bytes), mask, path);
   }
 }
 

@@ -4,96 +4,88 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <future>
+#include <functional>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include "hypersample/io/image.hpp"
+#include "hypersample/io/entry_reader.hpp"
+#include "hypersample/io/read_ahead.hpp"
 #include "hypersample/io/recording.hpp"
-#include "hypersample/io/video.hpp"
 
 namespace hypersample::io {
 
 namespace detail {
 
-/// Reads colour images if `Pixel` is `Rgb`, else masks. The recording must outlive the source.
+/// Replaces the image by a view's in some frame; it has no pixels if the view has none there.
+template <class Pixel>
+using ReadView = std::function<void(int frame, BasicImage<Pixel>&)>;
+
+/// Of colour images if `Pixel` is `Rgb`, else of masks. The recording must outlive the readers.
+template <class Pixel>
+std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
+                                          Entry Recording::View::* kind) {
+  std::vector<ReadView<Pixel>> readers;
+  for (const Recording::View& view : recording.views()) {
+    const auto reader = std::make_shared<EntryReader>(view.*kind);
+    const std::int64_t first =
+        kind == &Recording::View::backgrounds ? reader->entry().first : recording.number(0);
+    readers.emplace_back([reader, first, &view](int frame, BasicImage<Pixel>& image) {
+      bool found = false;
+      if constexpr (std::is_same_v<Pixel, Rgb>) {
+        found = reader->read_image(first + frame, image);
+      } else {
+        found = reader->read_mask(first + frame, image);
+      }
+      if (!found) return image.pixels.clear();
+      if (image.width == view.camera.width && image.height == view.camera.height) return;
+      const auto size = [](const auto& of) {
+        return std::to_string(of.width) + 'x' + std::to_string(of.height);
+      };
+      throw FileError(reader->entry().file(first + frame),
+                      "the image is " + size(image) + ", but camera " + view.name +
+                          " is calibrated for " + size(view.camera));
+    });
+  }
+  return readers;
+}
+
+/// The recording must outlive the source.
 template <class Pixel>
 class PixelSource {
  public:
   /// An image for each view; empty where the view has none.
   using Frame = std::vector<ImageView<Pixel>>;
 
-  /// Up to `threads` views are decoded at once.
-  PixelSource(const Recording& recording, Entry Recording::View::* kind, int threads)
-      : recording_(&recording),
-        kind_(kind),
-        frame_(recording.views().size()),
-        threads_(std::min<std::size_t>(std::max(threads, 1), frame_.size())) {
-    for (const auto& view : recording.views()) slots_.push_back({VideoReader((view.*kind).path)});
-  }
+  /// With several `threads`, the others decode the coming frames while the caller works.
+  PixelSource(const Recording& recording, std::vector<ReadView<Pixel>> readers, int threads)
+      : frame_(readers.size()),
+        images_(std::make_unique<ReadAhead<BasicImage<Pixel>>>(
+            std::move(readers), recording.frame_count(), threads, frames_held(recording))) {}
 
   /// Valid until the next call. Frames may be read in any order, but video is slow to go back.
   const Frame& read(int frame) {
-    const auto read_share = [this, frame](std::size_t first) {
-      for (std::size_t view = first; view < frame_.size(); view += threads_) read_view(view, frame);
-    };
-    std::vector<std::future<void>> others;
-    for (std::size_t thread = 1; thread < threads_; ++thread) {
-      others.push_back(std::async(std::launch::async, read_share, thread));
+    images_->seek(frame);
+    for (std::size_t view = 0; view < frame_.size(); ++view) {
+      const BasicImage<Pixel>& image = (*images_)[view];
+      frame_[view] = image.pixels.empty() ? ImageView<Pixel>{} : image.view();
     }
-    read_share(0);
-    for (auto& other : others) other.get();
     return frame_;
   }
 
  private:
-  struct Slot {
-    VideoReader video;
-    ColourImage colour{};
-    BasicImage<Pixel> image{};
-  };
-
-  static bool decode(const Entry& entry, const Path& file, std::int64_t number, Slot& slot) {
-    const auto index = static_cast<int>(number - entry.first);
-    if constexpr (std::is_same_v<Pixel, Rgb>) {
-      if (entry.video) return slot.video.read(index, slot.image);
-      read_image(file, slot.image);
-    } else if (entry.video) {
-      if (!slot.video.read(index, slot.colour)) return false;
-      resize(slot.image, slot.colour.width, slot.colour.height, file);
-      binarise(reinterpret_cast<const std::uint8_t*>(slot.colour.pixels.data()), 3,
-               entry.video->lossy, slot.image.pixels, slot.image);
-    } else {
-      read_mask(file, slot.image);
+  /// More frames would even out more of the caller's pace, but fall out of the cache.
+  static int frames_held(const Recording& recording) {
+    std::size_t bytes = 1;
+    for (const Recording::View& view : recording.views()) {
+      bytes += sizeof(Pixel) * view.camera.width * view.camera.height;
     }
-    return true;
+    return static_cast<int>(std::clamp<std::size_t>((8 << 20) / bytes, 2, 8));
   }
 
-  void read_view(std::size_t index, int frame) {
-    const Recording::View& view = recording_->views()[index];
-    const Entry& entry = view.*kind_;
-    const std::int64_t number =
-        kind_ == &Recording::View::backgrounds ? entry.first + frame : recording_->number(frame);
-    const Path file = entry.file(number);
-    frame_[index] = {};
-    if (file.empty() || !decode(entry, file, number, slots_[index])) return;
-    const BasicImage<Pixel>& image = slots_[index].image;
-    if (image.width != view.camera.width || image.height != view.camera.height) {
-      const auto size = [](const auto& of) {
-        return std::to_string(of.width) + 'x' + std::to_string(of.height);
-      };
-      throw FileError(file, "the image is " + size(image) + ", but camera " + view.name +
-                                " is calibrated for " + size(view.camera));
-    }
-    frame_[index] = image.view();
-  }
-
-  const Recording* recording_;
-  Entry Recording::View::* kind_;
-  std::vector<Slot> slots_;
   Frame frame_;
-  std::size_t threads_;
+  std::unique_ptr<ReadAhead<BasicImage<Pixel>>> images_;
 };
 
 }  // namespace detail
@@ -101,7 +93,8 @@ class PixelSource {
 /// The frames of `RecordingFolders::images`, in colour.
 struct ImageSource : detail::PixelSource<Rgb> {
   explicit ImageSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording, &Recording::View::images, threads) {}
+      : PixelSource(recording, detail::view_readers<Rgb>(recording, &Recording::View::images),
+                    threads) {}
   explicit ImageSource(Recording&&, int = 1) = delete;
 };
 
@@ -109,7 +102,8 @@ struct ImageSource : detail::PixelSource<Rgb> {
 /// camera's counted from its own first.
 struct BackgroundSource : detail::PixelSource<Rgb> {
   explicit BackgroundSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording, &Recording::View::backgrounds, threads) {}
+      : PixelSource(recording, detail::view_readers<Rgb>(recording, &Recording::View::backgrounds),
+                    threads) {}
   explicit BackgroundSource(Recording&&, int = 1) = delete;
 };
 

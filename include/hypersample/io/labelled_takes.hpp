@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hypersample/io/calibration.hpp"
@@ -43,11 +44,10 @@ class LabelledTakes {
   LabelledImage read(int index) {
     const Place& place = places_.at(index);
     const Recording& recording = place.take->recording;
-    if (last_ == nullptr || last_->take != place.take)
-      source_ = std::make_unique<ImageSource>(recording);
-    if (last_ == nullptr || last_->row != place.row) frame_ = source_->read(place.row->frame);
-    last_ = &place;
-    return {frame_[place.view], recording.views()[place.view].camera.cast<float>(metres_per_unit_),
+    if (std::exchange(open_, place.take) != place.take)
+      readers_ = detail::view_readers<Rgb>(recording, &Recording::View::images);
+    readers_[place.view](place.row->frame, image_);
+    return {image_.view(), recording.views()[place.view].camera.cast<float>(metres_per_unit_),
             ground_,
             landmark_positions(body_.skeleton(), place.take->truth, *place.row, metres_per_unit_)};
   }
@@ -68,9 +68,9 @@ class LabelledTakes {
   Body<float, human_size> body_ = human_body();
   std::vector<std::unique_ptr<Take>> takes_;
   std::vector<Place> places_;
-  const Place* last_ = nullptr;
-  std::unique_ptr<ImageSource> source_;
-  ImageSource::Frame frame_;
+  const Take* open_ = nullptr;
+  std::vector<detail::ReadView<Rgb>> readers_;  // of that take
+  ColourImage image_;
 };
 
 }  // namespace hypersample::io

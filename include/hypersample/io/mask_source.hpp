@@ -10,7 +10,9 @@ namespace hypersample::io {
 /// The frames of `RecordingFolders::masks`, with 255 for foreground and 0 elsewhere.
 struct MaskSource : detail::PixelSource<std::uint8_t> {
   explicit MaskSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording, &Recording::View::masks, threads) {}
+      : PixelSource(recording,
+                    detail::view_readers<std::uint8_t>(recording, &Recording::View::masks),
+                    threads) {}
   explicit MaskSource(Recording&&, int = 1) = delete;
 };
 

@@ -4,6 +4,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,13 +39,14 @@ inline bool counts_from_zero(std::span<const std::string_view> cells) {
          std::ranges::all_of(cells, [&](auto cell) { return cell == std::to_string(next++); });
 }
 
+inline bool is_number(std::string_view cell) {
+  std::string pointed(cell);
+  std::ranges::replace(pointed, ',', '.');
+  return parse_number<double>(pointed).has_value() || same_letters(cell, "nan");
+}
+
 /// One number is enough: the other cells are then faults to report, not a title to skip.
 inline bool holds_data(const Cells& cells) {
-  const auto is_number = [](std::string_view cell) {
-    std::string pointed(cell);
-    std::ranges::replace(pointed, ',', '.');
-    return parse_number<double>(pointed).has_value() || same_letters(cell, "nan");
-  };
   const auto is_unsplit = [](std::string_view cell) {
     return cell.find_first_of(";\t|") != std::string::npos;
   };
@@ -51,12 +54,17 @@ inline bool holds_data(const Cells& cells) {
          !counts_from_zero(cells);
 }
 
+inline bool all_differ(Cells cells) {
+  std::ranges::sort(cells);
+  return std::ranges::adjacent_find(cells) == cells.end();
+}
+
 /// Moves to the first row of numbers, and returns the header above it, if there is one.
 inline Cells find_numbers(CsvReader& reader) {
   std::vector<Cells> above;  // each earlier line, split in every way
   const bool found = reader.find_header([&](const Cells& all) {
     const Cells cells = without_trailing_blanks(all);
-    if (cells.empty() || cells[0].starts_with('#')) return false;
+    if (cells.empty() || starts_comment(cells[0])) return false;
     if (holds_data(cells)) return true;
     above.push_back(cells);
     return false;
@@ -64,12 +72,17 @@ inline Cells find_numbers(CsvReader& reader) {
   if (!found)
     throw FileError(reader.path(), "has no row of numbers separated by commas, semicolons or tabs");
   const std::size_t width = without_trailing_blanks(reader.cells()).size();
-  const auto header = std::ranges::find_if(above.rbegin(), above.rend(), [&](const Cells& cells) {
-    return cells.size() >= width && cells.size() <= reader.cells().size() &&
-           std::ranges::none_of(
+  std::erase_if(above, [&](const Cells& cells) {
+    return cells.size() < width || cells.size() > reader.cells().size() ||
+           std::ranges::any_of(
                cells, [](auto cell) { return cell.find_first_of(";\t") != std::string::npos; });
   });
-  return header == above.rend() ? Cells{} : *header;
+  // A row of units, under the header, usually repeats one.
+  if (width > 1 && std::ranges::any_of(above, all_differ)) {
+    std::erase_if(above, std::not_fn(all_differ));
+    if (above.size() > 1) reader.fail("several rows above this one could be the header; keep one");
+  }
+  return above.empty() ? Cells{} : above.back();
 }
 
 /// The columns of a pose CSV that are not the pose, and an index without a title.
@@ -79,10 +92,21 @@ inline bool is_bookkeeping(std::string_view name) {
          std::ranges::any_of(names, [&](auto other) { return same_letters(name, other); });
 }
 
+/// What is wrong with a cell of words, should its column turn out to hold numbers too.
+inline std::optional<FileError> fault_of_words(const CsvReader& reader, std::size_t column) {
+  try {
+    if (reader.cells()[column].find_first_of(digits) == std::string::npos)
+      static_cast<void>(reader.number(column));
+  } catch (const FileError& fault) {
+    return fault;
+  }
+  return std::nullopt;
+}
+
 }  // namespace detail
 
 /// Every cell must hold a number. The columns `frame`, `time`, `person`, `status` and `*_sd` are
-/// left out, so a pose CSV can be read as it is.
+/// left out, so a pose CSV can be read as it is. So are titled columns of words.
 inline NumberTable read_number_table(const Path& path) {
   detail::CsvReader reader(path);
   const detail::Cells header = detail::find_numbers(reader);
@@ -90,12 +114,19 @@ inline NumberTable read_number_table(const Path& path) {
       header.empty() ? detail::without_trailing_blanks(reader.cells()).size() : header.size();
   NumberTable table;
   std::vector<std::size_t> columns;
+  std::vector<std::pair<std::size_t, FileError>> notes;
   for (std::size_t column = 0; column < width; ++column) {
-    const bool kept = header.empty() || !detail::is_bookkeeping(header[column]);
+    bool kept = header.empty() || !detail::is_bookkeeping(header[column]);
+    if (const auto fault = detail::fault_of_words(reader, column);
+        fault && kept && !header.empty()) {
+      notes.emplace_back(column, *fault);
+      kept = false;
+    }
     if (kept) columns.push_back(column);
     if (!header.empty())
       (kept ? table.names : table.ignored).push_back(detail::unescaped(header[column]));
   }
+  if (columns.empty() && !notes.empty()) throw FileError(notes[0].second);
   if (columns.empty()) throw FileError(path, "has no column of features or pose values");
 
   std::vector<double> values;
@@ -104,6 +135,9 @@ inline NumberTable read_number_table(const Path& path) {
         detail::without_trailing_blanks(reader.cells()).size() > width) {
       reader.fail("the row has " + std::to_string(reader.cells().size()) +
                   " cells, but the first has " + std::to_string(width));
+    }
+    for (const auto& [column, fault] : notes) {
+      if (detail::is_number(reader.cells()[column])) throw FileError(fault);
     }
     for (const std::size_t column : columns) {
       values.push_back(reader.number(column));

@@ -3,53 +3,18 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/signals.hpp"
 
 namespace hypersample::io {
-
-namespace detail {
-
-/// The temporary files now open, in a form that a signal handler may read.
-inline std::array<std::atomic<const char*>, 256> unfinished_files{};
-
-inline void replace_unfinished(const char* from, const char* to) {
-  for (auto& slot : unfinished_files) {
-    const char* expected = from;
-    if (slot.compare_exchange_strong(expected, to)) return;
-  }
-}
-
-inline void remove_unfinished_and_die(int signal) {
-  for (const auto& slot : unfinished_files) {
-    if (const char* path = slot.load()) ::unlink(path);
-  }
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
-}
-
-}  // namespace detail
-
-/// For `main` to call: a signal that ends the program first removes unfinished outputs.
-inline void remove_unfinished_outputs_on_signals() {
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file size limit becomes a write error
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT}) {
-    // A signal that the parent ignores, as nohup does, stays ignored.
-    if (std::signal(signal, detail::remove_unfinished_and_die) == SIG_IGN) {
-      static_cast<void>(std::signal(signal, SIG_IGN));
-    }
-  }
-}
 
 /// Throws if writing `output` would replace one of `inputs`, under whatever name.
 inline void refuse_overwriting(const Path& output, std::span<const Path> inputs) {
@@ -135,12 +100,7 @@ class OutputFile {
 /// No file appears until all are complete, and a signal waits until all have appeared.
 inline void commit_together(std::span<OutputFile* const> files) {
   for (OutputFile* file : files) file->close();
-  ::sigset_t all;
-  ::sigset_t before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, &before);
-  const auto restore = [](::sigset_t* mask) { ::pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<::sigset_t, decltype(restore)> guard(&before);
+  const detail::BlockedSignals blocked;
   for (OutputFile* file : files) file->commit();
 }
 

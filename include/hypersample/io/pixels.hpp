@@ -1,31 +1,17 @@
-// Images that own their pixels.
+// The images that files are read into, and the limit on their size.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
-#include "hypersample/image/image_view.hpp"
+#include "hypersample/image/basic_image.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/limits.hpp"
 
 namespace hypersample::io {
 
-/// Row by row, with no padding.
-template <class Pixel>
-struct BasicImage {
-  int width = 0, height = 0;
-  std::vector<Pixel> pixels;
-
-  [[nodiscard]] ImageView<Pixel> view() const {
-    return {pixels.empty() ? nullptr : pixels.data(), width, height};
-  }
-};
-
-using Rgb = std::array<std::uint8_t, 3>;
+using hypersample::BasicImage, hypersample::Rgb;
 using Image = BasicImage<std::uint8_t>;  ///< grey, or a mask
 using ColourImage = BasicImage<Rgb>;
 

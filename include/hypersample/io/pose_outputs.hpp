@@ -96,14 +96,14 @@ class PoseOutputs {
                              path.extension().native());
         refuse_overwriting(own, inputs_);
       }
-      std::vector<PoseRecord> frames(frame_count);
-      for (const PoseRecord* record : records) frames[record->frame] = *record;
       OutputFile& file = files.emplace_back(own);
       const PoseFormat format = pose_format(path);
       if (format != PoseFormat::bvh) {
-        (format == PoseFormat::trc ? write_trc : write_c3d)(file, markers(frames, world, fps));
-      } else if (std::ranges::any_of(frames, &PoseRecord::has_pose)) {
-        write_bvh(file, fitted(person).animate(frames, world, fps));
+        (format == PoseFormat::trc ? write_trc : write_c3d)(
+            file, markers(by_frame<PoseRow>(records, frame_count), world, fps));
+      } else if (std::ranges::any_of(records, &PoseRecord::has_pose)) {
+        write_bvh(file,
+                  fitted(person).animate(by_frame<PoseRecord>(records, frame_count), world, fps));
       } else {
         throw FileError(own, "BVH needs joint rotations, but there are only positions");
       }
@@ -111,10 +111,16 @@ class PoseOutputs {
     }
   }
 
-  [[nodiscard]] MarkerTable markers(std::span<const PoseRecord> frames, const World& world,
+  template <class Row>
+  static std::vector<Row> by_frame(std::span<const PoseRecord* const> records, int frame_count) {
+    std::vector<Row> rows(frame_count);
+    for (const Row* row : records) rows[row->frame] = *row;
+    return rows;
+  }
+
+  [[nodiscard]] MarkerTable markers(std::vector<PoseRow> rows, const World& world,
                                     double fps) const {
-    MarkerTable table{
-        {armature_.landmarks, {frames.begin(), frames.end()}}, fps, world.metres_per_unit};
+    MarkerTable table{{armature_.landmarks, std::move(rows)}, fps, world.metres_per_unit};
     const Quat<double> turn = world.turn();
     for (PoseRow& row : table.rows) {
       row.joints.resize(table.names.size());

@@ -13,8 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/entry.hpp"
-#include "hypersample/io/image.hpp"
+#include "hypersample/io/entry_reader.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/pairing.hpp"
 
@@ -190,11 +189,7 @@ class Recording {
     const Entry& entry = view.images.empty() ? view.masks : view.images;
     if (!entry.empty()) {
       ColourImage image;
-      if (entry.video) {
-        VideoReader(entry.path).read(0, image);
-      } else {
-        read_image(entry.file(entry.first), image);
-      }
+      EntryReader(entry).read_image(entry.first, image);
       view.camera.width = image.width;
       view.camera.height = image.height;
       view.sized = true;

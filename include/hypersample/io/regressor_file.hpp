@@ -2,9 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -12,6 +10,7 @@
 
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/packed_bytes.hpp"
 #include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
@@ -47,86 +46,57 @@ struct StoredRegressor {
 
 namespace detail {
 
-static_assert(std::endian::native == std::endian::little, "regressor files are little-endian");
 inline constexpr std::string_view regressor_title = "hypersample regressor ";
 inline constexpr int regressor_version = 1;
 
-/// FNV-1a.
-inline std::uint64_t checksum(std::string_view bytes) {
-  std::uint64_t sum = 0xcbf29ce484222325U;
-  for (const char byte : bytes) sum = (sum ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3U;
-  return sum;
-}
-
 /// A list starts with its length, and a matrix with its rows and columns.
 template <class Field>
-void put_field(std::string& bytes, const Field& field) {
+void put_field(BytePacker& packer, const Field& field) {
   if constexpr (std::is_scalar_v<Field>) {
-    bytes.append(reinterpret_cast<const char*>(&field), sizeof field);
+    packer.number(field);
   } else {
     if constexpr (requires { field.rows(); }) {
-      put_field<std::uint64_t>(bytes, field.rows());
-      put_field<std::uint64_t>(bytes, field.cols());
+      packer.number<std::uint64_t>(field.rows());
+      packer.number<std::uint64_t>(field.cols());
     } else {
-      put_field<std::uint64_t>(bytes, field.size());
+      packer.number<std::uint64_t>(field.size());
     }
-    for (const auto& item : std::span(field.data(), field.size())) put_field(bytes, item);
+    for (const auto& item : std::span(field.data(), field.size())) put_field(packer, item);
   }
 }
 
-class FieldReader {
- public:
-  FieldReader(const Path& path, std::string_view bytes) : path_(&path), rest_(bytes) {}
-
-  template <class Field>
-  void get(Field& field) {
-    if constexpr (std::is_scalar_v<Field>) {
-      check(rest_.size() >= sizeof field);
-      if constexpr (std::is_same_v<Field, bool>) check(rest_[0] == 0 || rest_[0] == 1);
-      rest_.copy(reinterpret_cast<char*>(&field), sizeof field);
-      rest_.remove_prefix(sizeof field);
-      if constexpr (std::is_floating_point_v<Field>) check(std::isfinite(field));
+template <class Field>
+void get_field(ByteUnpacker& unpacker, Field& field) {
+  if constexpr (std::is_scalar_v<Field>) {
+    unpacker.number(field);
+  } else {
+    const auto count = [&] {
+      const auto value = unpacker.next<std::uint64_t>();
+      unpacker.expect(value <= unpacker.bytes_left());
+      return value;
+    };
+    const std::uint64_t size = count();
+    if constexpr (requires { field.rows(); }) {
+      const std::uint64_t columns = count();
+      unpacker.expect(size * columns <= unpacker.bytes_left() &&
+                      (Field::ColsAtCompileTime != 1 || columns == 1));
+      field.resize(size, columns);
     } else {
-      const std::int64_t size = count();
-      if constexpr (requires { field.rows(); }) {
-        const std::int64_t columns = count();
-        check(size * columns <= std::ssize(rest_) &&
-              (Field::ColsAtCompileTime != 1 || columns == 1));
-        field.resize(size, columns);
-      } else {
-        field.resize(size);
-      }
-      for (auto& item : std::span(field.data(), field.size())) get(item);
+      field.resize(size);
     }
+    for (auto& item : std::span(field.data(), field.size())) get_field(unpacker, item);
   }
-
-  void check(bool sound) const {
-    if (!sound) throw FileError(*path_, "the model is damaged or incomplete");
-  }
-  [[nodiscard]] bool finished() const { return rest_.empty(); }
-
- private:
-  std::int64_t count() {
-    std::uint64_t value = 0;
-    get(value);
-    check(value <= rest_.size());
-    return static_cast<std::int64_t>(value);
-  }
-
-  const Path* path_;
-  std::string_view rest_;
-};
+}
 
 }  // namespace detail
 
 /// The file's content, for an `OutputFile`.
 inline std::string regressor_bytes(const StoredRegressor& stored) {
-  std::string bytes =
-      std::string(detail::regressor_title) + std::to_string(detail::regressor_version) + '\n';
+  detail::BytePacker packer(std::string(detail::regressor_title) +
+                            std::to_string(detail::regressor_version) + '\n');
   StoredRegressor::for_each_field(
-      [&](const char*, const auto& field) { detail::put_field(bytes, field); }, stored);
-  detail::put_field(bytes, detail::checksum(bytes));
-  return bytes;
+      [&](const char*, const auto& field) { detail::put_field(packer, field); }, stored);
+  return packer.finish();
 }
 
 inline void write_regressor(const Path& path, const StoredRegressor& stored) {
@@ -145,14 +115,13 @@ inline StoredRegressor read_regressor(const Path& path) {
     throw FileError(path, "has format version " + std::to_string(version.value_or(0)) +
                               ", which needs a newer hypersample");
   }
-  detail::FieldReader reader(path, all.substr(std::min(title.size() + 1, all.size())));
+  detail::ByteUnpacker unpacker(all, title.size() + 1,
+                                {path, "the model is damaged or incomplete"});
   StoredRegressor stored;
-  StoredRegressor::for_each_field([&](const char*, auto& field) { reader.get(field); }, stored);
-  std::uint64_t sum = 0;
-  reader.get(sum);
-  reader.check(reader.finished() &&
-               sum == detail::checksum(all.substr(0, all.size() - sizeof sum)) &&
-               !stored.validate());
+  StoredRegressor::for_each_field(
+      [&](const char*, auto& field) { detail::get_field(unpacker, field); }, stored);
+  unpacker.finish();
+  unpacker.expect(!stored.validate());
   return stored;
 }
 

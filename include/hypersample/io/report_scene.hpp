@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hypersample/camera/ground.hpp"
+#include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/report_rivals.hpp"
 

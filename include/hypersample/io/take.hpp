@@ -10,6 +10,7 @@
 
 #include "hypersample/body/human.hpp"
 #include "hypersample/body/scaling.hpp"
+#include "hypersample/camera/ground.hpp"
 #include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/capture/up_axis.hpp"
@@ -32,7 +33,7 @@ struct TakeOptions {
   std::optional<Vec3<double>> up{};
   std::optional<double> metres_per_unit{};
   std::optional<KeypointLayout> layout{};
-  int threads = 1;  ///< that decode images
+  int threads = 1;  ///< the others decode images ahead of the caller
 };
 
 /// The body, the cameras and the initial joints are in the tracker's unit: metres for a person,
@@ -109,10 +110,8 @@ class Take {
   [[nodiscard]] Ground ground() const {
     if (options_.up) return {cast<float>(*options_.up)};
     const auto axis = up_finder_.axis();
-    // Cameras that look up from under the floor are more likely mounted upside down.
     const auto from_below = [&](const NamedCamera& view) {
-      const Vec3<double>& up = axis.value().direction;
-      return dot(view.camera.position(), up) < 0 && (view.camera.rotation * up).z > 0;
+      return looks_from_below(view.camera, axis.value().direction);
     };
     const bool clear = axis && std::ranges::none_of(recording_.views(), from_below);
     if (!keypoints_ && initial_joints_.empty()) {

@@ -1,7 +1,10 @@
 // Trains the image detector, default and published, from labelled images.
 #pragma once
 
+#include <functional>
+#include <mutex>
 #include <string_view>
+#include <vector>
 
 #include "hypersample/learn/detector_examples.hpp"
 #include "hypersample/learn/network.hpp"
@@ -13,12 +16,13 @@ namespace hypersample {
 struct DetectorTraining {
   int images = 0;
   /// Gives an image, which must stay valid until the next call. It is called in rising order, in
-  /// three passes.
+  /// three passes. Neither function is called by two threads at once.
   std::function<LabelledImage(int)> read;
   /// Called after each step of a stage, with the stage's name and its number of steps.
   std::function<void(std::string_view, int)> progress = [](std::string_view, int) {};
   std::vector<float> skin{};  ///< see `PublishedModel::skin`
   std::uint64_t seed = 0;
+  AnyExecutor executor{};  ///< the model does not depend on it
 };
 
 namespace detail {
@@ -60,20 +64,71 @@ inline void poser_loss(std::span<const float> outputs, std::span<const float> ta
 inline void cut_examples(const DetectorTraining& training, const Network* miner,
                          DetectorExamples& examples) {
   const auto body = human_body();
-  Weathering weathering;
-  GradientPyramid pyramid;
-  for (int index = 0; index < training.images; ++index) {
-    const LabelledImage labelled = training.read(index);
-    if (const auto label = PersonLabel::of(body.skeleton(), labelled)) {
-      Random random = Random(training.seed).fork(miner == nullptr ? 0 : 1).fork(index);
-      const bool plain = miner == nullptr && index % 2 == 0;
-      pyramid.compute(plain ? labelled.image
-                            : weathering(labelled.image, miner == nullptr ? 0.5F : 1, random));
-      examples.add(body.skeleton(), pyramid, labelled, *label, miner, random);
-    }
-    training.progress(miner == nullptr ? "cutting examples" : "mining hard examples",
-                      training.images);
+  struct Worker : TrainingImage {
+    Weathering weathering;
+  };
+  const auto cut = [&](int index, Worker& worker) {
+    DetectorExamples found;
+    const LabelledImage& labelled = worker.labelled;
+    const auto label = PersonLabel::of(body.skeleton(), labelled);
+    if (!label) return found;
+    Random random = Random(training.seed).fork(miner == nullptr ? 0 : 1).fork(index);
+    const bool plain = miner == nullptr && index % 2 == 0;
+    worker.pyramid.compute(
+        plain ? labelled.image
+              : worker.weathering(labelled.image, miner == nullptr ? 0.5F : 1, random));
+    found.add(body.skeleton(), worker.pyramid, labelled, *label, miner, random);
+    return found;
+  };
+  in_order(
+      training.executor, training.images, [] { return Worker(); },
+      [&](int index, Worker& worker) { worker.keep(training.read(index)); }, cut,
+      [&](int /*index*/, const DetectorExamples& found) {
+        examples.append(found);
+        training.progress(miner == nullptr ? "cutting examples" : "mining hard examples",
+                          training.images);
+      });
+}
+
+/// The classifiers do not depend on each other. The longest come first, and last the published
+/// ones, whose work threads can share.
+inline void train_classifiers(const DetectorTraining& training, const DetectorExamples& examples,
+                              DetectorModel& model) {
+  const int steps = 3 + static_cast<int>(part_kinds.size()) + published_steps(training.images);
+  std::mutex reporting;
+  const auto advance = [&] {
+    const std::scoped_lock lock(reporting);
+    training.progress("training classifiers", steps);
+  };
+  std::vector<std::function<void()>> tasks;
+  const auto add = [&](Network& network, const Examples& from, NetworkOptions options,
+                       const Loss& loss) {
+    options.seed = training.seed;
+    tasks.emplace_back([&network, &from, &advance, options, loss] {
+      network = train_network(from, options, loss);
+      advance();
+    });
+  };
+  add(model.poser, examples.poser,
+      {.widths = {192, 192, DetectorModel::poser_outputs},
+       .epochs = 18,
+       .rate = 1e-3F,
+       .decay = 0.2F,
+       .dropout = 0.25F},
+      poser_loss);
+  add(model.locator, examples.locator,
+      {.widths = {64, 64, 4}, .epochs = 7, .rate = 1e-3F, .decay = 0.3F, .dropout = 0.25F},
+      locator_loss);
+  add(model.scanner, examples.scanner, {.widths = {32, 1}, .epochs = 6}, logistic_loss);
+  for (std::size_t kind = 0; kind < part_kinds.size(); ++kind) {
+    add(model.parts[kind], examples.parts[kind],
+        {.widths = {48, 16, 1}, .epochs = 10, .rate = 3e-3F}, logistic_loss);
   }
+  tasks.emplace_back([&] {
+    model.published =
+        train_published(examples.parts, training.images, training.read, advance, training.executor);
+  });
+  training.executor.for_each(tasks.size(), [&](int task) { tasks[task](); });
 }
 
 }  // namespace detail
@@ -87,41 +142,11 @@ inline Result<DetectorModel> train_detector(const DetectorTraining& training) {
     return Error{
         "the labels lack one of Hip, Neck, Head, and both elbows, wrists, knees and ankles"};
   }
-  const std::uint64_t seed = training.seed;
   DetectorModel model;
-  model.scanner = train_network(examples.scanner, {.widths = {32, 1}, .epochs = 3, .seed = seed});
-  detail::cut_examples(training, &model.scanner, examples);
-
-  const auto train = [&](const Examples& from, const NetworkOptions& options, const Loss& loss) {
-    Network network = train_network(from, options, loss);
-    training.progress("training classifiers", 3 + std::ssize(part_kinds));
-    return network;
-  };
   model.scanner =
-      train(examples.scanner, {.widths = {32, 1}, .epochs = 6, .seed = seed}, logistic_loss);
-  model.locator = train(examples.locator,
-                        {.widths = {64, 64, 4},
-                         .epochs = 7,
-                         .rate = 1e-3F,
-                         .decay = 0.3F,
-                         .dropout = 0.25F,
-                         .seed = seed},
-                        detail::locator_loss);
-  model.poser = train(examples.poser,
-                      {.widths = {192, 192, DetectorModel::poser_outputs},
-                       .epochs = 18,
-                       .rate = 1e-3F,
-                       .decay = 0.2F,
-                       .dropout = 0.25F,
-                       .seed = seed},
-                      detail::poser_loss);
-  for (std::size_t kind = 0; kind < part_kinds.size(); ++kind) {
-    model.parts[kind] =
-        train(examples.parts[kind],
-              {.widths = {48, 16, 1}, .epochs = 10, .rate = 3e-3F, .seed = seed}, logistic_loss);
-  }
-  model.published =
-      train_published(examples.parts, training.images, training.read, training.progress);
+      train_network(examples.scanner, {.widths = {32, 1}, .epochs = 3, .seed = training.seed});
+  detail::cut_examples(training, &model.scanner, examples);
+  detail::train_classifiers(training, examples, model);
   model.published.skin = training.skin;
   return model;
 }

@@ -49,6 +49,13 @@ class DetectorExamples {
                  1 + DetectorModel::pose_outputs};  ///< the heading, then landmarks
   std::vector<Examples> parts{part_kinds.size(), Examples(part_features, 1)};
 
+  void append(const DetectorExamples& other) {
+    scanner.append(other.scanner);
+    locator.append(other.locator);
+    poser.append(other.poser);
+    for (std::size_t kind = 0; kind < parts.size(); ++kind) parts[kind].append(other.parts[kind]);
+  }
+
   /// With `miner`, the background is what that scanner takes most for people.
   void add(const Skeleton<float>& skeleton, const GradientPyramid& pyramid,
            const LabelledImage& labelled, const PersonLabel& label, const Network* miner,

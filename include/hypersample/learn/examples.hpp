@@ -27,6 +27,13 @@ class Examples {
     values_.insert(values_.end(), targets.begin(), targets.end());
   }
 
+  void append(const Examples& other) {
+    require(other.features_ == features_ && other.targets_ == targets_,
+            "the examples are of another kind");
+    bytes_.insert(bytes_.end(), other.bytes_.begin(), other.bytes_.end());
+    values_.insert(values_.end(), other.values_.begin(), other.values_.end());
+  }
+
   [[nodiscard]] int size() const { return static_cast<int>(values_.size() / targets_); }
   [[nodiscard]] int feature_count() const { return features_; }
   [[nodiscard]] std::span<const std::uint8_t> features(std::size_t example) const {

@@ -4,31 +4,14 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <span>
 #include <vector>
 
-#include "hypersample/inference/executor.hpp"
 #include "hypersample/learn/gp_likelihood.hpp"
 #include "hypersample/learn/lbfgs.hpp"
+#include "hypersample/pipeline/any_executor.hpp"
 
 namespace hypersample {
-
-/// Any executor behind one type, so that training is compiled once.
-class AnyExecutor {
- public:
-  template <Executor E = SerialExecutor>
-  explicit AnyExecutor(E executor = {})
-      : run_([executor](int count, const Body& body) {
-          executor(count, [&body](int index, int /*worker*/) { body(index); });
-        }) {}
-
-  using Body = std::function<void(int)>;
-  void for_each(std::size_t count, const Body& body) const { run_(static_cast<int>(count), body); }
-
- private:
-  std::function<void(int, const Body&)> run_;
-};
 
 inline Eigen::MatrixXd select_columns(const Eigen::MatrixXd& matrix, std::span<const int> columns) {
   Eigen::MatrixXd selected(matrix.rows(), columns.size());

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <span>
 #include <vector>
 
+#include "hypersample/pipeline/any_executor.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample {
@@ -48,6 +50,13 @@ struct HeldOut {
   std::vector<GpPrediction<double>> predictions;
   std::vector<std::span<const double>> truths;
   std::vector<RowRange> blocks;  ///< of `predictions`
+
+  void append(HeldOut other) {
+    const int start = static_cast<int>(truths.size());
+    for (const auto& [first, last] : other.blocks) blocks.push_back({start + first, start + last});
+    std::ranges::move(other.predictions, std::back_inserter(predictions));
+    truths.insert(truths.end(), other.truths.begin(), other.truths.end());
+  }
 
   /// The mean log density of an output, with the experts' variances times `scale`. Up to about
   /// `most` frames are read.
@@ -120,53 +129,64 @@ struct HeldOut {
 
 /// Chooses the tempering and the smoothing with the least error, and returns that error.
 /// The first candidates come to no filter at all, which suits rows that are unrelated.
-inline double tune_filter(const HeldOut& held_out, Regressor& model) {
+inline double tune_filter(const HeldOut& held_out, Regressor& model,
+                          const AnyExecutor& executor = {}) {
   std::vector<double> novelties;
   novelties.reserve(held_out.predictions.size());
   for (const auto& prediction : held_out.predictions) novelties.push_back(prediction.novelty);
   model.dynamics.familiar = quantile(novelties, 0.5);
   model.dynamics.strange = quantile(novelties, 0.75);
   constexpr std::array smoothings{1e-4, 0.05, 0.3, 1.0, 3.0, 12.0};
-  auto dynamics = view_of(model.dynamics);
-  const auto varying = std::ranges::count_if(dynamics.variance, [](double v) { return v > 0; });
-  double least = HUGE_VAL;
-  for (const double outputs_trusted : {0.0, 0.5, 1.5, 4.5}) {
-    dynamics.tempering = std::min(1.0, outputs_trusted / static_cast<double>(varying));
+  constexpr std::array outputs_trusted{0.0, 0.5, 1.5, 4.5};
+  const auto tempering = [&](std::size_t trust) {
+    const auto varying =
+        std::ranges::count_if(model.dynamics.variance, [](double v) { return v > 0; });
+    return std::min(1.0, outputs_trusted[trust] / static_cast<double>(varying));
+  };
+  std::array<std::array<double, smoothings.size()>, outputs_trusted.size()> errors{};
+  executor.for_each(errors.size(), [&](int trust) {
+    auto dynamics = view_of(model.dynamics);
+    dynamics.tempering = tempering(trust);
     PoseFilter<double> filter(dynamics);
-    std::array<double, smoothings.size()> errors{};
     const auto ignore = [](const ExpertPose<double>& /*pose*/) {};
     for (const auto& [first, last] : held_out.blocks) {
       for (int n = first; n < last; ++n) filter.push(held_out.predictions[n], ignore);
       for (std::size_t k = 0; k < smoothings.size(); ++k) {
         int n = first;
         filter.preview(smoothings[k],
-                       [&](const auto& pose) { errors[k] += held_out.error(n++, pose); });
+                       [&](const auto& pose) { errors[trust][k] += held_out.error(n++, pose); });
       }
       filter.finish(ignore);
     }
+  });
+  double least = HUGE_VAL;
+  for (std::size_t trust = 0; trust < errors.size(); ++trust) {
     // Each rise in trust must gain a hundredth, for it is what costs on unfamiliar motion.
-    const auto* best = std::ranges::min_element(errors);
+    const auto* best = std::ranges::min_element(errors[trust]);
     if (!(*best < 0.99 * least)) continue;
     least = *best;
-    model.dynamics.tempering = dynamics.tempering;
-    model.dynamics.smoothing = smoothings[best - errors.data()];
+    model.dynamics.tempering = tempering(trust);
+    model.dynamics.smoothing = smoothings[best - errors[trust].data()];
   }
-
   return least;
 }
 
 /// Scales each filter's variances so that its intervals hold what they claim.
-inline void calibrate_filters(const HeldOut& held_out, Regressor& model) {
-  const auto calibrate = [&](FilterKind kind, double& scale) {
-    const auto predict = [&](int n) -> const GpPrediction<double>& {
-      return held_out.predictions[n];
-    };
-    scale *= held_out.interval_scale(filter_sequences(model, held_out.blocks, predict, {kind}));
+inline void calibrate_filters(const HeldOut& held_out, Regressor& model,
+                              const AnyExecutor& executor = {}) {
+  using enum FilterKind;
+  constexpr std::array kinds{paper, smooth, lds, none};
+  const std::array scales{&model.paper.variance_scale, &model.dynamics.variance_scale,
+                          &model.lds.variance_scale, &model.variance_scale};
+  const auto predict = [&](int n) -> const GpPrediction<double>& {
+    return held_out.predictions[n];
   };
-  calibrate(FilterKind::smooth, model.dynamics.variance_scale);
-  calibrate(FilterKind::paper, model.paper.variance_scale);
-  calibrate(FilterKind::lds, model.lds.variance_scale);
-  calibrate(FilterKind::none, model.variance_scale);
+  std::array<double, kinds.size()> factors{};
+  executor.for_each(kinds.size(), [&](int k) {
+    factors[k] =
+        held_out.interval_scale(filter_sequences(model, held_out.blocks, predict, {kinds[k]}));
+  });
+  for (std::size_t k = 0; k < kinds.size(); ++k) *scales[k] *= factors[k];
 }
 
 }  // namespace hypersample

@@ -6,14 +6,16 @@
 #include "hypersample/learn/detector_examples.hpp"
 #include "hypersample/learn/ripper.hpp"
 #include "hypersample/learn/svm.hpp"
+#include "hypersample/learn/training_image.hpp"
 #include "hypersample/pipeline/detector_published_cell.hpp"
+#include "hypersample/pipeline/in_order.hpp"
 
 namespace hypersample {
 
 /// Counts colours that are skin and that are not.
 class SkinCounts {
  public:
-  void add(const std::array<std::uint8_t, 3>& colour, bool skin) {
+  void add(const Rgb& colour, bool skin) {
     ++counts_[PublishedModel::colour_index(colour)][skin ? 1 : 0];
   }
   /// As `PublishedModel::skin` takes them. A colour never seen is unlikely to be skin.
@@ -66,45 +68,72 @@ inline Network train_cell_svms(const std::vector<float>& people, const std::vect
   return {{{weights.leftCols(PublishedModel::responses), weights.rightCols(1)}}};
 }
 
+inline constexpr int most_response_images = 1400;
+
+/// The rules' responses in a cell on the person and in one beside them; empty without a person.
+struct CellResponses {
+  std::vector<float> on, beside;
+  int heading = 0;  ///< the bin
+};
+
+inline CellResponses respond(const PublishedModel& model, TrainingImage& image, CellSearch& search,
+                             Random random) {
+  const LabelledImage& labelled = image.labelled;
+  const auto label = PersonLabel::of(search.limbs().skeleton, labelled);
+  if (!label) return {};
+  image.pyramid.compute(labelled.image);
+  const Vec3<float> up = labelled.ground.up;
+  const auto at = [&](float distance) {
+    const Vec3<float> away = turn_about(up, 7 * random.uniform<float>()) * perpendicular(up);
+    const Vec3<float> foot = label->hips + distance * away -
+                             (dot(label->hips, up) - labelled.ground.level.value_or(0)) * up;
+    const auto responses =
+        search(model, {&labelled.camera, &image.pyramid}, labelled.ground, foot, random);
+    return std::vector<float>(responses.begin(), responses.end());
+  };
+  const auto bin = std::lround(label->heading * heading_bins / (2 * std::numbers::pi_v<float>));
+  return {at(0.05F * random.uniform<float>()), at(0.25F + 2 * square(random.uniform<float>())),
+          static_cast<int>((bin + heading_bins) % heading_bins)};
+}
+
 }  // namespace detail
 
-/// `parts` holds each kind's examples. The rest is as in `DetectorTraining`.
+/// How often `train_published` calls `advance`.
+inline int published_steps(int images) {
+  return static_cast<int>(part_kinds.size()) + std::min(images, detail::most_response_images);
+}
+
+/// `parts` holds each kind's examples. Any of the executor's threads may call `advance`. The rest
+/// is as in `DetectorTraining`.
 inline PublishedModel train_published(std::span<const Examples> parts, int images,
                                       const std::function<LabelledImage(int)>& read,
-                                      const std::function<void(std::string_view, int)>& progress) {
-  constexpr int rule_examples = 12000, most_images = 1400;
+                                      const std::function<void()>& advance,
+                                      const AnyExecutor& executor = {}) {
+  constexpr int rule_examples = 12000;
   PublishedModel model;
-  for (std::size_t kind = 0; kind < part_kinds.size(); ++kind) {
+  executor.for_each(part_kinds.size(), [&](int kind) {
     model.rules[kind] = train_ripper(detail::thinned(parts[kind], rule_examples));
-    progress("learning rules", part_kinds.size());
-  }
-  CellSearch search;
-  GradientPyramid pyramid;
+    advance();
+  });
+  struct Worker : detail::TrainingImage {
+    CellSearch search;
+  };
   std::vector<float> people;
   std::vector<float> others;
   std::vector<int> headings;
-  const int count = std::min(images, most_images);
-  for (int k = 0; k < count; ++k) {
-    const LabelledImage labelled = read(static_cast<int>(1L * k * images / count));
-    progress("collecting responses", count);
-    const auto label = PersonLabel::of(search.limbs().skeleton, labelled);
-    if (!label) continue;
-    pyramid.compute(labelled.image);
-    Random random = Random().fork(k);
-    const Vec3<float> up = labelled.ground.up;
-    const auto respond = [&](float distance, std::vector<float>& into) {
-      const Vec3<float> away = turn_about(up, 7 * random.uniform<float>()) * perpendicular(up);
-      const Vec3<float> foot = label->hips + distance * away -
-                               (dot(label->hips, up) - labelled.ground.level.value_or(0)) * up;
-      const auto responses =
-          search(model, {&labelled.camera, &pyramid}, labelled.ground, foot, random);
-      into.insert(into.end(), responses.begin(), responses.end());
-    };
-    respond(0.05F * random.uniform<float>(), people);
-    respond(0.25F + 2 * square(random.uniform<float>()), others);
-    const auto bin = std::lround(label->heading * heading_bins / (2 * std::numbers::pi_v<float>));
-    headings.push_back(static_cast<int>((bin + heading_bins) % heading_bins));
-  }
+  const int count = std::min(images, detail::most_response_images);
+  in_order(
+      executor, count, [] { return Worker(); },
+      [&](int k, Worker& worker) { worker.keep(read(static_cast<int>(1L * k * images / count))); },
+      [&](int k, Worker& worker) {
+        return detail::respond(model, worker, worker.search, Random().fork(k));
+      },
+      [&](int /*k*/, const detail::CellResponses& responses) {
+        people.insert(people.end(), responses.on.begin(), responses.on.end());
+        others.insert(others.end(), responses.beside.begin(), responses.beside.end());
+        if (!responses.on.empty()) headings.push_back(responses.heading);
+        advance();
+      });
   model.cell = detail::train_cell_svms(people, headings, std::move(others));
   return model;
 }

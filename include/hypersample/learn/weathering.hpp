@@ -85,7 +85,7 @@ class Weathering {
   int width_ = 0, height_ = 0;
   std::ptrdiff_t row_ = 0;  // values
   std::vector<float> values_, spare_, noise_;
-  std::vector<std::array<std::uint8_t, 3>> pixels_;
+  std::vector<Rgb> pixels_;
 };
 
 }  // namespace hypersample

@@ -21,7 +21,7 @@ struct PublishedModel {
   /// The log odds of skin, for `colour_levels` of red, then green, then blue. May be empty.
   std::vector<float> skin;
 
-  static int colour_index(const std::array<std::uint8_t, 3>& colour) {
+  static int colour_index(const Rgb& colour) {
     constexpr int step = 256 / colour_levels;
     return (colour[0] / step * colour_levels + colour[1] / step) * colour_levels + colour[2] / step;
   }

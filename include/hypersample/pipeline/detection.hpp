@@ -6,6 +6,7 @@
 #include "hypersample/body/human.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/inference/transition.hpp"
+#include "hypersample/pipeline/any_executor.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample {
@@ -19,6 +20,7 @@ struct DetectorOptions {
   float least_score = 0.5F;  ///< of a detection
   int most_people = 32;
   std::uint64_t seed = 0;
+  AnyExecutor executor{};  ///< solves the hyper-samples; the result does not depend on it
 
   [[nodiscard]] Error validate() const {
     if (!(least_score >= 0 && least_score <= 1)) return {"the least score is not from 0 to 1"};

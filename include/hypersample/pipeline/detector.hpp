@@ -44,7 +44,9 @@ class Detector {
  public:
   explicit Detector(Cue cue, const DetectorOptions& options = {},
                     const Postures& postures = human_postures)
-      : cue_(std::move(cue)), options_(options), search_(options.ground, postures) {}
+      : cue_(std::move(cue)),
+        options_(options),
+        search_(options.ground, postures, options.executor) {}
 
   /// The people in the frame, the surest first.
   template <class Observation>

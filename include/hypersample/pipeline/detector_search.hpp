@@ -38,8 +38,9 @@ struct PostureTrial {
 
 class PostureSearch {
  public:
-  explicit PostureSearch(const Ground& ground, const Postures& postures = human_postures)
-      : ground_(ground), postures_(postures.bodies) {}
+  explicit PostureSearch(const Ground& ground, const Postures& postures = human_postures,
+                         const AnyExecutor& executor = {})
+      : ground_(ground), postures_(postures.bodies), set_({}, Solver(), {}, executor) {}
 
   /// The first round, from each of `centres`, at headings that start with `heading`.
   template <class Scorer>
@@ -119,6 +120,7 @@ class PostureSearch {
 
  private:
   using Sample = JointSample<float, human_size>;
+  using Solver = GaussNewton<NativeLanes<float>, human_size>;
   /// Which of a trial's sources each part follows.
   static constexpr std::array<int, human_size.parts> groups{0, 0, 0, 0, 1, 2, 1,
                                                             2, 3, 4, 3, 4, 3, 4};
@@ -235,8 +237,7 @@ class PostureSearch {
 
   Ground ground_;
   std::span<const Posture> postures_;
-  HyperSampleSet<Sample, KeepSamples, GaussNewton<NativeLanes<float>, human_size>, BoundElsewhere>
-      set_{{}, GaussNewton<NativeLanes<float>, human_size>(), {}};
+  HyperSampleSet<Sample, KeepSamples, Solver, BoundElsewhere, dynamic, AnyExecutor> set_;
   Kinematics<float, human_size> kinematics_;
   std::vector<PostureTrial> trials_, spare_, leaders_;
 };

@@ -1,6 +1,7 @@
 // Starts and rescues a tracker from masks alone: a starter policy, as starters.hpp describes them.
 #pragma once
 
+#include "hypersample/camera/up_axis.hpp"
 #include "hypersample/likelihood/floor_shadows.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
 #include "hypersample/pipeline/heading_check.hpp"
@@ -16,10 +17,11 @@ class DetectorStarter {
 
   /// Without `up`, the cameras are taken to be upright.
   template <std::ranges::range Cameras>
-  explicit DetectorStarter(const Cameras& cameras, const std::optional<Vec3<float>>& up = {})
+  explicit DetectorStarter(const Cameras& cameras, const std::optional<Vec3<float>>& up = {},
+                           const AnyExecutor& executor = {})
       : rig_(cameras),
         ground_{up.value_or(up_from_cameras(cameras))},
-        detector_(MaskCue(cameras), {.ground = ground_, .most_people = 3}),
+        detector_(MaskCue(cameras), {.ground = ground_, .most_people = 3, .executor = executor}),
         least_views_(std::min(2.0F, static_cast<float>(std::ranges::size(cameras)))) {}
 
   template <class Likelihood, MaskRange Masks>

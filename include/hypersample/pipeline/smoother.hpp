@@ -32,7 +32,7 @@ class Smoother {
     bool restarted = false;
     const auto& estimate =
         tracker_.update(time, observation, [&](const auto& scorer, const Step& step) {
-          evidence = FrameEvidence<Scalar>(scorer);
+          if (keeps_evidence_) evidence = FrameEvidence<Scalar>(scorer);
           restarted = step.interval == 0;
         });
     if (!estimate.error) take_.add(estimate, std::move(evidence), restarted);
@@ -41,10 +41,14 @@ class Smoother {
 
   /// One estimate per frame so far, all of the body as it is now fitted, so that bone lengths are
   /// constant. Time is linear in the take's length.
-  const TakeSmoother<Scalar>& smooth() {
-    take_.smooth(skeleton());
+  const TakeSmoother<Scalar>& smooth(const AnyExecutor& executor = {}) {
+    if (keeps_evidence_) take_.smooth(skeleton(), executor);
     return take_;
   }
+
+  /// From now on frames keep their online estimates, and no evidence: for a program that decides at
+  /// run time, and would not compile its tracker twice.
+  void stay_online() { keeps_evidence_ = false; }
 
   [[nodiscard]] Skeleton<Scalar> skeleton() const { return tracker_.skeleton(); }
   [[nodiscard]] const auto& body() const { return tracker_.body(); }
@@ -54,6 +58,7 @@ class Smoother {
  private:
   Tracker tracker_;
   TakeSmoother<Scalar> take_;
+  bool keeps_evidence_ = true;
 };
 
 /// For live use: each frame gives the smoothed estimate of `lag` frames before, in bounded memory.

@@ -5,6 +5,7 @@
 #include <deque>
 #include <vector>
 
+#include "hypersample/pipeline/any_executor.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/window_solver.hpp"
@@ -32,28 +33,63 @@ class TakeSmoother {
   const Estimate<S>& operator[](int frame) const { return records_[frame].estimate; }
   void drop_first() { records_.pop_front(); }
 
-  /// Smooths the frames from `first` on; earlier ones serve as context and stay as they are.
-  void smooth(const Skeleton<S>& skeleton, int first = 0) {
-    for (int t = size() - 1; t > first; --t) {
-      if (records_[t].restarted) mend_before(skeleton, t, first);
-    }
-    for (int begin = first; begin < size();) {
-      int end = begin + 1;
-      while (end < size() && end - begin < window && follows(end)) ++end;
-      if ((*this)[begin].status != Status::lost) smooth_window(skeleton, begin, end);
-      begin = end;
-    }
+  /// The result does not depend on the executor.
+  void smooth(const Skeleton<S>& skeleton, const AnyExecutor& executor = {}) {
+    const std::vector<Window> windows = prepare(skeleton, 0);
+    std::vector<WindowSolver<S>> solvers(executor.workers());
+    executor(static_cast<int>(windows.size()),
+             [&](int k, int worker) { smooth_window(skeleton, windows[k], solvers[worker]); });
+  }
+
+  /// Smooths the frames from `first` on; earlier ones serve as context and stay as they are. It
+  /// keeps its memory for the next call.
+  void smooth(const Skeleton<S>& skeleton, int first) {
+    for (const Window& window : prepare(skeleton, first)) smooth_window(skeleton, window, solver_);
   }
 
  private:
-  static constexpr int window = 300;  // frames solved at once, which bounds the solver's memory
-  static constexpr int margin = 30;   // frames of context on either side
+  static constexpr int longest_window = 300;  // frames, which bounds a solver's memory
+  static constexpr int margin = 30;           // frames of context on either side
 
   struct Record {
     Estimate<S> estimate;
     FrameEvidence<S> evidence;
     bool restarted = false;
   };
+
+  /// The frames from `begin` up to `end`. It has copies of its margins, which other windows move.
+  struct Window {
+    int begin = 0, end = 0;
+    std::vector<WindowFrame<S>> before, after;
+  };
+
+  void append(int begin, int end, std::vector<WindowFrame<S>>& frames) const {
+    for (int t = begin; t < end; ++t) {
+      frames.push_back({(*this)[t].time, (*this)[t].pose, &records_[t].evidence});
+    }
+  }
+
+  /// Mends the restarts, and cuts each run of frames into windows of equal length.
+  std::vector<Window> prepare(const Skeleton<S>& skeleton, int first) {
+    for (int t = size() - 1; t > first; --t) {
+      if (records_[t].restarted) mend_before(skeleton, t, first);
+    }
+    std::vector<Window> windows;
+    for (int begin = first, end = first + 1; begin < size(); begin = end++) {
+      if ((*this)[begin].status == Status::lost) continue;
+      while (end < size() && follows(end)) ++end;
+      int low = begin;
+      while (low > std::max(begin - margin, 0) && follows(low)) --low;
+      for (int left = (end - begin - 1) / longest_window + 1; left > 0; --left) {
+        Window& window = windows.emplace_back();
+        window.begin = begin;
+        window.end = begin += (end - begin) / left;
+        append(std::max(window.begin - margin, low), window.begin, window.before);
+        append(window.end, std::min(window.end + margin, end), window.after);
+      }
+    }
+    return windows;
+  }
 
   [[nodiscard]] bool follows(int t) const {
     return !records_[t].restarted && (*this)[t].status != Status::lost &&
@@ -102,24 +138,21 @@ class TakeSmoother {
     return std::sqrt(sum / static_cast<S>(first.size()));
   }
 
-  void smooth_window(const Skeleton<S>& skeleton, int begin, int end) {
-    int low = begin;
-    int high = end;
-    while (low > std::max(begin - margin, 0) && follows(low)) --low;
-    while (high < std::min(end + margin, size()) && follows(high)) ++high;
-    frames_.resize(high - low);
-    for (int t = low; t < high; ++t) {
-      frames_[t - low] = {(*this)[t].time, (*this)[t].pose, &records_[t].evidence};
-    }
-    solver_.solve(skeleton, frames_, options_);
+  void smooth_window(const Skeleton<S>& skeleton, const Window& window, WindowSolver<S>& solver) {
+    std::vector<WindowFrame<S>> frames = window.before;
+    append(window.begin, window.end, frames);
+    frames.insert(frames.end(), window.after.begin(), window.after.end());
+    const int low = window.begin - static_cast<int>(window.before.size());
+    solver.solve(skeleton, frames, options_);
     const Sym3<S> floor =
         Sym3<S>::isotropic(square(static_cast<S>(tuning_.bias) * skeleton.scale) / 3);
     const auto inflation = static_cast<S>(tuning_.smoothed_inflation);
-    solver_.each_result(
-        skeleton, frames_, begin - low, [&](int t, const PlacedPose<S>& pose, const auto& all) {
-          if (low + t >= end) return;
+    solver.each_result(
+        skeleton, frames, window.begin - low,
+        [&](int t, const PlacedPose<S>& pose, const auto& all) {
+          if (low + t >= window.end) return;
           Estimate<S>& estimate = records_[low + t].estimate;
-          estimate.pose = frames_[t].pose;
+          estimate.pose = frames[t].pose;
           for (int k = 0; k < skeleton.landmark_count(); ++k) {
             estimate.joints[k] = to_eigen(pose.landmark(k));
             estimate.covariances[k] = to_eigen(
@@ -132,7 +165,6 @@ class TakeSmoother {
   SmoothingOptions options_;
   Tuning tuning_;
   std::deque<Record> records_;
-  std::vector<WindowFrame<S>> frames_;
   WindowSolver<S> solver_;
 };
 
