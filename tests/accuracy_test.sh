@@ -1,34 +1,31 @@
 #!/bin/sh
 # The mean joint error of tracking on real and rendered takes, in millimetres, and the honesty of
 # what it claims. The takes are rendered beside the tool the first time, which needs about 90 s.
-set -eu
-tool=$1
-tests=$(cd "$(dirname "$0")" && pwd)
-shared=$tests/../../shared
-[ -d "$shared/data/takes" ] || { echo "skipped: ../shared is absent"; exit 77; }
-export PYTHONDONTWRITEBYTECODE=1
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
+skip_without_shared
 real=$shared/data/takes
-rendered=$(dirname "$tool")/takes
-damaged=$(dirname "$tool")/damaged_takes
+rendered=$build/takes
+damaged=$build/damaged_takes
 "$shared/tools/render_takes.py" "$rendered"
-[ -f "$damaged/walk_turn/take.toml" ] || "$tests/damage_masks.py" "$damaged" "$rendered"/*/
+[ -f "$damaged/walk_turn/take.toml" ] || "$source/tests/damage_masks.py" "$damaged" "$rendered"/*/
 
 failed=0
-fail() {
+miss() {
   echo "FAILED: $1"
   failed=1
 }
 at_most() {
   echo "== track $options, at most $*"
   # shellcheck disable=SC2086 # one word for each option
-  scores=$("$shared/tools/evaluate.py" --max-error "$@" -- "$tool" track $options) || fail "error"
+  scores=$("$shared/tools/evaluate.py" --max-error "$@" -- "$tool" track $options) || miss "error"
   echo "$scores"
 }
 # Over the last run's takes: 90 to 98% within 1.7 sd, 98% tracked, and under 0.1% of those lost.
 honest() {
   echo "$scores" | awk 'NF == 10 && !/^mean error/ { n++; within += $8; tracked += $9; lost += $10 }
     END { exit !(n && within / n >= 90 && within / n <= 98 && tracked / n >= 98 && lost / n < 0.1) }' ||
-    fail "honesty"
+    miss "honesty"
 }
 
 options=--online

@@ -1,10 +1,7 @@
 #!/bin/sh
 # A wrong command line gets one line that names the cause, a non-zero exit, and no output.
-set -eu
-tool=$1
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 mkdir clips
 echo kept >start.csv
 touch clips/02_01.bvh
@@ -12,13 +9,9 @@ touch clips/02_01.bvh
 refuses() {
   cause=$1
   shift
-  if message=$("$tool" "$@" 2>&1); then
-    echo "accepted: $*"
-    exit 1
-  fi
+  if message=$("$tool" "$@" 2>&1); then fail "accepted: $*"; fi
   if [ "$(echo "$message" | wc -l)" -ne 1 ] || ! echo "$message" | grep -qF -- "$cause"; then
-    echo "$*: expected one line with '$cause', got: $message"
-    exit 1
+    fail "$*: expected one line with '$cause', got: $message"
   fi
 }
 

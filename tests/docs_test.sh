@@ -1,11 +1,7 @@
 #!/bin/sh
 # Compiles every C++ sample of the README and docs/, with the names in docs/context.hpp.
-set -eu
-tool=$1
-source=$(cd "$(dirname "$0")/.." && pwd)
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 
 seq 60 | awk '{ print sin($1 / 5) "," cos($1 / 5) }' >circle.csv
 "$tool" train regressor --features circle.csv --poses circle.csv --out walker.hpp 2>/dev/null

@@ -1,12 +1,8 @@
 #!/bin/sh
 # Installs outside the checkout, then builds a program from that and from a git URL. Each tracks a
 # take, and neither may need the libraries of io/.
-set -eu
-build=$(dirname "$1")
-source=$(cd "$(dirname "$0")/.." && pwd)
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 cp -R "$source/examples" .
 
 consume() {

@@ -1,29 +1,10 @@
 #!/bin/sh
-# `hypersample train regressor` and `regress` on a point that circles, with good and bad files. The
-# demo's program lies beside the tool.
-set -eu
-tool=$1
-include=$(cd "$(dirname "$0")/../include" && pwd)
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# `hypersample train regressor` and `regress` on a point that circles, with good and bad files.
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 
-fail() {
-  echo "$*"
-  cat log
-  exit 1
-}
 train() { "$tool" train regressor "$@" 2>log; }
 regress() { "$tool" regress "$@" 2>log; }
-
-# refused MESSAGE COMMAND...: the command fails with that message, and writes nothing.
-refused() {
-  message=$1
-  shift
-  if "$@" --out refused.csv; then fail "accepted: $*"; fi
-  grep -qF -- "$message" log || fail "no '$message' from: $*"
-  [ ! -e refused.csv ] || fail "an output was left by: $*"
-}
 
 # circle NAME ROWS SEED: noisy features, one of them constant, and poses, one of them constant.
 circle() {
@@ -83,7 +64,9 @@ cmp model other || fail "threads change the model"
 awk -F, '{ print (NR > 1 ? NR : "") "," $4 "," $2 "," $1 "," $3 }' test.csv >reordered.csv
 tail -n +2 test.csv >bare.csv
 { echo 0,1,2,3 && cat bare.csv; } >numbered.csv
-for file in excel reordered bare; do
+sed '1a m,m,m,m' test.csv >units.csv
+sed '1s/$/,note/; 1!s/$/,checked/' test.csv >notes.csv
+for file in excel reordered bare units notes; do
   regress --model model --features $file.csv --out out.csv || fail "$file"
   cmp out.csv clean.csv || fail "$file gives another result"
 done
@@ -110,6 +93,9 @@ bad() {
 }
 bad "bad.csv:9: the value in column 1 is missing or NaN" '9s/^[^,]*/NaN/'
 bad 'bad.csv:2: "oops" in column 1 is not a number' '2s/^[^,]*/oops/'
+bad "bad.csv:9: the value in column 1 is missing or NaN" '9s|^[^,]*|#N/A|'
+bad 'bad.csv:2: "#DIV/0!" in column 1 is not a number' '2s|^[^,]*|#DIV/0!|'
+bad "bad.csv:3: several rows above this one could be the header" '1a m,s,kg,N'
 bad "bad.csv:5: the value in column 4 is beyond 1e15" '5s/7$/1e200/'
 bad "bad.csv:7: the row has 3 cells, but the first has 4" '7s/,7$//'
 bad "train_poses.csv: has 400 rows, but bad.csv has 399" 3d
@@ -128,6 +114,13 @@ printf 12345678 | dd of=other bs=1 seek=3001 conv=notrunc 2>/dev/null
 refused "damaged" regress --model other --features test.csv
 echo "hypersample regressor 2" >other
 refused "needs a newer hypersample" regress --model other --features test.csv
+
+# A model in the first format, of cos(n / 4), sin(n / 4) and a third feature, still predicts.
+printf 'a,b,c\n0.5403,0.8415,1485.969\n' >one.csv
+regress --model "$source/tests/regression/circle_version_1.model" --features one.csv --filter none \
+  --out out.csv || fail "an old model"
+awk -F, 'NR == 2 { near = ($1 - 5.403) ^ 2 + ($2 - 8.415) ^ 2 < 0.01 } END { exit !near }' out.csv ||
+  fail "an old model predicts otherwise"
 
 # The exported header predicts the same in single precision, without the heap or exceptions.
 cat >embedded.cpp <<'END'
@@ -149,7 +142,7 @@ int main() {
   filter.finish(print);
 }
 END
-"${CXX:-c++}" -std=c++20 -fno-exceptions -I"$include" \
+"${CXX:-c++}" -std=c++20 -fno-exceptions -I"$source/include" \
   -isystem "${EIGEN3_INCLUDE_DIR:-/usr/include/eigen3}" embedded.cpp -o embedded
 predict model --lag 5
 { echo && ./embedded <bare.csv; } | paste -d, - out.csv | awk -F, '
@@ -157,7 +150,7 @@ predict model --lag 5
   fail "the exported model differs"
 
 # From masks.
-"$(dirname "$tool")/hypersample_demo" simulate take >/dev/null
+"$demo" simulate take >/dev/null
 train --masks take/masks --poses take/truth.csv --relative-to LHip --words 20 --out model \
   --save-features trained.csv || fail "masks"
 regress --model model --masks take/masks --out out.csv --save-features seen.csv || fail "masks"
@@ -165,3 +158,15 @@ cmp trained.csv seen.csv || fail "the stored codebook gives other features"
 [ "$(wc -l <out.csv)" = "$(wc -l <take/truth.csv)" ] || fail "not a row per mask"
 refused "was trained on --masks" regress --model model --features seen.csv
 refused 'has no camera "side"' regress --model model --masks take/masks --camera side
+
+# From images, for which the masks stand in: whole, and cropped by the masks.
+find take -name '000*' ! -name '0000[0-2]*' -delete
+head -n 31 take/truth.csv >poses.csv
+for crop in "" --masks=take/masks; do
+  set -- --images take/masks ${crop:+"$crop"}
+  same_on_threads bin train "$@" --poses poses.csv --relative-to LHip --words 10 --save-features trained.csv
+  same_on_threads csv regress "$@" --model threads1.bin --save-features seen.csv
+  cmp trained.csv seen.csv || fail "images give other features than in training"
+  [ "$(wc -l <threads1.csv)" = 31 ] || fail "not a row per image"
+done
+refused "was trained on --masks and --images" regress --model threads1.bin --images take/masks

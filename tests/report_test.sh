@@ -1,20 +1,11 @@
 #!/bin/sh
 # `hypersample track --out x.html --out x.mp4`. tests/report checks what is in such files.
-set -eu
-tool=$1
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 ffmpeg=$(command -v ffmpeg) || exit 77
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
 
-"$(dirname "$tool")/hypersample_demo" simulate take >/dev/null
+"$demo" simulate take >/dev/null
 find take -name '000*' ! -name '0000[0-1]*' -delete
-
-fail() {
-  echo "$*"
-  cat log
-  exit 1
-}
 
 # track SEARCH_PATH OPTION...
 track() {

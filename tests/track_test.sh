@@ -1,22 +1,12 @@
 #!/bin/sh
-# `hypersample track` on a simulated take, whole and damaged. The demo's program lies beside the tool.
-set -eu
-tool=$1
-demo=$(dirname "$tool")/hypersample_demo
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# `hypersample track` on a simulated take, whole and damaged.
+# shellcheck source=tests/script.sh
+. "$(dirname "$0")/script.sh"
 
 frames=30
 "$demo" simulate original >/dev/null
 find original -name '000*' ! -name '0000[0-2]*' -delete
 head -n $((frames + 1)) original/truth.csv >truth.csv
-
-fail() {
-  echo "$*"
-  cat log
-  exit 1
-}
 
 fresh_take() {
   rm -rf take out
@@ -110,9 +100,8 @@ within 20 keypoints
 rm take/masks/cam3/00002[5-9].png
 within 25 masks
 
-masks --seed 3 && mv out/poses.csv first.csv
-masks --seed 3 --threads 2
-cmp first.csv out/poses.csv
+same_on_threads csv masks --seed 3
+same_on_threads csv track --fps 60 --masks take/masks
 
 # From here on, the result in metres stands in for the truth.
 keypoints --unit m && mv out/poses.csv truth.csv
@@ -124,6 +113,10 @@ refuses "--fps" track --keypoints take/keypoints
 refuses "--initial-pose" track --fps 60 --masks take/masks --method paper
 refuses "--people" masks --people all
 refuses ".toml" keypoints --save-body out/body.txt
+# The body is larger than this limit on a file's size, and the poses of one frame are not.
+small_files() { (ulimit -f 16 && "$@"); }
+find take -name '000*' ! -name '000000*' -delete
+refuses "body.toml: cannot be written" small_files keypoints --save-body out/body.toml
 refuses "--masks" keypoints --method paper
 refuses "coco17" keypoints --layout coco17
 refuses "unit" keypoints --unit mm

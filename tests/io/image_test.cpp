@@ -1,6 +1,7 @@
 #include "hypersample/io/image.hpp"
 
 #include "checks.hpp"
+#include "hypersample/math/random.hpp"
 
 namespace {
 
@@ -76,6 +77,51 @@ TEST_CASE("a written PNG reads back, from a view with padded rows too") {
   for (int y = 0; y < height; ++y) {
     CHECK(std::ranges::equal(std::span(left.view().row(y), 20), std::span(&pixels[y * width], 20)));
   }
+}
+
+TEST_CASE("a PNG decodes to its samples with every filter, through flat runs and noise") {
+  const int channels = GENERATE(1, 2, 3, 4);
+  const int filter = GENERATE(-1, 0, 1, 2, 3, 4);  // the first lets each row choose
+  constexpr int wide = 203, tall = 40;
+  hs::Random random(channels);
+  Bytes samples(std::size_t{wide} * tall * channels);
+  for (int patch = 0; patch < 24; ++patch) {
+    const std::array corners{random.below(wide), random.below(wide), random.below(tall)};
+    const int grey = random.below(256);
+    for (int y = corners[2]; y < std::min(corners[2] + 6, tall); ++y) {
+      for (int i = corners[0] * channels; i < corners[1] * channels; ++i) {
+        const std::array kinds{grey, grey, grey + i % channels, random.below(256)};
+        samples[y * wide * channels + i] = static_cast<std::uint8_t>(kinds[patch % 4]);
+      }
+    }
+  }
+  test::TemporaryFolder folder;
+  const io::Path file = folder / "patches.png";
+  stbi_write_force_png_filter = filter;
+  stbi_write_png(file.c_str(), wide, tall, channels, samples.data(), 0);
+  stbi_write_force_png_filter = -1;
+  std::string bytes;
+  io::read_file(file, bytes);
+  const auto image = io::detail::decode_png(file, bytes, 0);
+  REQUIRE((image.data != nullptr && image.channels == channels && image.height == tall));
+  Bytes found;
+  for (int y = 0; y < tall; ++y) std::copy_n(image.row(y), wide * channels, back_inserter(found));
+  CHECK(found == samples);
+
+  bytes[bytes.size() / 2] ^= 1;
+  CHECK_THAT(test::refusal([&] { io::detail::decode_png(file, bytes, 0); }),
+             ContainsSubstring("patches.png: the PNG image is damaged"));
+}
+
+TEST_CASE("a JPEG has its colours, also with the stray bytes that cameras leave") {
+  test::TemporaryFolder folder;
+  std::string bytes;
+  io::read_file(save(folder, "clean.jpg", disc({200, 90, 30}, {20, 20, 20})), bytes);
+  bytes.insert(bytes.find("\xFF\xDA"), GENERATE(0, 2), '\0');
+  io::ColourImage image;
+  io::read_image(folder.write("disc.jpg", bytes), image);
+  const auto [red, green, blue] = image.view()(17, 12);
+  CHECK(std::abs(red - 200) + std::abs(green - 90) + std::abs(blue - 30) < 40);
 }
 
 TEST_CASE("a truncated image is refused in every format") {

@@ -177,6 +177,25 @@ TEST_CASE_METHOD(Run, "any skeleton's names stay names") {
   CHECK(gap(motion.world(0).at(motion.find("=tail_tip")).position, {0, 1, 2}) < 1e-9);
 }
 
+TEST_CASE("a C3D file past 65,535 frames counts them, and has no padding to take for more") {
+  constexpr std::uint32_t frames = 70'001;
+  io::MarkerTable table{{{"a"}, {}}, 60, 1};
+  table.rows.assign(frames, {.joints = {{}}});
+  table.rows.back().joints[0].position = {1, 2, 3};
+  test::TemporaryFolder folder;
+  io::OutputFile file(folder / "long.c3d");
+  io::write_c3d(file, table);
+  file.commit();
+  std::string c3d;
+  io::read_file(file.path(), c3d);
+  const auto after = [&](std::string_view name) { return c3d.find(name) + name.size(); };
+  CHECK(at<std::uint16_t>(c3d, 8) == 0xFFFF);
+  CHECK(at<float>(c3d, after("LONG_FRAMES") + 4) == frames);
+  CHECK(at<std::uint32_t>(c3d, after("ACTUAL_END_FIELD") + 5) == frames);
+  CHECK(c3d.size() == 512 * (at<std::uint16_t>(c3d, 16) - 1) + 16 * frames);
+  CHECK(at<std::array<float, 4>>(c3d, c3d.size() - 16) == std::array<float, 4>{3000, 1000, 2000});
+}
+
 TEST_CASE("the up axis is found, or left open when the evidence conflicts") {
   const Point up = hs::world_axes.at(GENERATE(range(0, 6))).direction;
   const Point side = hs::perpendicular(up);

@@ -30,6 +30,13 @@ double coverage(const hs::Estimate<float>& estimate, const simulation::Joints& t
   return inside / estimate.joints.size();
 }
 
+struct BackwardExecutor {
+  static int workers() { return 2; }
+  void operator()(int count, const auto& body) const {
+    while (count-- > 0) body(count, count % 2);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("smoothing beats tracking, across windows and uneven times, with constant bones") {
@@ -44,6 +51,8 @@ TEST_CASE("smoothing beats tracking, across windows and uneven times, with const
   }
   CHECK(smoother.update(0, take.keypoints(0)).error);
 
+  hs::TakeSmoother<float> backwards = smoother.take();
+  backwards.smooth(smoother.skeleton(), hs::AnyExecutor(BackwardExecutor{}));
   const auto& smoothed = smoother.smooth();
   REQUIRE(smoothed.size() == std::ssize(frames));
   const auto shin = [&, skeleton = smoother.skeleton()](int i) {
@@ -56,6 +65,7 @@ TEST_CASE("smoothing beats tracking, across windows and uneven times, with const
     CAPTURE(i);
     error.add(smoothed[i], take.joints(frames[i]));
     REQUIRE(smoothed[i].time == take.time(frames[i]));
+    REQUIRE(std::ranges::equal(backwards[i].joints, smoothed[i].joints));
     REQUIRE(shin(i) == Approx(shin(0)).margin(1e-5));
     REQUIRE(worst_joint(smoothed[i], take.joints(frames[i])) < 0.06F);
   }
