@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bitset>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <limits>
 
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/math/storage.hpp"
@@ -42,14 +44,15 @@ class ContourTracer {
     const auto cells = [&](float pixels) {
       return std::max(1, static_cast<int>(std::lround(pixels / static_cast<float>(pitch_))));
     };
+    const int smoothing = cells(scales.smoothing);
+    const int reach = cells(scales.tangent);
     const float spacing =
         std::max(1.F, static_cast<float>(cracks_.size()) / static_cast<float>(count));
     float next = spacing / 2;
     for (const Loop& loop : loops_) {
       for (; next < static_cast<float>(loop.first + loop.length) && count > 0; next += spacing) {
         --count;
-        sample(loop, static_cast<int>(next) - loop.first, cells(scales.smoothing),
-               cells(scales.tangent), emit);
+        sample(loop, static_cast<int>(next) - loop.first, smoothing, reach, emit);
       }
     }
   }
@@ -59,17 +62,24 @@ class ContourTracer {
   // A fresh frame is in no cache, and each step waits for its pixels: so rows are asked for early.
   static constexpr int lead = 3 * row_gap, cache_line = 64;
 
+  static constexpr int max_cracks = 12288;
+
+  using Word = std::int64_t;
   struct Crack {  // its midpoint, in half cells
     std::int16_t x = 0, y = 0;
   };
   struct Loop {
     int first = 0, length = 0;
+    int area = 0;      // cells; negative for a hole
+    bool cut = false;  // it reaches the edge of the box
   };
 
   bool lay_lattice(const MaskView& mask, PixelBox box) {
     box = {std::max(box.left, 0), std::max(box.top, 0), std::min(box.right, mask.width),
            std::min(box.bottom, mask.height)};
     if (mask.empty() || box.right <= box.left || box.bottom <= box.top) return false;
+    require(std::abs(mask.stride) * (box.bottom - box.top) < std::numeric_limits<int>::max(),
+            "the box spans 2 GiB of the mask");
     pitch_ = (std::max(box.right - box.left, box.bottom - box.top) + max_cells - 1) / max_cells;
     width_ = (box.right - box.left + pitch_ - 1) / pitch_;
     height_ = (box.bottom - box.top + pitch_ - 1) / pitch_;
@@ -85,95 +95,141 @@ class ContourTracer {
            cells_[y * stride_ + static_cast<std::ptrdiff_t>(x) * pitch_] != 0;
   }
 
-  /// The first cell from `x` on that is filled, or `width_`.
-  [[nodiscard]] int next_filled(int x, int y) const {
+  /// The first byte from `from` on that is not zero, or `end`.
+  static const std::uint8_t* skip_zeros(const std::uint8_t* from, const std::uint8_t* end) {
+    for (std::array<std::uint64_t, 2> words{}; end - from >= 16; from += 16) {
+      std::memcpy(words.data(), from, sizeof words);
+      if ((words[0] | words[1]) == 0) continue;
+      const int word = words[0] == 0 ? 1 : 0;
+      constexpr bool little = std::endian::native == std::endian::little;
+      return from + 8 * word +
+             (little ? std::countr_zero(words[word]) : std::countl_zero(words[word])) / 8;
+    }
+    return std::find_if(from, end, std::identity{});
+  }
+
+  /// The first cell from `x` on that is filled, or that is not; else `width_`.
+  template <bool Filled>
+  [[nodiscard]] int next(int x, int y) const {
     const std::uint8_t* row = cells_ + y * stride_;
+    const std::uint8_t* end = row + (width_ - 1) * pitch_ + 1;
     while (x < width_) {
-      std::array<std::uint64_t, 2> block{};
-      if ((width_ - 1 - x) * pitch_ >= static_cast<int>(sizeof block)) {
-        std::memcpy(block.data(), row + static_cast<std::ptrdiff_t>(x) * pitch_, sizeof block);
-        if ((block[0] | block[1]) == 0) {
-          x += skip();
-          continue;
-        }
-      }
-      for (const int end = std::min(x + skip(), width_); x < end; ++x) {
-        if (row[static_cast<std::ptrdiff_t>(x) * pitch_] != 0) return x;
-      }
+      const std::uint8_t* from = row + x * pitch_;
+      const auto* found = Filled
+                              ? skip_zeros(from, end)
+                              : static_cast<const std::uint8_t*>(std::memchr(from, 0, end - from));
+      if (found == nullptr || found == end) break;
+      x = static_cast<int>(found - row);
+      if (pitch_ == 1) return x;
+      x = (x + pitch_ - 1) / pitch_;
+      if (filled(x, y) == Filled) return x;
     }
     return width_;
   }
-  [[nodiscard]] int skip() const { return 15 / pitch_ + 1; }
 
   void find_loops(const ContourScales& scales) {
     cracks_.clear();
     loops_.clear();
-    visited_.reset();
+    std::fill_n(visited_.begin(), (height_ + row_gap - 1) / row_gap * (max_cells / 32), 0);
     for (int y = 0; y < height_; y += row_gap) {
       for (int x = 0; x < width_ * pitch_ && y + lead < height_; x += cache_line) {
         __builtin_prefetch(cells_ + (y + lead) * stride_ + x);
       }
-      for (int x = next_filled(0, y); x < width_; x = next_filled(x, y)) {
-        if (!visited_[y / row_gap * max_cells + x]) {
-          const int first = cracks_.size();
-          const auto area = static_cast<float>(trace(x, y) * pitch_ * pitch_);
+      for (int x = next<true>(0, y); x < width_; x = next<true>(next<false>(x, y), y)) {
+        if ((visited_[(y / row_gap * max_cells + x) / 32] >> x % 32 & 1U) == 0) {
+          const Loop loop = trace(x, y);
+          const auto area = static_cast<float>(loop.area * pitch_ * pitch_);
           const bool large = area > scales.least_blob || -area > scales.least_hole;
           if (large && !cracks_.full() && !loops_.full()) {
-            loops_.push_back({first, cracks_.size() - first});
+            loops_.push_back(loop);
           } else {
-            cracks_.resize(first);
+            cracks_.resize(loop.first);
           }
         }
-        while (filled(x, y)) ++x;
       }
     }
   }
 
-  /// Walks once around from the left edge of cell (x, y), foreground on the right. Returns the
-  /// area in cells, negative for a hole.
-  int trace(int start_x, int start_y) {
-    int x = start_x;  // the corner at the top left of cell (x, y)
-    int y = start_y + 1;
-    int dx = 0;
-    int dy = -1;
-    int falling = dy;
+  /// Walks once around from the left edge of cell (x, y), foreground on the right.
+  Loop trace(int start_x, int start_y) {
+    // A cell or a step is one word: x, y and the offset in memory. So a step is an addition, and a
+    // turn is a choice by masks, where a branch would be a guess.
+    const Word column = (Word{pitch_} << 32) + 1;
+    const Word row = (Word{stride_} << 32) + (1 << 16);
+    const auto choose = [](Word mask, Word a, Word b) { return b ^ ((a ^ b) & mask); };
+    const auto x_of = [](Word word) -> int { return static_cast<std::int16_t>(word); };
+    const auto y_of = [](Word word) -> int {
+      return static_cast<std::int16_t>((word + 0x8000) >> 16);
+    };
+    const Word start = start_x * column + start_y * row;
+    const std::uint8_t* const cells = cells_;
+    const auto inner_width = static_cast<unsigned>(std::max(width_ - 2, 0));
+    const auto inner_height = static_cast<unsigned>(std::max(height_ - 2, 0));
+    const auto far_height = static_cast<unsigned>(std::max(height_ - 2 * lead, 0));
+    const std::ptrdiff_t jump = lead * stride_;
+    Word cell = start;
+    Word ahead = -row;
+    Word outward = -column;
+    const int first = cracks_.size();
+    int count = first;
+    bool cut = false;
+    cracks_.resize(max_cracks);
     int area = 0;
     do {
-      if (dy < 0 && (y - 1) % row_gap == 0) visited_[(y - 1) / row_gap * max_cells + x] = true;
-      if (!cracks_.full()) {
-        cracks_.push_back(
-            {static_cast<std::int16_t>(2 * x + dx), static_cast<std::int16_t>(2 * y + dy)});
+      const auto x = static_cast<std::uint16_t>(cell);
+      const auto y = static_cast<std::uint16_t>(cell >> 16);
+      const bool starts_run = (outward == -column) & (y % row_gap == 0);
+      visited_[(y / row_gap * max_cells + x) / 32] |= std::uint32_t{starts_run} << x % 32;
+      const Word middle = 2 * (cell & 0xFFFFFFFF) + outward + 0x10001;
+      if (count < max_cracks)
+        cracks_[count++] = {static_cast<std::int16_t>(middle),
+                            static_cast<std::int16_t>(middle >> 16)};
+      area += x_of(middle) * x_of(outward);
+      const Word straight = cell + ahead;
+      const Word diagonal = straight + outward;
+      Word left = 0;
+      Word right = 0;
+      if (x - 1U < inner_width && y - 1U < inner_height) [[likely]] {
+        left = -Word{cells[diagonal >> 32] != 0};
+        right = -Word{cells[straight >> 32] != 0};
+      } else {
+        cut = true;
+        left = -Word{filled(x_of(diagonal), y_of(diagonal))};
+        right = -Word{filled(x_of(straight), y_of(straight))};
       }
-      const int ahead = std::clamp(y + lead * falling, 0, height_ - 1);
-      __builtin_prefetch(cells_ + ahead * stride_ + static_cast<std::ptrdiff_t>(x) * pitch_);
-      falling = dy == 0 ? falling : dy;
-      area += x * dy;
-      x += dx;
-      y += dy;
-      const bool left = filled(x + ((dx + dy - 1) >> 1), y + ((dy - dx - 1) >> 1));
-      const bool right = filled(x + ((dx - dy - 1) >> 1), y + ((dy + dx - 1) >> 1));
-      const int turn = static_cast<int>(!left && !right) - static_cast<int>(left);
-      const int keep = 1 - turn * turn;
-      const int turned_x = keep * dx - turn * dy;
-      dy = keep * dy + turn * dx;
-      dx = turned_x;
-    } while (x != start_x || y != start_y + 1 || dy != -1);
-    return area;
+      if (y - unsigned{lead} < far_height) {
+        __builtin_prefetch(cells + (cell >> 32) + jump);
+        __builtin_prefetch(cells + (cell >> 32) - jump);
+      }
+      cell = choose(left, diagonal, choose(right, straight, cell));
+      const Word turned = choose(left, outward, choose(right, ahead, -outward));
+      outward = choose(left, -ahead, choose(right, outward, ahead));
+      ahead = turned;
+    } while (((cell ^ start) | (outward + column)) != 0);
+    cracks_.resize(count);
+    return {first, count - first, area / 2, cut};
   }
 
   template <class Emit>
   void sample(const Loop& loop, int index, int smoothing, int reach, Emit& emit) const {
     reach = std::min(std::max(reach, smoothing), (loop.length - 1) / 2);
     smoothing = std::min(smoothing, reach);
-    Vec2<int> sum;
-    Vec2<int> tangent;
-    for (int offset = -reach; offset <= reach; ++offset) {
-      int i = index + offset;
+    const Crack* cracks = &cracks_[loop.first];
+    const auto at = [&](int i) {
       i += i < 0 ? loop.length : i >= loop.length ? -loop.length : 0;
-      const Vec2<int> p{cracks_[loop.first + i].x, cracks_[loop.first + i].y};
+      return Vec2<int>{cracks[i].x, cracks[i].y};
+    };
+    for (int offset = -reach; loop.cut && offset <= reach; ++offset) {
+      const Vec2<int> p = at(index + offset);
       if (p.x == 0 || p.y == 0 || p.x == 2 * width_ || p.y == 2 * height_) return;
-      if (std::abs(offset) <= smoothing) sum = sum + p;
-      tangent = tangent + offset * p;
+    }
+    Vec2<int> sum = at(index);
+    Vec2<int> tangent;
+    for (int offset = 1; offset <= reach; ++offset) {
+      const Vec2<int> after = at(index + offset);
+      const Vec2<int> before = at(index - offset);
+      if (offset <= smoothing) sum = sum + after + before;
+      tangent = tangent + offset * (after - before);
     }
     const Vec2<float> normal = cast<float>(Vec2<int>{tangent.y, -tangent.x});
     if (dot(normal, normal) == 0) return;
@@ -186,9 +242,10 @@ class ContourTracer {
   std::ptrdiff_t stride_ = 0;
   int pitch_ = 1, width_ = 0, height_ = 0;
   Vec2<float> corner_;
-  Storage<Crack, 12288> cracks_;
+  Storage<Crack, max_cracks> cracks_;
   Storage<Loop, 64> loops_;
-  std::bitset<static_cast<std::size_t>(max_cells) * max_cells / row_gap> visited_;
+  std::array<std::uint32_t, max_cells / 32 * max_cells / row_gap>
+      visited_{};  // bits, for scanned rows
 };
 
 }  // namespace hypersample

@@ -39,17 +39,13 @@ class GradientHistograms {
     height_ = planes[0].height;
     sums_.resize(static_cast<std::size_t>(width_ + 1) * (height_ + 1));
     std::fill_n(sums_.begin(), width_ + 1, Sum{Words{}});
-    const int padded = (width_ + block - 1) / block * block;
-    lines_.resize(3 * static_cast<std::size_t>(padded + 2));
-    across_.resize(padded);
-    down_.resize(padded);
-    shares_.resize(2 * static_cast<std::size_t>(padded));
-    bins_.resize(padded);
-    for (int y = 0; y < height_ && width_ > 0; ++y) {
-      differentiate<false>(planes[0], y);
-      for (const auto& plane : planes.subspan(1)) differentiate<true>(plane, y);
-      share_out(range);
-      accumulate(y);
+    lines_.resize(3 * planes.size() * line_length());
+    if (width_ == 0 || height_ == 0) return;
+    copy_lines(planes, -1);
+    copy_lines(planes, 0);
+    for (int y = 0; y < height_; ++y) {
+      copy_lines(planes, y + 1);
+      add_row(std::ssize(planes), y, range);
     }
   }
 
@@ -77,6 +73,13 @@ class GradientHistograms {
     Words bins;
   };
   using L = NativeLanes<float>;
+  static constexpr int register_width = std::max(lane_count<L>, 2);
+  using Register = std::uint32_t __attribute__((vector_size(4 * register_width)));
+  /// A row's sums so far, in registers that the target has.
+  struct Running {
+    Register parts[orientation_bins /
+                   register_width]{};  // NOLINT(*-c-arrays): templates drop the attribute
+  };
   static constexpr int block = 32;   // pixels; loops of a fixed length are vectorised even at -O2
   static constexpr float steps = 8;  // of the sums, per grey level
 
@@ -84,42 +87,68 @@ class GradientHistograms {
     return sums_.data() + static_cast<std::ptrdiff_t>(y) * (width_ + 1);
   }
 
-  /// Central differences; the image's border repeats. A `Rival` plane replaces weaker gradients.
-  template <bool Rival>
-  void differentiate(const ImageView<std::uint8_t>& plane, int y) {
-    const auto padded = std::ssize(across_);
-    const auto line = [&](int k) {
-      std::uint8_t* copy = lines_.data() + k * (padded + 2) + 1;
-      std::copy_n(plane.row(std::clamp(y + k - 1, 0, height_ - 1)), width_, copy);
+  struct Lines {
+    const std::uint8_t *above, *here, *below;
+  };
+  /// A block of pixels: its gradients, then each one's first bin and its two shares.
+  struct Block {
+    std::array<float, block> across, down;
+    std::array<std::int32_t, block> bins;
+    std::array<std::int32_t, 2 * block> shares;
+  };
+
+  [[nodiscard]] std::ptrdiff_t line_length() const { return width_ + block + 1; }
+
+  /// Where the first plane's row `y` is kept; the other planes' follow it.
+  std::uint8_t* line(int y) { return lines_.data() + 1 + (y + 1) % 3 * (std::ssize(lines_) / 3); }
+
+  /// The image's border repeats.
+  void copy_lines(std::span<const ImageView<std::uint8_t>> planes, int y) {
+    std::uint8_t* copy = line(y);
+    for (const auto& plane : planes) {
+      std::copy_n(plane.row(std::clamp(y, 0, height_ - 1)), width_, copy);
       copy[-1] = copy[0];
       copy[width_] = copy[width_ - 1];
-      return copy;
-    };
-    const std::uint8_t* above = line(0);
-    const std::uint8_t* here = line(1);
-    const std::uint8_t* below = line(2);
-    for (std::ptrdiff_t x = 0; x < padded; x += block) {
-      differentiate_block<Rival>(above + x, here + x, below + x, &across_[x], &down_[x]);
+      copy += line_length();
     }
   }
 
+  /// A block goes through every stage before the next, so that writing its sums, which no cache
+  /// near the core can hold, overlaps with arithmetic.
+  [[gnu::flatten]] void add_row(std::ptrdiff_t planes, int y, Orientations range) {
+    const std::ptrdiff_t length = line_length();
+    const Lines lines{line(y - 1), line(y), line(y + 1)};
+    const Sum* above = row(y) + 1;
+    Sum* out = sums_.data() + static_cast<std::ptrdiff_t>(y + 1) * (width_ + 1) + 1;
+    out[-1].bins = Words{};
+    Running running;
+    Block pixels;  // NOLINT(*-member-init): each stage writes what the next reads
+    for (int x = 0, width = width_; x < width; x += block) {
+      differentiate<false>(lines, x, pixels);
+      for (int k = 1; k < planes; ++k) differentiate<true>(lines, k * length + x, pixels);
+      share_out(pixels, range);
+      accumulate(pixels, std::min(block, width - x), running, above + x, out + x);
+    }
+  }
+
+  /// Central differences. A `Rival` plane replaces only weaker gradients.
   template <bool Rival>
-  static void differentiate_block(const std::uint8_t* above, const std::uint8_t* here,
-                                  const std::uint8_t* below, float* across, float* down) {
+  static void differentiate(const Lines& lines, std::ptrdiff_t x, Block& pixels) {
     std::array<float, block> dx, dy;  // NOLINT(*-member-init): written below
     for (int i = 0; i < block; ++i) {
-      dx[i] = static_cast<std::int16_t>(here[i + 1] - here[i - 1]);
-      dy[i] = static_cast<std::int16_t>(below[i] - above[i]);
+      dx[i] = static_cast<std::int16_t>(lines.here[x + i + 1] - lines.here[x + i - 1]);
+      dy[i] = static_cast<std::int16_t>(lines.below[x + i] - lines.above[x + i]);
     }
+#pragma GCC unroll 4
     for (int i = 0; i < block; i += lane_count<L>) {
       Vec2<L> own{load_lanes<L>(&dx[i]), load_lanes<L>(&dy[i])};
       if constexpr (Rival) {
-        const Vec2<L> old{load_lanes<L>(across + i), load_lanes<L>(down + i)};
+        const Vec2<L> old{load_lanes<L>(&pixels.across[i]), load_lanes<L>(&pixels.down[i])};
         const MaskOf<L> stronger = dot(own, own) > dot(old, old);
         own = {select(stronger, own.x, old.x), select(stronger, own.y, old.y)};
       }
-      store_lanes(across + i, own.x);
-      store_lanes(down + i, own.y);
+      store_lanes(&pixels.across[i], own.x);
+      store_lanes(&pixels.down[i], own.y);
     }
   }
 
@@ -134,35 +163,28 @@ class GradientHistograms {
   }
 
   /// Of a pixel's two bins one is even and one odd. Leaves their shares in that order.
-  void share_out(Orientations range) {
-    const auto padded = std::ssize(across_);
-    for (std::ptrdiff_t first = 0; first < padded; first += block) {
-      std::array<float, block> angles, magnitudes;  // NOLINT(*-member-init): written below
-      for (int i = 0; i < block; i += lane_count<L>) {
-        const L x = load_lanes<L>(&across_[first + i]);
-        const L y = load_lanes<L>(&down_[first + i]);
-        store_lanes(&angles[i], direction(x, y, range));
-        store_lanes(&magnitudes[i], steps * sqrt(x * x + y * y));
-      }
-      std::array<std::int32_t, 2 * block> shares;  // NOLINT(*-member-init)
-      std::array<std::int32_t, block> bins;        // NOLINT(*-member-init)
-      for (int i = 0; i < block; ++i) {
-        const auto bin = static_cast<std::int32_t>(angles[i]);
-        const float even = std::abs(angles[i] - static_cast<float>(bin | 1)) * magnitudes[i];
-        shares[2 * i] = static_cast<std::int32_t>(even + 0.5F);
-        shares[2 * i + 1] = static_cast<std::int32_t>(magnitudes[i] - even + 0.5F);
-        bins[i] = bin * orientation_bins;
-      }
-      std::memcpy(&shares_[2 * first], shares.data(), sizeof(shares));
-      std::memcpy(&bins_[first], bins.data(), sizeof(bins));
+  static void share_out(Block& pixels, Orientations range) {
+    std::array<float, block> angles, magnitudes;  // NOLINT(*-member-init): written below
+#pragma GCC unroll 4
+    for (int i = 0; i < block; i += lane_count<L>) {
+      const L x = load_lanes<L>(&pixels.across[i]);
+      const L y = load_lanes<L>(&pixels.down[i]);
+      store_lanes(&angles[i], direction(x, y, range));
+      store_lanes(&magnitudes[i], steps * sqrt(x * x + y * y));
+    }
+    for (int i = 0; i < block; ++i) {
+      const auto bin = static_cast<std::int32_t>(angles[i]);
+      const float even = std::abs(angles[i] - static_cast<float>(bin | 1)) * magnitudes[i];
+      pixels.shares[2 * i] = static_cast<std::int32_t>(even + 0.5F);
+      pixels.shares[2 * i + 1] = static_cast<std::int32_t>(magnitudes[i] - even + 0.5F);
+      pixels.bins[i] = bin * orientation_bins;
     }
   }
 
   /// The pair of shares is repeated over all the bins, and a mask keeps the pixel's own two.
-  void accumulate(int y) {
-    constexpr int width = std::max(lane_count<L>, 2);
-    using Register = std::uint32_t __attribute__((vector_size(4 * width)));
-    using Pairs = std::uint64_t __attribute__((vector_size(4 * width)));
+  static void accumulate(const Block& pixels, int count, Running& running, const Sum* above,
+                         Sum* out) {
+    using Pairs = std::uint64_t __attribute__((vector_size(sizeof(Register))));
     alignas(Words) static constexpr auto masks = [] {
       std::array<std::uint32_t, (orientation_bins + 1) * orientation_bins> all{};
       for (int bin = 0; bin <= orientation_bins; ++bin) {
@@ -176,32 +198,25 @@ class GradientHistograms {
       std::memcpy(&value, static_cast<const std::uint32_t*>(words) + first, sizeof(value));
       return value;
     };
-    Sum* out = sums_.data() + static_cast<std::ptrdiff_t>(y + 1) * (width_ + 1);
-    const Sum* above = row(y);
-    const std::int32_t* shares = shares_.data();
-    const std::int32_t* bins = bins_.data();
-    Register
-        running[orientation_bins / width]{};  // NOLINT(*-c-arrays): a template drops the attribute
-    out[0].bins = Words{};
-    for (std::ptrdiff_t x = 0, end = width_; x < end; ++x) {
-      std::uint64_t pair = 0;
-      std::memcpy(&pair, shares + 2 * x, sizeof(pair));
-      const std::uint32_t* mask = &masks[bins[x]];
 #pragma GCC unroll 4
-      for (int first = 0; first < orientation_bins; first += width) {
-        running[first / width] += reinterpret_cast<Register>(Pairs{} + pair) & load(mask, first);
-        const Register sum = load(above + x + 1, first) + running[first / width];
-        std::memcpy(reinterpret_cast<std::uint32_t*>(out + x + 1) + first, &sum, sizeof(sum));
+    for (std::ptrdiff_t x = 0; x < count; ++x) {
+      std::uint64_t pair = 0;
+      std::memcpy(&pair, &pixels.shares[2 * x], sizeof(pair));
+      const std::uint32_t* mask = &masks[pixels.bins[x]];
+#pragma GCC unroll 4
+      for (int first = 0; first < orientation_bins; first += register_width) {
+        Register& own = running.parts[first / register_width];
+        own += reinterpret_cast<Register>(Pairs{} + pair) & load(mask, first);
+        const Register sum = load(above + x, first) + own;
+        std::memcpy(reinterpret_cast<std::uint32_t*>(out + x) + first, &sum, sizeof(sum));
       }
     }
   }
 
   int width_ = 0, height_ = 0;
   std::vector<Sum> sums_;
-  // For one row: its pixels between those above and below, its gradients, and what they add.
-  std::vector<std::uint8_t> lines_;
-  std::vector<float> across_, down_;
-  std::vector<std::int32_t> shares_, bins_;
+  std::vector<std::uint8_t>
+      lines_;  // three rows of every plane, with a border and room for a last block
 };
 
 }  // namespace hypersample

@@ -39,9 +39,13 @@ struct Heatmaps {
   /// cell by the Gaussian through its neighbours.
   template <class Visit>
   void each_peak(int index, float least, Visit visit) const {
+    using L = NativeLanes<float>;
     const ImageView<float> map = channel(index);
     for (int y = 1; y + 1 < height; ++y) {
       for (int x = 1; x + 1 < width; ++x) {
+        // Most of a map is empty.
+        while (x + lane_count<L> < width - 1 && !any(load_lanes<L>(&map(x, y)) > L(least)))
+          x += lane_count<L>;
         const float top = map(x, y);
         if (!(top > least && top > map(x - 1, y) && top >= map(x + 1, y) && top > map(x, y - 1) &&
               top >= map(x, y + 1))) {

@@ -24,11 +24,11 @@ struct JointLikelihood {
     template <class L>
     L operator()(const PlacedPart<L>& part) const {
       L sum = 0;
-      each(*part.skeleton, [&](int site, const Vec3<S>& target, S precision) {
-        if (part.skeleton->sites[site].part != part.index) return;
+      const auto add = [&](int site, const Vec3<S>& target, S precision) {
         const Vec3<L> miss = part.site(site) - cast<L>(target);
         sum -= loss.cost(precision * dot(miss, miss));
-      });
+      };
+      each(*part.skeleton, add, part.index);
       return sum;
     }
 
@@ -59,12 +59,14 @@ struct JointLikelihood {
    private:
     static constexpr StudentLoss<S, 3> loss{4};
 
+    /// The known landmarks of one part, or of all.
     template <class Visit>
-    void each(const Skeleton<S>& skeleton, Visit visit) const {
+    void each(const Skeleton<S>& skeleton, Visit visit, int part = -1) const {
+      const S precision = 1 / square(deviation * skeleton.scale);
       for (std::size_t k = 0; k < std::min(joints.size(), skeleton.landmarks.size()); ++k) {
-        if (!joints[k].allFinite()) continue;
-        visit(skeleton.landmarks[k].site, from_eigen(joints[k]),
-              1 / square(deviation * skeleton.scale));
+        const int site = skeleton.landmarks[k].site;
+        if ((part >= 0 && skeleton.sites[site].part != part) || !joints[k].allFinite()) continue;
+        visit(site, from_eigen(joints[k]), precision);
       }
     }
   };
