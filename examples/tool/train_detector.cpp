@@ -4,35 +4,12 @@
 #include <string>
 
 #include "detect_options.hpp"
-#include "hypersample/io/csv.hpp"
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/io/labelled_takes.hpp"
+#include "hypersample/io/skin_table.hpp"
 #include "hypersample/io/threads.hpp"
 #include "hypersample/learn/detector.hpp"
 #include "progress.hpp"
-
-namespace {
-
-std::vector<float> read_skin(const hs::io::Path& path) {
-  hs::io::detail::CsvReader table(path);
-  const auto is_header = [](const std::vector<std::string_view>& cells) {
-    return std::ranges::equal(cells, std::array{"B", "G", "R", "S"}, hs::io::detail::same_letters);
-  };
-  if (!table.find_header(is_header)) throw hs::io::FileError(path, "lacks the header B,G,R,S");
-  hs::SkinCounts counts;
-  while (table.next_row()) {
-    table.check_width(4);
-    const auto level = [&](std::size_t column) {
-      const int value = table.whole_number(column, "the cell");
-      if (value > 255) table.fail("a colour is above 255");
-      return static_cast<std::uint8_t>(value);
-    };
-    counts.add({level(2), level(1), level(0)}, level(3) == 1);
-  }
-  return counts.log_odds();
-}
-
-}  // namespace
 
 void run_train_detector(const TrainDetectorOptions& options) {
   hs::io::OutputFile output(options.output);
@@ -52,7 +29,7 @@ void run_train_detector(const TrainDetectorOptions& options) {
        .skin = options.skin.empty()
                    ? hs::io::decode_detector_model(shipped_detector_bytes(), "the shipped model")
                          .published.skin
-                   : read_skin(options.skin),
+                   : hs::io::read_skin_table(options.skin),
        .seed = options.seed,
        .executor = hs::io::thread_executor(options.threads)});
   if (!model) throw hs::io::FileError(options.takes[0], model.error().message);

@@ -117,7 +117,7 @@ TEST_CASE("a JPEG has its colours, also with the stray bytes that cameras leave"
   test::TemporaryFolder folder;
   std::string bytes;
   io::read_file(save(folder, "clean.jpg", disc({200, 90, 30}, {20, 20, 20})), bytes);
-  bytes.insert(bytes.find("\xFF\xDA"), GENERATE(0, 2), '\0');
+  bytes.insert(bytes.find("\xFF\xC0"), GENERATE(0, 2), '\0');
   io::ColourImage image;
   io::read_image(folder.write("disc.jpg", bytes), image);
   const auto [red, green, blue] = image.view()(17, 12);

@@ -103,6 +103,33 @@ inline std::optional<FileError> fault_of_words(const CsvReader& reader, std::siz
   return std::nullopt;
 }
 
+struct TableColumns {
+  std::vector<std::size_t> kept;
+  std::vector<std::pair<std::size_t, FileError>> notes;  ///< of words, with `fault_of_words`
+};
+
+/// By the header and the reader's row. Fills in the table's titles.
+inline TableColumns choose_columns(const CsvReader& reader, const Cells& header, std::size_t width,
+                                   NumberTable& table) {
+  TableColumns columns;
+  for (std::size_t column = 0; column < width; ++column) {
+    if (header.empty()) {
+      columns.kept.push_back(column);
+    } else if (is_bookkeeping(header[column])) {
+      table.ignored.push_back(unescaped(header[column]));
+    } else if (const auto fault = fault_of_words(reader, column)) {
+      table.ignored.push_back(unescaped(header[column]));
+      columns.notes.emplace_back(column, *fault);
+    } else {
+      table.names.push_back(unescaped(header[column]));
+      columns.kept.push_back(column);
+    }
+  }
+  if (!columns.kept.empty()) return columns;
+  if (!columns.notes.empty()) throw FileError(columns.notes[0].second);
+  throw FileError(reader.path(), "has no column of features or pose values");
+}
+
 }  // namespace detail
 
 /// Every cell must hold a number. The columns `frame`, `time`, `person`, `status` and `*_sd` are
@@ -113,21 +140,7 @@ inline NumberTable read_number_table(const Path& path) {
   const std::size_t width =
       header.empty() ? detail::without_trailing_blanks(reader.cells()).size() : header.size();
   NumberTable table;
-  std::vector<std::size_t> columns;
-  std::vector<std::pair<std::size_t, FileError>> notes;
-  for (std::size_t column = 0; column < width; ++column) {
-    bool kept = header.empty() || !detail::is_bookkeeping(header[column]);
-    if (const auto fault = detail::fault_of_words(reader, column);
-        fault && kept && !header.empty()) {
-      notes.emplace_back(column, *fault);
-      kept = false;
-    }
-    if (kept) columns.push_back(column);
-    if (!header.empty())
-      (kept ? table.names : table.ignored).push_back(detail::unescaped(header[column]));
-  }
-  if (columns.empty() && !notes.empty()) throw FileError(notes[0].second);
-  if (columns.empty()) throw FileError(path, "has no column of features or pose values");
+  const auto [columns, notes] = detail::choose_columns(reader, header, width, table);
 
   std::vector<double> values;
   for (bool more = true; more; more = reader.next_row()) {

@@ -116,16 +116,20 @@ inline DecodedImage<std::uint8_t> decode_png(const Path& path, std::string_view 
 
   DecodedImage<std::uint8_t> image{
       {nullptr, static_cast<int>(width), static_cast<int>(height), channels, width * channels + 1}};
-  std::uint8_t* rows = image.allocate(height * image.stride);
+  const std::size_t size = height * image.stride;
+  const std::size_t room = size + height + (1 << 16);  // some writers add to the last row
+  std::uint8_t* rows = image.allocate(room);
   const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater) throw std::bad_alloc();
-  const auto result = libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), rows,
-                                                 height * image.stride, nullptr);
-  if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return {};  // some writers pad the rows
+  std::size_t found = 0;
+  const auto result =
+      libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), rows, room, &found);
   constexpr std::array undo{unfilter<1>, unfilter<2>, unfilter<3>, unfilter<4>};
-  if (result != LIBDEFLATE_SUCCESS || !undo.at(channels - 1)(rows, image.stride - 1, image.height))
+  if (result != LIBDEFLATE_SUCCESS || found < size ||
+      !undo.at(channels - 1)(rows, image.stride - 1, image.height)) {
     throw FileError(path, "the PNG image is damaged");
+  }
   image.data = rows + 1;
   return image;
 }
