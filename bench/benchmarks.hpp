@@ -1,33 +1,26 @@
 // The groups of benchmarks. Each is a translation unit of its own, since trackers compile slowly.
 #pragma once
 
-#include <benchmark/benchmark.h>
-
-#include <functional>
+#include <vector>
 
 #include "footage.hpp"
+#include "hypersample/likelihood/benchmark.hpp"
 #include "simulation/joint_error.hpp"
 
 namespace bench {
 
-// `footage` must outlive the run.
-void add_keypoint_benchmarks(const Footage& footage);
-void add_mask_benchmarks(const Footage& footage);
-void add_scalar_benchmarks(const Footage& footage);
-void add_solver_benchmarks(const Footage& footage);
-void add_paper_benchmarks(const Footage& footage);
-void add_combination_benchmarks(const Footage& footage);
+/// Adds rows. The footage outlives the run.
+using Group = void (*)(const Footage&);
 
-using Measurement = std::function<void(benchmark::State&)>;
-
-// The static analyser takes the library's ownership of a benchmark for a leak.
-#ifdef __clang_analyzer__
-benchmark::internal::Benchmark* add_benchmark(const char* name, const Measurement& measure);
-#else
-inline benchmark::internal::Benchmark* add_benchmark(const char* name, const Measurement& measure) {
-  return benchmark::RegisterBenchmark(name, measure)->Unit(benchmark::kMicrosecond);
+/// Those that the program is linked with.
+inline std::vector<Group>& groups() {
+  static std::vector<Group> all;
+  return all;
 }
-#endif
+inline bool add_group(Group group) {
+  groups().push_back(group);
+  return true;
+}
 
 inline void report_error(benchmark::State& state, const simulation::JointError& error) {
   state.counters["error_mm"] = error.millimetres();

@@ -26,10 +26,10 @@ std::optional<hs::KeypointLayout> read_facts(const hs::io::Path& path, double& r
 
 }  // namespace
 
-Footage simulate_footage() {
-  const simulation::Take take({.cameras = Footage::max_cameras});
+Footage simulate_footage(const simulation::TakeOptions& options, int frames) {
+  const simulation::Take take(options);
   Footage footage{take.cameras(), take.options().layout, take.options().rate, {}, {}, {}};
-  for (int frame = 0; frame < Footage::max_frames; ++frame) {
+  for (int frame = 0; frame < frames; ++frame) {
     footage.keypoints.push_back(take.keypoints(frame));
     footage.masks.push_back(take.masks(frame));
     footage.truth.push_back(take.joints(frame));

@@ -1,6 +1,7 @@
 // A take held in memory, so that no benchmark times decoding.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <vector>
 
@@ -21,7 +22,15 @@ struct Footage {
   [[nodiscard]] int frames() const { return static_cast<int>(truth.size()); }
 };
 
-Footage simulate_footage();
+struct ImageSize {
+  const char* name;
+  int width, height;
+};
+inline constexpr std::array<ImageSize, 3> image_sizes{
+    {{"VGA", 640, 480}, {"1080p", 1920, 1080}, {"4K", 3840, 2160}}};
+
+Footage simulate_footage(const simulation::TakeOptions& options = {},
+                         int frames = Footage::max_frames);
 
 /// The first cameras and frames of a folder laid out as `simulation::write_take` does, in metres.
 Footage read_footage(const std::filesystem::path& folder);

@@ -2,13 +2,16 @@
 #include <exception>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include "benchmarks.hpp"
-#include "hypersample/math/lanes.hpp"
 #include "ratio_reporter.hpp"
 
-int main(int count, char** words) try {
-  benchmark::Initialize(&count, words);
+int main(int count, char** given) try {
+  std::string brief = "--benchmark_min_time=0.03";  // there are hundreds of rows
+  std::vector<char*> words(given, given + count++);
+  words.insert(words.begin() + 1, brief.data());
+  benchmark::Initialize(&count, words.data());
   if (count > 2 || (count == 2 && std::string(words[1]).starts_with('-'))) {
     std::cerr << "usage: hypersample_bench [TAKE_FOLDER] [--benchmark_OPTION...]\n";
     return 2;
@@ -18,14 +21,8 @@ int main(int count, char** words) try {
   benchmark::AddCustomContext("take", count == 2 ? words[1] : "simulated");
   benchmark::AddCustomContext("frames", std::to_string(footage.frames()));
   benchmark::AddCustomContext("cameras", std::to_string(footage.cameras.size()));
-  benchmark::AddCustomContext("lanes", std::to_string(hs::lane_count<hs::NativeLanes<float>>));
-
-  bench::add_keypoint_benchmarks(footage);
-  bench::add_solver_benchmarks(footage);
-  bench::add_mask_benchmarks(footage);
-  bench::add_scalar_benchmarks(footage);
-  bench::add_paper_benchmarks(footage);
-  bench::add_combination_benchmarks(footage);
+  benchmark::AddCustomContext("lanes", hs::lane_name<hs::NativeLanes<float>>());
+  for (const bench::Group add_rows : bench::groups()) add_rows(footage);
 
   bench::RatioReporter reporter;
   const bool ran = benchmark::RunSpecifiedBenchmarks(&reporter) > 0;

@@ -5,12 +5,12 @@
 
 namespace bench {
 
-void add_scalar_benchmarks(const Footage& footage) {
+const bool scalar_group = add_group([](const Footage& footage) {
   const hs::JointMethod<8, hs::NoLanes> method;
   add_tracking("keypoints/joint_scalar", footage, footage.keypoints,
                hs::KeypointLikelihood{footage.cameras, footage.layout}, method);
   add_tracking("masks/joint_scalar", footage, footage.masks, hs::ContourLikelihood{footage.cameras},
                method);
-}
+});
 
 }  // namespace bench

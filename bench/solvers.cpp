@@ -34,7 +34,7 @@ void assess(benchmark::State& state, const Footage& footage, const Problems& pro
 
 template <class Solver, class... Arguments>
 void add_solver(const char* name, const Footage& footage, Arguments... arguments) {
-  add_benchmark(name, [&footage, arguments...](benchmark::State& state) {
+  hs::add_measurement(name, [&footage, arguments...](benchmark::State& state) {
     const Problems problems = record_problems(footage);
     if (problems.empty()) return state.SkipWithError("the tracker found nobody");
     Solver solver(arguments...);
@@ -47,12 +47,12 @@ void add_solver(const char* name, const Footage& footage, Arguments... arguments
 
 }  // namespace
 
-void add_solver_benchmarks(const Footage& footage) {
+const bool solver_group = add_group([](const Footage& footage) {
   const auto views = static_cast<int>(footage.cameras.size());
   add_solver<ReferenceSolver>("solve/library_scalar", footage);
   add_solver<CeresSolver>("solve/ceres_cholesky", footage, footage.layout, views,
                           ceres::DENSE_NORMAL_CHOLESKY);
   add_solver<CeresSolver>("solve/ceres_qr", footage, footage.layout, views, ceres::DENSE_QR);
-}
+});
 
 }  // namespace bench

@@ -91,11 +91,4 @@ add_library(hypersample_threading INTERFACE)
 target_link_libraries(hypersample_threading INTERFACE
   $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> $<TARGET_NAME_IF_EXISTS:TBB::tbb>)
 
-find_package(Ceres QUIET)
-if(benchmark_FOUND AND Ceres_FOUND)
-  hypersample_add_program(hypersample_bench bench/*.cpp
-                          benchmark::benchmark Ceres::ceres hypersample_threading)
-  set_target_properties(hypersample_bench PROPERTIES EXCLUDE_FROM_ALL ON)
-else()
-  hypersample_leave_out("the benchmarks" "Google Benchmark or Ceres")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/benchmarks.cmake)

@@ -9,7 +9,7 @@ set -eu
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
   libdeflate-dev libturbojpeg0-dev libtomlplusplus-dev libyaml-cpp-dev"
 tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev libtbb-dev
-  python3-numpy python3-opencv python3-scipy"
+  python3-matplotlib python3-numpy python3-opencv python3-scipy"
 case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;

@@ -1,4 +1,4 @@
-// hypersample_detect_kernels TAKE FOLDER: times HOG, EM and RIPPER, and leaves their inputs in
+// hypersample_detect_kernels TAKE FOLDER: times EM and RIPPER, and leaves their inputs in
 // FOLDER for peers.py to give to the peers. Prints JSON, with times in milliseconds.
 #include <fstream>
 
@@ -10,30 +10,6 @@
 namespace {
 
 using hs::io::Path;
-
-/// Every 8-pixel cell of a grey image, as OpenCV's descriptor of the whole image has them.
-double time_hog(const bench::Still& still, const Path& folder) {
-  constexpr int repeats = 20;
-  hs::io::Image grey{still.pixels.width, still.pixels.height, {}};
-  for (const auto& pixel : still.pixels.pixels) grey.pixels.push_back(pixel[1]);
-  hs::io::write_png(folder / "grey.png", grey.view());
-  hs::GradientHistograms histograms;
-  histograms.compute(grey.view());
-  std::vector<hs::OrientationHistogram> cells;
-  return bench::time_of([&] {
-           for (int repeat = 0; repeat < repeats; ++repeat) {
-             histograms.compute(grey.view());
-             cells.clear();
-             for (int y = 0; y < grey.height; y += 8) {
-               for (int x = 0; x < grey.width; x += 8) {
-                 const hs::OrientationHistogram cell = histograms.box(x, y, x + 8, y + 8);
-                 cells.push_back(cell / (sum_lanes(cell) + 1));
-               }
-             }
-           }
-         }) /
-         repeats;
-}
 
 /// Per iteration, with eight full covariances on 20,000 points of a limb's six dimensions.
 double time_em(const Path& folder) {
@@ -93,9 +69,8 @@ int main(int count, char** words) try {
     right +=
         rules([&](int k) { return test.features(id)[k]; }) == (test.targets(id)[0] > 0) ? 1 : 0;
   }
-  std::cout << R"({"hog": )" << time_hog(stills[0], folder) << R"(, "em": )" << time_em(folder)
-            << R"(, "ripper": )" << ripper << R"(, "accuracy": )" << 100 * right / test.size()
-            << "}\n";
+  std::cout << R"({"em": )" << time_em(folder) << R"(, "ripper": )" << ripper << R"(, "accuracy": )"
+            << 100 * right / test.size() << "}\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

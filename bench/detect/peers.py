@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""peers.py KERNELS TAKE: the detector's kernels beside OpenCV, scikit-learn and Weka, on one core.
+"""peers.py KERNELS TAKE: the detector's learners beside scikit-learn and Weka, on one core.
 
-Needs Debian's python3-opencv, python3-sklearn and weka.
+Needs Debian's python3-sklearn and weka.
 """
 
 import importlib
@@ -23,15 +23,6 @@ def milliseconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
     return 1000 * (time.process_time() - start)
-
-
-def opencv_hog(folder: Path) -> float:
-    cv2 = importlib.import_module("cv2")
-    cv2.setNumThreads(1)
-    image = cv2.imread(str(folder / "grey.png"), cv2.IMREAD_GRAYSCALE)
-    hog = cv2.HOGDescriptor(image.shape[::-1], (8, 8), (8, 8), (8, 8), 8)
-    hog.compute(image)
-    return milliseconds(lambda: [hog.compute(image) for _ in range(20)]) / 20
 
 
 def sklearn_em(folder: Path) -> float:
@@ -65,7 +56,7 @@ def main() -> None:
         own = json.loads(subprocess.check_output([*sys.argv[1:3], name]))
         jrip, accuracy = weka("JRip", folder)
         jrip -= weka("ZeroR", folder)[0]  # starting Java and reading the files
-        peers = {"hog": opencv_hog(folder), "em": sklearn_em(folder), "ripper": jrip}
+        peers = {"em": sklearn_em(folder), "ripper": jrip}
     for kernel, peer in peers.items():
         print(f"{kernel}: {own[kernel]:.2f} ms, peer {peer:.2f} ms, {peer / own[kernel]:.1f}x")
     print(f"accuracy: RIPPER {own['accuracy']:.1f}%, JRip {accuracy:.1f}%")

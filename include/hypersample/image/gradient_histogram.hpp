@@ -77,8 +77,8 @@ class GradientHistograms {
   using Register = std::uint32_t __attribute__((vector_size(4 * register_width)));
   /// A row's sums so far, in registers that the target has.
   struct Running {
-    Register parts[orientation_bins /
-                   register_width]{};  // NOLINT(*-c-arrays): templates drop the attribute
+    // NOLINTNEXTLINE(*-c-arrays): a template's argument loses its attribute
+    Register parts[orientation_bins / register_width]{};
   };
   static constexpr int block = 32;   // pixels; loops of a fixed length are vectorised even at -O2
   static constexpr float steps = 8;  // of the sums, per grey level
@@ -175,8 +175,10 @@ class GradientHistograms {
     for (int i = 0; i < block; ++i) {
       const auto bin = static_cast<std::int32_t>(angles[i]);
       const float even = std::abs(angles[i] - static_cast<float>(bin | 1)) * magnitudes[i];
+      // NOLINTBEGIN(*-incorrect-roundings): neither is below -0.5, and `lround` has no lanes
       pixels.shares[2 * i] = static_cast<std::int32_t>(even + 0.5F);
       pixels.shares[2 * i + 1] = static_cast<std::int32_t>(magnitudes[i] - even + 0.5F);
+      // NOLINTEND(*-incorrect-roundings)
       pixels.bins[i] = bin * orientation_bins;
     }
   }

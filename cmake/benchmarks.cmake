@@ -1,0 +1,25 @@
+# The benchmarks, built only on request: see docs/benchmarks.md.
+
+find_package(Ceres QUIET)
+find_package(OpenCV QUIET COMPONENTS core calib3d imgproc objdetect)
+if(NOT (benchmark_FOUND AND Ceres_FOUND AND OpenCV_FOUND))
+  hypersample_leave_out("the benchmarks" "Google Benchmark, Ceres or OpenCV")
+  return()
+endif()
+
+add_library(hypersample_bench_options INTERFACE)
+target_link_libraries(hypersample_bench_options INTERFACE hypersample::io benchmark::benchmark
+                      Ceres::ceres opencv_core opencv_calib3d opencv_imgproc opencv_objdetect)
+target_include_directories(hypersample_bench_options INTERFACE examples tests)
+target_compile_definitions(hypersample_bench_options INTERFACE
+                           HYPERSAMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp bench/kernels/*.cpp)
+add_executable(hypersample_bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(hypersample_bench PRIVATE hypersample_bench_options hypersample_options)
+
+# The headline rows again, as a user's plain -O2 compiles them.
+list(FILTER sources EXCLUDE REGEX "/(paper|scalar|sizes)\\.cpp$|/bench/kernels/")
+add_executable(hypersample_bench_plain EXCLUDE_FROM_ALL ${sources} bench/kernels/peers.cpp)
+target_link_libraries(hypersample_bench_plain PRIVATE hypersample_bench_options)
+target_compile_options(hypersample_bench_plain PRIVATE -O2 -Wno-psabi)
