@@ -175,6 +175,13 @@ TEST_CASE("an exchange of two symmetric cameras shows in the body's handedness")
   check_refusal(scene, Fault::exchanged, {0, 1}, "exchanged");
 }
 
+TEST_CASE("an exchange is found among more suspects than are tried in pairs") {
+  Scene scene({.cameras = 20}, 40);
+  for (int view = 8; view < 18; ++view) scene.turn(view, {1, 0, 0}, 0.04F);
+  for (auto& frame : scene.frames) std::swap(frame[5], frame[19]);
+  check_refusal(scene, Fault::exchanged, {5, 19}, "exchanged");
+}
+
 TEST_CASE("cameras 2 mm apart are refused only without a third") {
   for (const int count : {2, 3}) {
     Scene scene({.cameras = count}, 40);

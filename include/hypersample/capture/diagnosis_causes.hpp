@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <vector>
 
 #include "hypersample/capture/diagnosis_agreement.hpp"
@@ -82,11 +83,12 @@ class MistakeSearch {
       while (std::ranges::next_permutation(owners).found) try_owners(owners);
       return best_;
     }
-    for (std::size_t i = 0; i < owners.size(); ++i) {
+    const std::vector<std::size_t> places = worst_suspects();
+    for (std::size_t i = 0; i < places.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        std::swap(owners[i], owners[j]);
+        std::swap(owners[places[i]], owners[places[j]]);
         try_owners(owners);
-        std::swap(owners[i], owners[j]);
+        std::swap(owners[places[i]], owners[places[j]]);
       }
     }
     return best_;
@@ -118,6 +120,22 @@ class MistakeSearch {
  private:
   static constexpr std::size_t few = 4;  // suspects, of which every combination is tried
   using Replacements = std::map<int, SampledView<S>*>;
+
+  /// Places in `suspects_`, and a bounded number of them, for their pairs are tried. An exchanged
+  /// view spoils even the best of its groups.
+  [[nodiscard]] std::vector<std::size_t> worst_suspects() const {
+    std::vector<double> least(views_->size(), worst_misfit);
+    for (std::size_t g = 0; g < groups_.size(); ++g) {
+      for (const int view : groups_[g]) least[view] = std::min(given_[g].mean, least[view]);
+    }
+    std::vector<std::size_t> places(suspects_.size());
+    std::iota(places.begin(), places.end(), 0);
+    while (places.size() > 2 * few) {
+      places.erase(
+          std::ranges::min_element(places, {}, [&](std::size_t i) { return least[suspects_[i]]; }));
+    }
+    return places;
+  }
 
   /// Makes the mistake in all of the suspects and, if `some`, in only some of them.
   void try_subsets(Mistake mistake, bool some = true) {

@@ -20,21 +20,23 @@ struct OffsetEquations {
       : slope(Eigen::MatrixXd::Zero(views, views)), pull(Eigen::VectorXd::Zero(views)) {}
 
   /// The `instrument` is a second measure of the velocity, from other frames. Using the velocity
-  /// for both would take its noise for motion, and shrink the offsets.
+  /// for both would take its noise for motion, and shrink the offsets. `seen` is workspace.
   template <class S>
   void add(const Meeting<S>& meeting, std::span<const SightLine<S>> lines, const Vec3<S>& velocity,
-           const Vec3<S>& instrument) {
+           const Vec3<S>& instrument, std::vector<Vec3<S>>& seen) {
     S variance = 0;
     for (const SightLine<S>& line : lines) variance += 1 / line.precision;
     variance *= square(meeting.size) / static_cast<S>(lines.size());
+    seen.clear();
+    for (const SightLine<S>& line : lines) seen.push_back(line.across(velocity));
     const Vec3<S> weighted = (1 / variance) * instrument;
     for (const SightLine<S>& line : lines) {
       const Vec3<S> across = line.across(weighted);
       const Vec3<S> shared = meeting.covariance * across;
       pull[line.view] += static_cast<double>(dot(across, meeting.point - line.origin));
       slope(line.view, line.view) += static_cast<double>(dot(across, velocity));
-      for (const SightLine<S>& other : lines) {
-        slope(line.view, other.view) -= static_cast<double>(dot(shared, other.across(velocity)));
+      for (std::size_t other = 0; other < lines.size(); ++other) {
+        slope(line.view, lines[other].view) -= static_cast<double>(dot(shared, seen[other]));
       }
     }
   }
@@ -56,6 +58,7 @@ std::vector<OffsetEquations> offset_equations(const KeypointSample& sample,
     Vec3<S> velocity, instrument;
   };
   std::vector<Motion> motions;
+  std::vector<Vec3<S>> seen;
   for (int k = 0; k < landmarks; ++k) {
     const auto velocity = [&](int index, int reach) -> std::optional<Vec3<S>> {
       if (sample.shifted(index, -reach) < 0 || sample.shifted(index, reach) < 0) return {};
@@ -83,7 +86,7 @@ std::vector<OffsetEquations> offset_equations(const KeypointSample& sample,
       for (const Motion& motion : motions) {
         blocks[motion.index / block].add(
             *motion.meeting, paths.lines(paths.at(motion.index, k)), motion.velocity,
-            motion.instrument - (1 / static_cast<S>(motions.size())) * sum);
+            motion.instrument - (1 / static_cast<S>(motions.size())) * sum, seen);
       }
     }
   }
