@@ -164,10 +164,10 @@ class PredictiveTransition {
     Sym3<S> step = Sym3<S>::isotropic(rates.position_step);
     position.mean =
         to_eigen(here + coast(rates, history.position, here, here - history.position.last, step));
-    position.covariance += to_eigen(step);
+    assign(position.covariance, to_sym(position.covariance) + step);
     for (int g = 0; g < steps_.size(); ++g) {
       const int count = std::min(width, sample.parts.size() + 1 - g * width);
-      Quat<L> mean;
+      Quat<L> mean = history.joints[g].last;  // spare lanes stay at rest
       for (int lane = 0; lane < count; ++lane) {
         insert(mean, lane, rotation_of(sample, g * width + lane).mean);
       }
@@ -177,7 +177,7 @@ class PredictiveTransition {
       for (int lane = 0; lane < count; ++lane) {
         auto& rotation = rotation_of(sample, g * width + lane);
         rotation.mean = extract(mean, lane);
-        rotation.covariance = to_eigen(to_sym(rotation.covariance) + extract(noise, lane));
+        assign(rotation.covariance, to_sym(rotation.covariance) + extract(noise, lane));
       }
     }
     sample.log_weight = 0;

@@ -72,8 +72,9 @@ class SymmetricSystem {
   static constexpr int padded = Capacity == dynamic ? dynamic : groups_for(Capacity) * width;
 
   int size_ = 0;
-  Storage<S, Capacity == dynamic ? dynamic : start(Capacity, Capacity)> entries_;
-  Storage<S, padded> right_, solution_;
+  alignas(L) Storage<S, Capacity == dynamic ? dynamic : start(Capacity, Capacity)> entries_;
+  alignas(L) Storage<S, padded> right_;
+  alignas(L) Storage<S, padded> solution_;
 };
 
 }  // namespace hypersample

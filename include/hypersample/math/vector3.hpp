@@ -182,6 +182,17 @@ template <class S>
 Eigen::Matrix3<S> to_eigen(const Sym3<S>& m) {
   return to_eigen(m.full());
 }
+/// Faster than `target = to_eigen(m)`, whose wide copy waits for the narrow writes before it.
+template <class S>
+void assign(Eigen::Matrix3<S>& target, const Sym3<S>& m) {
+  S* entry = target.data();
+  entry[0] = m.xx;
+  entry[1] = entry[3] = m.xy;
+  entry[2] = entry[6] = m.xz;
+  entry[4] = m.yy;
+  entry[5] = entry[7] = m.yz;
+  entry[8] = m.zz;
+}
 template <class S>
 Vec3<S> from_eigen(const Eigen::Vector3<S>& v) {
   return {v.x(), v.y(), v.z()};
@@ -189,6 +200,11 @@ Vec3<S> from_eigen(const Eigen::Vector3<S>& v) {
 template <class S>
 Mat3<S> from_eigen(const Eigen::Matrix3<S>& m) {
   return {{m(0, 0), m(1, 0), m(2, 0)}, {m(0, 1), m(1, 1), m(2, 1)}, {m(0, 2), m(1, 2), m(2, 2)}};
+}
+/// From the upper triangle.
+template <class S>
+Sym3<S> to_sym(const Eigen::Matrix3<S>& m) {
+  return Sym3<S>::upper(from_eigen(m));
 }
 
 }  // namespace hypersample

@@ -53,12 +53,14 @@ struct Estimate {
   void widen(const Skeleton<S>& skeleton) {
     const S misfit = support.misfit > support.observed ? support.misfit / support.observed : 1;
     for (int k = 0; k < joints.size(); ++k) {
-      covariances[k] *= square(misfit);
-      if (generic_bones) covariances[k].diagonal().array() += square(S(0.009) * skeleton.scale);
-      if (!lone_camera) continue;
-      const Vec3<S> ray = from_eigen(joints[k]) - *lone_camera;
-      const Vec3<S> along = std::hypot(scale_deviation, S(0.15) * skeleton.scale / norm(ray)) * ray;
-      covariances[k] += to_eigen(Sym3<S>::outer(along, along));
+      Sym3<S> sum = square(misfit) * to_sym(covariances[k]);
+      if (generic_bones) sum += Sym3<S>::isotropic(square(S(0.009) * skeleton.scale));
+      if (lone_camera) {
+        const Vec3<S> ray = from_eigen(joints[k]) - *lone_camera;
+        const S share = std::hypot(scale_deviation, S(0.15) * skeleton.scale / norm(ray));
+        sum += Sym3<S>::outer(square(share) * ray, ray);
+      }
+      hs::assign(covariances[k], sum);
     }
   }
 

@@ -7,7 +7,7 @@
 
 #include "hypersample/inference/hyper_sample_set.hpp"
 #include "hypersample/inference/predictive_transition.hpp"
-#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/pipeline/hypothesis_summary.hpp"
 #include "hypersample/proposal/shape_fit.hpp"
 
 namespace hypersample {
@@ -79,47 +79,11 @@ class JointEngine {
     set.step(skeleton, scorer, step);
   }
 
-  /// The pose is the weighted mean of the samples in the best one's mode. A joint's covariance is
-  /// the best sample's, widened by how far all the others put the joint from there.
   void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) const {
-    const auto samples = set.samples();
-    const int best = set.best();
-    read_pose(samples[best], estimate.pose);
-    const auto& own = set.proposal().batch_of(best);
-    const S floor = square(static_cast<S>(tuning_.bias) * skeleton.scale) / 3;
-    for (Eigen::Matrix3<S>& covariance : estimate.covariances) covariance.setZero();
-
-    S total = 1;
-    S in_mode = 1;
-    for (int first = 0; first < set.size(); first += width) {
-      const L weights = make_lanes<L>([&](int lane) {
-        const int k = first + lane;
-        if (k == best || k >= set.size()) return S(0);
-        const S weight = annealed_weight(samples[k].log_weight, samples[best].log_weight, temper);
-        if (weight < negligible) return S(0);
-        total += weight;
-        if (same_mode(samples[k], samples[best]))
-          blend(estimate.pose, samples[k], weight / (in_mode += weight));
-        return weight;
-      });
-      const auto counted = weights > L(0);
-      for (int j = 0; any(counted) && j < skeleton.landmark_count(); ++j) {
-        const Vec3<L> centre = cast<L>(extract(own.landmarks[j], best % width));
-        const Vec3<L> apart =
-            select(counted, set.proposal().batch_of(first).landmarks[j], centre) - centre;
-        estimate.covariances[j] +=
-            to_eigen(map(Sym3<L>::outer(weights * apart, apart), sum_lanes<L>));
-      }
-    }
-    for (Quat<S>& rotation : estimate.pose.rotations) rotation = normalised(rotation);
-    for (int j = 0; j < skeleton.landmark_count(); ++j) {
-      const Sym3<S> sum =
-          (1 / total) * to_sym(estimate.covariances[j]) + Sym3<S>::isotropic(floor) +
-          static_cast<S>(tuning_.noise_inflation) * extract(own.covariances[j], best % width);
-      // If every solve failed, the pose is the prediction and nothing vouches for it.
-      const bool solved = std::isfinite(trace(sum));
-      estimate.covariances[j] = to_eigen(solved ? sum : Sym3<S>::isotropic(square(skeleton.scale)));
-    }
+    read_pose(set.samples()[set.best()], estimate.pose);
+    const S bias = static_cast<S>(tuning_.bias) * skeleton.scale;
+    summarise_hypotheses(skeleton, set.proposal(), set.samples(),
+                         static_cast<S>(tuning_.noise_inflation), square(bias) / 3, estimate);
   }
 
   template <class TheBody, class Scorer>
@@ -152,30 +116,7 @@ class JointEngine {
 
  private:
   static constexpr int width = lane_count<L>;
-  static constexpr S temper =
-      S(0.3);  // a frame's errors are not independent, as its weight assumes
-  static constexpr S negligible = S(0.01);
-  static constexpr S mode_width = S(0.5);  // rad
-  static constexpr S fit_memory = 20;      // seconds over which evidence on the shape fades
-
-  static bool same_mode(const Sample& a, const Sample& b) {
-    const S least_cosine = std::cos(mode_width / 2);
-    for (int i = 0; i <= a.parts.size(); ++i) {
-      if (abs(dot(rotation_of(a, i).mean, rotation_of(b, i).mean)) < least_cosine) return false;
-    }
-    return true;
-  }
-
-  /// Leaves the rotations a little short of unit length.
-  static void blend(Pose<S, Size.parts>& pose, const Sample& sample, S share) {
-    pose.position += share * (from_eigen(sample.root.position.mean) - pose.position);
-    for (int i = 0; i < pose.rotations.size(); ++i) {
-      Quat<S>& mean = pose.rotations[i];
-      const Quat<S>& other = rotation_of(sample, i).mean;
-      const S added = std::copysign(share, dot(mean, other));
-      mean = {(1 - share) * mean.w + added * other.w, (1 - share) * mean.v + added * other.v};
-    }
-  }
+  static constexpr S fit_memory = 20;  // seconds over which evidence on the shape fades
 
   Tuning tuning_;
   int samples_;

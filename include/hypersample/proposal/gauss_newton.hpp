@@ -36,11 +36,6 @@ auto& rotation_of(Sample& sample, int part) {
   return part == 0 ? sample.root.rotation : sample.parts[part - 1];
 }
 
-template <class S>
-Sym3<S> to_sym(const Eigen::Matrix3<S>& m) {
-  return Sym3<S>::upper(from_eigen(m));
-}
-
 /// `L` is the lane type, or the scalar for the same code without SIMD. `Samples` is the set's
 /// capacity. A sample's weight gains the Laplace approximation of its evidence.
 template <class L, BodySize Size = BodySize{}, int Samples = dynamic>
@@ -90,14 +85,18 @@ class GaussNewton : public PoseSolver<L, Size> {
                                          const Task& task) const {
     batch.resize(parts);
     std::array<Random, batch_size> randoms;
+    std::array<const Sample*, batch_size> sources;
     for (int lane = 0; lane < batch_size; ++lane) {
-      const Sample& sample = samples[std::min<std::size_t>(lane, samples.size() - 1)];
+      sources[lane] = &samples[std::min<std::size_t>(lane, samples.size() - 1)];
       randoms[lane] = task.random.fork(task.batch * batch_size + lane);
-      insert(batch.predicted.position, lane, from_eigen(sample.root.position.mean));
-      insert(batch.position_information, lane, to_sym(sample.root.position.covariance));
-      for (int i = 0; i < parts; ++i) {
-        insert(batch.predicted.rotations[i], lane, rotation_of(sample, i).mean);
-        insert(batch.information[i], lane, to_sym(rotation_of(sample, i).covariance));
+      const auto& position = sources[lane]->root.position;
+      insert(batch.predicted.position, lane, from_eigen(position.mean));
+      insert(batch.position_information, lane, to_sym(position.covariance));
+    }
+    for (int i = 0; i < parts; ++i) {
+      for (int lane = 0; lane < batch_size; ++lane) {
+        insert(batch.predicted.rotations[i], lane, rotation_of(*sources[lane], i).mean);
+        insert(batch.information[i], lane, to_sym(rotation_of(*sources[lane], i).covariance));
       }
     }
     const L jitter = make_lanes<L>([&](int lane) {
@@ -136,12 +135,12 @@ class GaussNewton : public PoseSolver<L, Size> {
     const Sym3<L> position = tree.spread([&](int part, const Sym3<L>& covariance) {
       each_finite([&](Sample& sample, int lane) {
         rotation_of(sample, part).mean = extract(batch.pose.rotations[part], lane);
-        rotation_of(sample, part).covariance = to_eigen(extract(covariance, lane));
+        assign(rotation_of(sample, part).covariance, extract(covariance, lane));
       });
     });
     each_finite([&](Sample& sample, int lane) {
       sample.root.position.mean = to_eigen(extract(batch.pose.position, lane));
-      sample.root.position.covariance = to_eigen(extract(position, lane));
+      assign(sample.root.position.covariance, extract(position, lane));
     });
     for (int lane = 0; lane < static_cast<int>(samples.size()); ++lane) {
       const S lane_cost = get_lane(cost, lane);
