@@ -37,7 +37,7 @@ cortex_m7() {
 
 aarch64() {
   make_in aarch64 -S cmake/core_tests --toolchain "$toolchains/aarch64.cmake"
-  ctest --test-dir "$build/aarch64" --verbose --no-tests=error
+  ctest --test-dir "$build/aarch64" --output-on-failure --no-tests=error
 }
 
 target=${1:-both}

@@ -4,6 +4,7 @@
 #   cmake/setup.sh tool     the hypersample command, the examples and the demo
 #   cmake/setup.sh tests    those, the tests and the benchmarks (the default)
 #   cmake/setup.sh lint     those, the linters and a browser: Debian only
+#   cmake/setup.sh cross    compilers and emulators for cmake/cross.sh
 set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
@@ -14,7 +15,9 @@ case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
   lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
-  *) echo "usage: $0 [tool|tests|lint]" >&2; exit 2 ;;
+  cross) wanted="$tool catch2 g++-aarch64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi
+    libstdc++-arm-none-eabi-newlib qemu-system-arm qemu-user" ;;
+  *) echo "usage: $0 [tool|tests|lint|cross]" >&2; exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

@@ -46,7 +46,7 @@ foreach(folder IN LISTS folders)
   endif()
 
   # Cases tagged [data] read ../shared. They run apart, so that CTest can show them as skipped.
-  add_test(NAME ${name} COMMAND test_${name} ~[data])
+  add_test(NAME ${name} COMMAND test_${name} ~[data]~[.])
   file(GLOB sources tests/${name}/*.cpp)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} tagged REGEX "\\[data\\]" LIMIT_COUNT 1)

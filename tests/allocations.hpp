@@ -11,6 +11,14 @@ inline std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables
 
 // NOLINTBEGIN(*-naming, *-inconsistent-declaration-parameter-name, *-definitions-in-headers)
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define HYPERSAMPLE_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define HYPERSAMPLE_SANITIZED
+#endif
+#endif
+
+#ifdef HYPERSAMPLE_SANITIZED
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
   ++test::allocations;
 }
@@ -18,6 +26,7 @@ extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::si
 extern "C" {
 void* __libc_malloc(std::size_t size);
 void* __libc_calloc(std::size_t count, std::size_t size);
+void* __libc_realloc(void* memory, std::size_t size);
 void* __libc_memalign(std::size_t alignment, std::size_t size);
 
 void* malloc(std::size_t size) noexcept {
@@ -27,6 +36,10 @@ void* malloc(std::size_t size) noexcept {
 void* calloc(std::size_t count, std::size_t size) noexcept {
   ++test::allocations;
   return __libc_calloc(count, size);
+}
+void* realloc(void* memory, std::size_t size) noexcept {
+  ++test::allocations;
+  return __libc_realloc(memory, size);
 }
 void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   ++test::allocations;

@@ -47,6 +47,9 @@ TEST_CASE("the human preset fills its capacities exactly") {
   CHECK(skeleton.capsule_count() == hs::human_size.capsules);
   CHECK(std::ssize(skeleton.shape) == hs::human_size.shape);
   CHECK(std::ssize(skeleton.modes) == hs::human_size.modes);
+  const auto skeletal =
+      std::ranges::count(skeleton.shape, true, &hs::ShapeParameter<double>::skeletal);
+  CHECK(1 + skeletal == hs::human_size.bones);
 }
 
 TEST_CASE("the human preset has every point of every layout") {

@@ -1,6 +1,7 @@
 #include "hypersample/math/cholesky3.hpp"
 #include "hypersample/math/random.hpp"
 #include "hypersample/math/rotation.hpp"
+#include "hypersample/math/symmetric_system.hpp"
 #include "test.hpp"
 
 namespace {
@@ -102,6 +103,30 @@ TEST_CASE_METHOD(Draws, "the chart's Jacobian agrees with finite differences") {
   const Vector change =
       local(origin, retract(q, step * direction)) - local(origin, retract(q, -step * direction));
   CHECK(same(chart_jacobian(local(origin, q)) * direction, to_eigen(change) / (2 * step), 1e-7));
+}
+
+TEMPLATE_TEST_CASE("a symmetric system of any size is solved, unless it is not positive", "",
+                   double, hs::NativeLanes<double>) {
+  const int size = GENERATE(range(1, 14));
+  hs::Random random(size);
+  Eigen::MatrixXd rows(size + 2, size + 1);
+  for (double& entry : rows.reshaped()) entry = random.normal<double>();
+  const Eigen::MatrixXd products = rows.transpose().lazyProduct(rows);
+  hs::SymmetricSystem<TestType, 13> system;
+  for (const double sign : {1, -1}) {
+    system.reset(size);
+    for (int i = 0; i < size; ++i) {
+      system.right()[i] = products(i, size);
+      for (int j = i; j < size; ++j) system.row(i)[j] = sign * products(i, j);
+    }
+    const std::span<const double> solution = system.solve();
+    REQUIRE(std::ssize(solution) == (sign > 0 ? size : 0));
+    for (int i = 0; i < std::ssize(solution); ++i) {
+      const double left =
+          products.col(i).head(size).dot(Eigen::VectorXd::Map(solution.data(), size));
+      CHECK(left == Approx(products(i, size)).margin(1e-9));
+    }
+  }
 }
 
 TEST_CASE("a million retractions in float keep a quaternion's length") {

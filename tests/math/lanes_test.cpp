@@ -43,7 +43,7 @@ TEMPLATE_TEST_CASE("each lane computes what a scalar does", "", NativeFloats, Na
 TEMPLATE_TEST_CASE("lanes are set, read and reduced one by one", "", NativeFloats, NativeDoubles,
                    FourFloats, float) {
   using S = hs::ScalarOf<TestType>;
-  using hs::any;
+  using hs::any, hs::to_bits;
   constexpr int count = hs::lane_count<TestType>;
   for (int lane = 0; lane < count; ++lane) {
     auto v = hs::cast<TestType>(hs::Vec3<double>{1, 1, 1});
@@ -51,6 +51,7 @@ TEMPLATE_TEST_CASE("lanes are set, read and reduced one by one", "", NativeFloat
     hs::insert(v, lane, hs::Vec3<S>{2, 3, 4});
     CHECK(any(v.y > S(1)));
     CHECK(hs::extract(v, lane).z == 4);
+    CHECK(to_bits(hs::from_bits<TestType>(5U << lane)) == (5U << lane) % (1U << count));
     CHECK(hs::sum_lanes(v.x) == count + 1);
   }
   const TestType not_a_number = std::numeric_limits<S>::quiet_NaN();

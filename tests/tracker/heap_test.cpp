@@ -1,38 +1,6 @@
-// Counts at the level of malloc, which both operator new and Eigen go through.
-#include <atomic>
-
+// What a tracker does to the heap: nothing, however long it runs.
+#include "allocations.hpp"
 #include "trackers.hpp"
-
-namespace {
-std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables)
-}
-
-// NOLINTBEGIN(*-naming, *-inconsistent-declaration-parameter-name)
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
-  ++allocations;
-}
-#else
-extern "C" {
-void* __libc_malloc(std::size_t size);
-void* __libc_calloc(std::size_t count, std::size_t size);
-void* __libc_memalign(std::size_t alignment, std::size_t size);
-
-void* malloc(std::size_t size) noexcept {
-  ++allocations;
-  return __libc_malloc(size);
-}
-void* calloc(std::size_t count, std::size_t size) noexcept {
-  ++allocations;
-  return __libc_calloc(count, size);
-}
-void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  ++allocations;
-  return __libc_memalign(alignment, size);
-}
-}
-#endif
-// NOLINTEND(*-naming, *-inconsistent-declaration-parameter-name)
 
 namespace {
 
@@ -79,6 +47,48 @@ TEST_CASE("no update from masks allocates") {
   auto tracker = mask_tracker(take.cameras());
   REQUIRE(!start(tracker, take.joints(0)));
   CHECK(allocations_in_updates(tracker, 0, [&](int frame) { return take.masks(frame); }) == 0);
+}
+
+// Hidden, since it takes some minutes: `test_tracker [million]`.
+TEST_CASE("a million frames leave no drift, no NaN and no growth", "[.million]") {
+  constexpr int frames = 1'000'000;
+  constexpr int window = 20'000;
+  const auto endure = [&](auto tracker, const Take& take, auto observe) {
+    std::vector<simulation::JointError> errors(frames / window);
+    int allocated = 0;
+    int untracked = 0;
+    for (int frame = 0; frame < frames; ++frame) {
+      const auto& [observation, truth] = observe(frame);
+      const int before = allocations;
+      const Estimate& estimate = update(tracker, take.time(frame), observation);
+      allocated += allocations - before;
+      untracked += estimate.status == hs::Status::tracked ? 0 : 1;
+      errors[frame / window].add(estimate, truth);
+    }
+    WARN("mean error " << errors.front().millimetres() << " mm at first and "
+                       << errors.back().millimetres() << " mm at last");
+    for (const auto& error : errors) CHECK(error.millimetres() < 1.1 * errors[0].millimetres());
+    CHECK(allocated == 0);
+    CHECK(untracked == 0);
+  };
+  const Take take;
+  SECTION("keypoints") {
+    endure(fixed_tracker(take.cameras()), take,
+           [&](int frame) { return std::pair(take.keypoints(frame), take.joints(frame)); });
+  }
+  SECTION("masks") {
+    // Rendering is slow, so ten seconds play forwards and backwards.
+    constexpr int last = 600;
+    std::vector<std::pair<Masks, simulation::Joints>> clip;
+    for (int frame = 0; frame <= last; ++frame) {
+      clip.emplace_back(take.masks(frame), take.joints(frame));
+    }
+    auto tracker = mask_tracker(take.cameras());
+    REQUIRE(!start(tracker, take.joints(0)));
+    endure(tracker, take, [&](int frame) -> const auto& {
+      return clip[last - std::abs(last - frame % (2 * last))];
+    });
+  }
 }
 
 }  // namespace
