@@ -106,6 +106,26 @@ TEST_CASE("spoilt masks at any intervals leave the state sound") {
   CHECK(error_after(sum, take, abuse(sum, random, both), both) < keypoint_limit);
 }
 
+TEST_CASE("the shape settles though landmarks come and go in all views") {
+  const Take take(
+      {.rate = 20, .seed = GENERATE(1U, 2U, 3U), .keypoint_noise = {.gap_chance = 0.2F}});
+  auto tracker = fixed_tracker(take.cameras());
+  float longest_step = 0;
+  int fits = 0;
+  for (int frame = 0; frame < 2000; ++frame) {
+    const auto before = tracker.body();
+    update(tracker, take.time(frame), take.keypoints(frame));
+    if (frame < 200) continue;
+    fits += tracker.skeleton().scale == before.skeleton().scale ? 0 : 1;
+    for (int i = 0; i < tracker.skeleton().site_count(); ++i) {
+      const auto step = tracker.skeleton().sites[i].position - before.skeleton().sites[i].position;
+      longest_step = std::max(longest_step, norm(step));
+    }
+  }
+  CHECK(longest_step < 0.01);
+  CHECK(fits > 400);  // every 0.2 s: none is dropped for equations that are not positive
+}
+
 TEST_CASE("a camera that has the subject behind it, or inside the body, spoils nothing") {
   const Take take;
   Cameras cameras = take.cameras();

@@ -44,7 +44,7 @@ class Subject {
   }
 
   /// Adds `weight` times `system`, a `SymmetricSystem` on the parameters `free` whose right-hand
-  /// side is a gradient, after fading the evidence on them to the share `kept`. With none kept,
+  /// side is a gradient, after fading all evidence to the share `kept`. With none kept,
   /// repeated calls are Gauss-Newton iterations on one frame.
   template <class System>
   [[gnu::noinline]] void learn(std::span<const int> free, System& system, S weight, S kept) {
@@ -56,13 +56,15 @@ class Subject {
       if (parameters_[k].row < 0) parameters_[k].row = rows_++;
     }
     require(triangle(rows_) <= evidence_.size(), "the body's size has too few `bones`");
+    // Fading only the parameters in hand would leave a matrix that is not positive.
+    for (int i = 0; i < triangle(rows_); ++i) evidence_[i] *= kept;
     for (int j = 0; j < system.size(); ++j) {
       const Parameter& own = parameters_[free[j]];
       S* row = system.row(j);
       for (int i = j; i < system.size(); ++i) {
         const int other = parameters_[free[i]].row;
         S& entry = evidence_[triangle(std::max(own.row, other)) + std::min(own.row, other)];
-        row[i] = entry = kept * entry + weight * row[i];
+        row[i] = entry += weight * row[i];
       }
       const S precision = 1 / square(shape[free[j]].deviation);
       row[j] += precision;
