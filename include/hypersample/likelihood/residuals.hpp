@@ -76,7 +76,7 @@ constexpr Tuning tuning_of() {
 /// member `reach`, which saves time and memory.
 template <class T>
 constexpr Reach reach_of() {
-  if constexpr (requires { Reach{T::reach}; }) {
+  if constexpr (requires { requires std::same_as<decltype(T::reach), const Reach>; }) {
     return T::reach;
   } else {
     return Reach::surface;
