@@ -7,6 +7,7 @@
 #include "hypersample/capture/diagnosis_handedness.hpp"
 #include "hypersample/capture/diagnosis_rig.hpp"
 #include "hypersample/capture/synchronisation.hpp"
+#include "hypersample/math/sort_by.hpp"
 
 namespace hypersample::detail {
 
@@ -107,8 +108,7 @@ class RigExamination {
 
   /// True if any view is shifted.
   bool synchronise(const Consensus& consensus, std::vector<int> order) {
-    std::ranges::stable_partition(order,
-                                  [&](int v) { return std::ranges::count(consensus.core, v); });
+    sort_by(order, [&](int v) { return std::ranges::count(consensus.core, v) == 0; });
     const std::vector<double> offsets = find_offsets(views_, order, skeleton_->landmarks);
     for (std::size_t v = 0; v < offsets.size(); ++v) corrections[v].offset = offsets[v];
     return std::ranges::any_of(views_, [](const SampledView<S>& view) { return view.lag != 0; });

@@ -10,6 +10,7 @@
 
 #include "hypersample/io/json.hpp"
 #include "hypersample/io/keypoint_table.hpp"
+#include "hypersample/math/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -52,7 +53,7 @@ inline KeypointTable read_coco_results(const Path& path) {
     detail::append_person(path, values, table.values, table.points);
     table.rows.push_back({detail::coco_frame(path, detection, names), begin, table.values.size()});
   }
-  std::ranges::stable_sort(table.rows, {}, &KeypointTable::Row::frame);
+  sort_by(table.rows, &KeypointTable::Row::frame);
   bool flags = true;
   for (std::size_t i = 2; flags && i < table.values.size(); i += 3) {
     flags = table.values[i] == 0 || table.values[i] == 1 || table.values[i] == 2;

@@ -12,6 +12,7 @@
 
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/text.hpp"
+#include "hypersample/math/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -50,7 +51,7 @@ inline bool is_folder(const std::filesystem::directory_entry& entry) {
 
 inline void sort_naturally(std::vector<Path>& paths) {
   std::ranges::sort(paths);  // for names with the same key
-  std::ranges::stable_sort(paths, {}, [](const Path& path) { return natural_key(path.native()); });
+  sort_by(paths, [](const Path& path) { return natural_key(path.native()); });
 }
 
 }  // namespace detail

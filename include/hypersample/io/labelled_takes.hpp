@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hypersample/body/human.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/image_source.hpp"

@@ -11,6 +11,7 @@
 #include "hypersample/io/pixels.hpp"
 #include "hypersample/io/process.hpp"
 #include "hypersample/io/text.hpp"
+#include "hypersample/math/result.hpp"
 
 namespace hypersample::io {
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "hypersample/io/folder.hpp"
+#include "hypersample/math/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -45,7 +46,7 @@ inline std::vector<int> indices(std::size_t count) {
 
 inline std::vector<int> natural_order(std::span<const std::string> names) {
   std::vector<int> order = indices(names.size());
-  std::ranges::stable_sort(order, {}, [names](int i) { return natural_key(names[i]); });
+  sort_by(order, [names](int i) { return natural_key(names[i]); });
   return order;
 }
 

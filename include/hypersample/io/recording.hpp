@@ -16,6 +16,7 @@
 #include "hypersample/io/entry_reader.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/pairing.hpp"
+#include "hypersample/math/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -150,7 +151,7 @@ class Recording {
       }
     }
     number_videos(entries);
-    std::ranges::stable_sort(entries, {}, &Entry::first);
+    sort_by(entries, &Entry::first);
     first_ = entries.front()->first;
     std::int64_t last = first_;
     for (const Entry* entry : entries) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hypersample/likelihood/published_refinement.hpp"
+#include "hypersample/math/sort_by.hpp"
 #include "hypersample/pipeline/detector_modes.hpp"
 #include "hypersample/pipeline/detector_published_cell.hpp"
 
@@ -96,7 +97,7 @@ class PublishedDetector {
       for (const int row : {index - side, index, index + side})
         cell.score += scores[row - 1] + scores[row] + scores[row + 1];
     }
-    std::ranges::stable_sort(cells, std::greater{}, &Cell::score);
+    sort_by(cells, [](const Cell& cell) { return -cell.score; });
     cells.resize(std::min(cells.size(), count));
     return cells;
   }
