@@ -13,7 +13,8 @@ target_link_libraries(hypersample_test_options INTERFACE
                       hypersample_options hypersample_threading Catch2::Catch2WithMain)
 target_include_directories(hypersample_test_options INTERFACE tests)
 target_compile_definitions(hypersample_test_options INTERFACE
-                           HYPERSAMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+                           HYPERSAMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           $<$<TARGET_EXISTS:TBB::tbb>:HYPERSAMPLE_HAS_TBB>)
 # Tests take longer to compile than to run.
 target_compile_options(hypersample_test_options INTERFACE $<$<CONFIG:Release>:-O1>)
 

@@ -10,7 +10,7 @@
 #ifdef _OPENMP
 #include "hypersample/inference/openmp_executor.hpp"
 #endif
-#if __has_include(<tbb/task_arena.h>)
+#ifdef HYPERSAMPLE_HAS_TBB
 #include "hypersample/inference/tbb_executor.hpp"
 #endif
 
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Search, "OpenMP gives the serial result") {
 }
 #endif
 
-#if __has_include(<tbb/task_arena.h>)
+#ifdef HYPERSAMPLE_HAS_TBB
 TEST_CASE_METHOD(Search, "TBB gives the serial result") {
   check_same_as_serial(hs::TbbExecutor(3));
 }
