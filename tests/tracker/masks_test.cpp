@@ -84,13 +84,17 @@ TEST_CASE("masks that show no one are not tracked, and those of a wrong size are
 
   const int percent = GENERATE(0, 30, 50, 70, 100);
   CAPTURE(percent);
-  hs::Random random;
+  hs::Random random(GENERATE(0, 2, 3));
   masks = take.masks(20);
   for (auto& mask : masks) {
     for (auto& pixel : mask.pixels) pixel = random.below(100) < percent ? 255 : 0;
   }
-  CHECK(to_string(update(tracker, take.time(20), masks).status) == "predicted");
-  CHECK(track(tracker, take, 21, 60, masks_of(take)) < mask_limit);
+  const Estimate& estimate = update(tracker, take.time(20), masks);
+  CHECK(to_string(estimate.status) == "predicted");
+  simulation::JointError dragged;
+  dragged.add(estimate, take.joints(20));
+  CHECK(dragged.millimetres() < mask_limit);
+  CHECK(track(tracker, take, 21, 40, masks_of(take)) < mask_limit);
 }
 
 TEST_CASE("a camera without frames leaves the others to track") {

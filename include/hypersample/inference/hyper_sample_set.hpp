@@ -71,6 +71,14 @@ class HyperSampleSet {
     return normalise_log_weights(next, &Sample::log_weight);
   }
 
+  /// Takes back the last step, if the transition can. `previous()` is void until the next one.
+  void undo()
+    requires requires(Transition& transition) { transition.undo(); }
+  {
+    current_ = 1 - current_;
+    transition_.undo();
+  }
+
   [[nodiscard]] int size() const { return ancestors_.size(); }
   [[nodiscard]] std::span<const Sample> samples() const { return generations_[current_]; }
   [[nodiscard]] std::span<Sample> samples() { return generations_[current_]; }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 #include "hypersample/inference/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
@@ -103,7 +104,13 @@ class PredictiveTransition {
       });
       next[k].log_weight -= static_cast<S>(options.redraw_penalty);
     }
-    last_interval_ = interval;
+    interval_before_ = std::exchange(last_interval_, interval);
+  }
+
+  /// Takes back the last call, which had an interval.
+  void undo() {
+    current_ = 1 - current_;
+    last_interval_ = interval_before_;
   }
 
   PredictiveOptions options;
@@ -186,7 +193,7 @@ class PredictiveTransition {
   Storage<Sym3<L>, groups(Size.parts)> steps_;  // the joints' process noise over this interval
   std::array<Storage<History, Samples>, 2> histories_;
   int current_ = 0;
-  S last_interval_ = 0;
+  S last_interval_ = 0, interval_before_ = 0;
 };
 
 }  // namespace hypersample

@@ -88,6 +88,14 @@ struct IgnoreTerms {
   void operator()(const auto& /*term*/) const {}
 };
 
+/// The scorer of a frame that shows nothing.
+struct NoEvidence {
+  template <class L>
+  L linearise(const PlacedPose<L>& /*pose*/, const auto& /*stage*/, auto& /*sink*/) const {
+    return 0;
+  }
+};
+
 template <class Scorer, class L>
 concept ResidualScorer = requires(const Scorer& scorer, const PlacedPose<L>& pose,
                                   const Stage<ScalarOf<L>>& stage, IgnoreTerms& sink) {

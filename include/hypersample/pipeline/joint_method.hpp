@@ -79,6 +79,12 @@ class JointEngine {
     set.step(skeleton, scorer, step);
   }
 
+  /// Runs the last step again without its evidence.
+  void coast(const Skeleton<S>& skeleton, const Step& step) {
+    set.undo();
+    set.step(skeleton, NoEvidence{}, step);
+  }
+
   void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) const {
     read_pose(set.samples()[set.best()], estimate.pose);
     const S bias = static_cast<S>(tuning_.bias) * skeleton.scale;

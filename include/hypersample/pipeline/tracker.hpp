@@ -36,6 +36,7 @@ struct TrackerOptions {
 ///   advance(skeleton, scorer, step)      runs the set's step, or several, on one frame
 ///   summarise(skeleton, estimate)        fills in the pose and the joints' covariances
 ///   adapt(subject, scorer, step)         optional: refines the body on a tracked frame
+///   coast(skeleton, step)                optional: repeats the last step without its evidence
 ///   validate(), reach                    optional: see `reach_of`
 /// `Starter` finds a pose when there is none: see starters.hpp.
 template <class TheBody, class Engine, class Starter>
@@ -119,8 +120,9 @@ class Tracker {
   [[nodiscard]] const Engine& engine() const { return engine_; }
 
  private:
-  static constexpr double longest_interval = 1;  // seconds; a pose says little about a later one
-  static constexpr double longest_swap = 0.15;   // seconds for which detectors err together
+  static constexpr double longest_interval = 1;   // seconds; a pose says little about a later one
+  static constexpr double longest_swap = 0.15;    // seconds for which detectors err together
+  static constexpr double longest_glitch = 0.11;  // seconds
 
   template <class Observation>
   [[nodiscard]] Error check(double time, const Observation& observation) const {
@@ -140,20 +142,33 @@ class Tracker {
     const auto scorer = engine_.set.bind(observation, kinematics_.placed(view));
     witness(scorer, step);
     engine_.advance(view, scorer, step);
-    engine_.summarise(view, estimate_);
-
-    const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose);
-    for (int k = 0; k < view.landmark_count(); ++k) {
-      estimate_.joints[k] = to_eigen(placed.landmark(k));
+    estimate_.support = support(scorer, summarise(view));
+    const bool tracked = suffices(estimate_.support);
+    if constexpr (requires { engine_.coast(view, step); }) {
+      // A glitch would drag the pose anywhere. What lasts longer is more likely the subject.
+      const bool glitch = !tracked && estimate_.support.observed > 0 && step.interval > 0 &&
+                          estimate_.time - last_tracked_ <= longest_glitch;
+      if (glitch) {
+        engine_.coast(view, step);
+        summarise(view);
+      }
     }
-    estimate_.support = support(scorer, placed);
     estimate_.generic_bones = !subject_.bones_fitted;
     estimate_.widen(view);
-    const bool tracked = suffices(estimate_.support);
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
       if (tracked && !estimate_.lone_camera) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
+  }
+
+  /// Fills in the estimate's pose, joints and covariances.
+  PlacedPose<Scalar> summarise(const Skeleton<Scalar>& view) {
+    engine_.summarise(view, estimate_);
+    const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose);
+    for (int k = 0; k < view.landmark_count(); ++k) {
+      estimate_.joints[k] = to_eigen(placed.landmark(k));
+    }
+    return placed;
   }
 
   /// Lets a starter that keeps a rival pose in the running put it forward.
