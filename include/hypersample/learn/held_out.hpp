@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <iterator>
 #include <span>
@@ -79,24 +80,12 @@ struct HeldOut {
 
   /// The factor on the experts' variances with the greatest likelihood, from 1/4 to 1000.
   [[nodiscard]] double best_scale() const {
-    double low = std::log(0.25);
-    double high = std::log(1000.0);
-    constexpr double golden = 0.381966;
-    const auto score = [this](double log_scale) {
-      return log_likelihood(std::exp(log_scale), 150);
+    const auto loss = [this](double log_scale) {
+      return -log_likelihood(std::exp(log_scale), 150);
     };
-    double best = low + golden * (high - low);
-    double value = score(best);
-    while (std::abs(high - low) > 0.2) {  // `best` is always nearer to `low`
-      const double trial = high - golden * (high - low);
-      if (const double tried = score(trial); tried > value) {
-        low = std::exchange(best, trial);
-        value = tried;
-      } else {
-        high = std::exchange(low, trial);
-      }
-    }
-    return std::exp(best);
+    constexpr int bits = 5;
+    return std::exp(
+        boost::math::tools::brent_find_minima(loss, std::log(0.25), std::log(1000.0), bits).first);
   }
 
   static void scale_variances(GpPrediction<double>& prediction, double scale) {

@@ -42,11 +42,14 @@ struct Lanes {
   Register values;
 
   Lanes() = default;
+  // Written out, so that GCC copies a struct of lanes by registers instead of with memcpy.
+  // NOLINTBEGIN(*-use-equals-default, *-unhandled-self-assignment)
   Lanes(const Lanes& other) : values(other.values) {}
   Lanes& operator=(const Lanes& other) {
     values = other.values;
     return *this;
   }
+  // NOLINTEND(*-use-equals-default, *-unhandled-self-assignment)
   Lanes(T value) : values(value - Register{}) {}  // NOLINT(*-explicit-*): scalars broadcast
   static Lanes from(Register values) {
     Lanes result;
