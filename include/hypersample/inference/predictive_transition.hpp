@@ -82,9 +82,17 @@ class PredictiveTransition {
     current_ = 1 - current_;
     auto& histories = histories_[current_];
     const Rates rates = rates_for(skeleton, interval);
+    // Copies that were solved from one start have stayed copies, to the last bit.
+    const auto alike = [&](int a, int b) {
+      const Sample& first = previous[ancestors[a]];
+      const Sample& second = previous[ancestors[b]];
+      return first.log_weight == second.log_weight &&
+             first.root.position.mean == second.root.position.mean;
+    };
     for (int k = 0; k < count; ++k) {
-      const int twin = k == 0 || ancestors[k] == ancestors[0] ? 0 : k - 1;
-      if (k > 0 && ancestors[twin] == ancestors[k]) {
+      const int twin = k == 0 || alike(k, 0) ? 0 : k - 1;
+      if (k > 0 && alike(twin, k)) {
+        ancestors[k] = ancestors[twin];
         next[k] = next[twin];
         histories[k] = histories[twin];
       } else {

@@ -52,7 +52,8 @@ class ContourLikelihood {
                                  .fits_bones = false,
                                  .noise_inflation = 2.2F,
                                  .bias = 0.012F,
-                                 .shape_period = 0.1F};
+                                 .shape_period = 0.1F,
+                                 .convex_interval = 0};
   using Scorer = ContourScorer<S, max_views * ContourOptions::max_points>;
 
   template <std::ranges::range Cameras>

@@ -61,6 +61,9 @@ struct Tuning {
   float smoothed_inflation = 1.9F;  ///< the same after smoothing, which cannot average those away
   float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
   float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
+  /// Between frames nearer than this, in seconds, the cost has one optimum around the prediction,
+  /// so hypotheses need not start apart. It never holds for a lone camera.
+  float convex_interval = 0.05F;
 };
 
 template <class Likelihood>

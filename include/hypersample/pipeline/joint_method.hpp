@@ -48,8 +48,7 @@ class JointEngine {
                               .surprise = tuning.surprise},
             GaussNewtonOptions{.iterations = tuning.iterations,
                                .widening = tuning.widening,
-                               .prior_weight = tuning.prior_weight,
-                               .jitter = 1},
+                               .prior_weight = tuning.prior_weight},
             std::move(likelihood), std::move(executor)),
         tuning_(tuning),
         samples_(samples) {}
@@ -76,6 +75,9 @@ class JointEngine {
 
   template <class Scorer>
   void advance(const Skeleton<S>& skeleton, const Scorer& scorer, const Step& step) {
+    const bool convex = step.interval > 0 && step.interval < double{tuning_.convex_interval} &&
+                        !lone_camera<S>(set.likelihood());
+    set.proposal().options.jitter = convex ? 0 : 1;
     set.step(skeleton, scorer, step);
   }
 

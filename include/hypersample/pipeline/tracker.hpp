@@ -164,7 +164,9 @@ class Tracker {
   /// Fills in the estimate's pose, joints and covariances.
   PlacedPose<Scalar> summarise(const Skeleton<Scalar>& view) {
     engine_.summarise(view, estimate_);
-    const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose);
+    // Only the floor, which a lone camera needs, looks further than the likelihood.
+    const Reach reach = estimate_.lone_camera ? Reach::surface : reach_of<Engine>();
+    const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose, reach);
     for (int k = 0; k < view.landmark_count(); ++k) {
       estimate_.joints[k] = to_eigen(placed.landmark(k));
     }

@@ -99,26 +99,26 @@ class GaussNewton : public PoseSolver<L, Size> {
         insert(batch.information[i], lane, to_sym(rotation_of(*sources[lane], i).covariance));
       }
     }
-    const L jitter = make_lanes<L>([&](int lane) {
-      return task.batch + lane == 0 ? S(0) : static_cast<S>(this->options.jitter);
-    });
+    const S spread = static_cast<S>(this->options.jitter);
+    const L jitter = make_lanes<L>([&](int lane) { return task.batch + lane == 0 ? 0 : spread; });
+    const auto draw = [&](const Sym3<L>& covariance) {
+      Vec3<L> cube;
+      for (int lane = 0; lane < batch_size; ++lane) {
+        insert(cube, lane, randoms[lane].template in_cube<S>());
+      }
+      return jitter * Cholesky3<L>(covariance).colour(cube);
+    };
+    batch.pose = batch.predicted;
+    if (spread > 0) batch.pose.position += draw(batch.position_information);
+    for (int i = 0; spread > 0 && i < parts; ++i) {
+      batch.pose.rotations[i] = retract(batch.pose.rotations[i], draw(batch.information[i]));
+    }
     L log_determinant = 0;
-    const auto invert_and_draw = [&](Sym3<L>& matrix) {
-      const Cholesky3<L> factor(matrix);
+    for (int i = -1; i < parts; ++i) {
+      Sym3<L>& matrix = i < 0 ? batch.position_information : batch.information[i];
+      const Ldl3<L> factor(matrix);
       matrix = factor.inverse();
       log_determinant += factor.log_determinant();
-      Vec3<L> draw;
-      if (this->options.jitter > 0) {
-        for (int lane = 0; lane < batch_size; ++lane) {
-          insert(draw, lane, randoms[lane].template in_cube<S>());
-        }
-      }
-      return jitter * factor.colour(draw);
-    };
-    batch.pose.position = batch.predicted.position + invert_and_draw(batch.position_information);
-    for (int i = 0; i < parts; ++i) {
-      batch.pose.rotations[i] =
-          retract(batch.predicted.rotations[i], invert_and_draw(batch.information[i]));
     }
     return S(0.5) * log_determinant;
   }
