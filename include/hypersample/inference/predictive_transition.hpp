@@ -8,7 +8,8 @@
 
 #include "hypersample/inference/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
-#include "hypersample/proposal/gauss_newton.hpp"
+#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/proposal/joint_sample.hpp"
 
 namespace hypersample {
 

@@ -7,34 +7,9 @@
 #include <span>
 
 #include "hypersample/likelihood/residuals.hpp"
+#include "hypersample/likelihood/sighting.hpp"
 
 namespace hypersample {
-
-/// A keypoint as a unit direction in the world. A missing one has no precision.
-template <class S>
-struct Sighting {
-  Vec3<S> direction;
-  S precision = 0;  ///< 1 / m^2
-
-  /// From the nearest point of the ray to the point at `relative` from the camera.
-  template <class L>
-  [[nodiscard]] Vec3<L> offset(const Vec3<L>& relative) const {
-    const Vec3<L> d = cast<L>(direction);
-    return relative - dot(relative, d) * d;
-  }
-  template <class L>
-  [[nodiscard]] L squared_offset(const Vec3<L>& relative) const {
-    const Vec3<L> miss = offset(relative);
-    return dot(miss, miss);
-  }
-};
-
-/// One camera's sightings of one person, a sighting per landmark.
-template <class S>
-struct SightedView {
-  Vec3<S> origin;
-  std::span<const Sighting<S>> sightings;
-};
 
 template <class S, int MaxViews>
 struct KeypointScorer {

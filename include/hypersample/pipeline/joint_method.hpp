@@ -12,27 +12,6 @@
 
 namespace hypersample {
 
-/// Puts `sample` at `pose`, with these deviations in metres and radians.
-template <class S, int Parts, HasGaussianJoints Sample>
-void write_pose(const Pose<S, Parts>& pose, S position_deviation, S rotation_deviation,
-                Sample& sample) {
-  sample.root.position = {to_eigen(pose.position),
-                          to_eigen(Sym3<S>::isotropic(square(position_deviation)))};
-  sample.parts.resize(pose.rotations.size() - 1);
-  for (int i = 0; i < pose.rotations.size(); ++i) {
-    rotation_of(sample, i) = {pose.rotations[i],
-                              to_eigen(Sym3<S>::isotropic(square(rotation_deviation)))};
-  }
-}
-
-/// Writes a sample's means into `pose`.
-template <HasGaussianJoints Sample, class ThePose>
-void read_pose(const Sample& sample, ThePose& pose) {
-  pose.position = from_eigen(sample.root.position.mean);
-  pose.rotations.resize(sample.parts.size() + 1);
-  for (int i = 0; i < pose.rotations.size(); ++i) pose.rotations[i] = rotation_of(sample, i).mean;
-}
-
 template <class L, BodySize Size, int Samples, class Likelihood, class TheExecutor>
 class JointEngine {
  public:

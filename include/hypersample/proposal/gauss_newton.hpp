@@ -5,36 +5,13 @@
 #include <cmath>
 #include <span>
 
-#include "hypersample/density/gaussian.hpp"
-#include "hypersample/density/hyper_sample.hpp"
 #include "hypersample/math/log_weights.hpp"
 #include "hypersample/math/scratch.hpp"
+#include "hypersample/proposal/joint_sample.hpp"
 #include "hypersample/proposal/pose_solver.hpp"
 #include "hypersample/proposal/proposal.hpp"
 
 namespace hypersample {
-
-/// A root that the proposal may move, and so has a covariance of its own.
-template <class S>
-struct GaussianRoot {
-  Gaussian<EuclideanSpace<S, 3>> position;
-  Gaussian<RotationSpace<S>> rotation;
-};
-
-/// Parts are rotations relative to their parents.
-template <class S, BodySize Size = BodySize{}>
-using JointSample = HyperSample<GaussianRoot<S>, Gaussian<RotationSpace<S>>, Size.joints()>;
-
-template <class Sample>
-concept HasGaussianJoints =
-    std::same_as<typename Sample::Root, GaussianRoot<typename Sample::Scalar>> &&
-    std::same_as<typename Sample::Density, Gaussian<RotationSpace<typename Sample::Scalar>>>;
-
-/// The density of a part's rotation; part 0 is the root.
-template <class Sample>
-auto& rotation_of(Sample& sample, int part) {
-  return part == 0 ? sample.root.rotation : sample.parts[part - 1];
-}
 
 /// `L` is the lane type, or the scalar for the same code without SIMD. `Samples` is the set's
 /// capacity. A sample's weight gains the Laplace approximation of its evidence.
