@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/io/signals.hpp"
-#include "hypersample/pipeline/any_executor.hpp"
 
 namespace hypersample::io {
 

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/learn/gp_likelihood.hpp"
 #include "hypersample/learn/lbfgs.hpp"
-#include "hypersample/pipeline/any_executor.hpp"
 
 namespace hypersample {
 

@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "hypersample/pipeline/any_executor.hpp"
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample {

@@ -5,8 +5,8 @@
 
 #include "hypersample/body/human.hpp"
 #include "hypersample/camera/ground.hpp"
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/inference/transition.hpp"
-#include "hypersample/pipeline/any_executor.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample {

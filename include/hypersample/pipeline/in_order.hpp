@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/pipeline/any_executor.hpp"
+#include "hypersample/inference/any_executor.hpp"
 
 namespace hypersample {
 

@@ -5,7 +5,7 @@
 #include <deque>
 #include <vector>
 
-#include "hypersample/pipeline/any_executor.hpp"
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/window_solver.hpp"

@@ -82,9 +82,7 @@ class SkeletonNodes {
       update(node, [&](const std::array<typename Space::Point, width>& values) {
         Lane total(0);
         for (int j = 0; j < joints; ++j) {
-          Quat<Lane> turn;
-          for (int lane = 0; lane < width; ++lane) insert(turn, lane, rotation_of(values[lane], j));
-          place(skeleton, chain[j], turn);
+          place(skeleton, chain[j], gather([&](int lane) { return rotation_of(values[lane], j); }));
           total += score_part(chain[j]) + joint_score(skeleton, chain[j]);
         }
         return total;
@@ -110,10 +108,13 @@ class SkeletonNodes {
   }
   template <class Sample>
   static Quat<Lane> centres(std::span<Sample> batch, int node, int joint) {
-    Quat<Lane> turn;
-    for (int lane = 0; lane < width; ++lane) {
-      insert(turn, lane, rotation_of(in_lane(batch, lane).parts[node].centre(), joint));
-    }
+    return gather(
+        [&](int lane) { return rotation_of(in_lane(batch, lane).parts[node].centre(), joint); });
+  }
+  template <class RotationOf>
+  static Quat<Lane> gather(RotationOf of_lane) {
+    Quat<Lane> turn = cast<Lane>(of_lane(0));
+    for (int lane = 1; lane < width; ++lane) insert(turn, lane, of_lane(lane));
     return turn;
   }
   [[nodiscard]] Quat<Lane> typical_turn(const Skeleton<S>& skeleton, int part) const {
