@@ -84,7 +84,7 @@ TEST_CASE("masks that show no one are not tracked, and those of a wrong size are
 
   const int percent = GENERATE(0, 30, 50, 70, 100);
   CAPTURE(percent);
-  hs::Random random(GENERATE(0, 2, 3));
+  hs::Random random(GENERATE(0, 2, 3, 10, 26));
   masks = take.masks(20);
   for (auto& mask : masks) {
     for (auto& pixel : mask.pixels) pixel = random.below(100) < percent ? 255 : 0;

@@ -142,15 +142,14 @@ class Tracker {
     const auto scorer = engine_.set.bind(observation, kinematics_.placed(view));
     witness(scorer, step);
     engine_.advance(view, scorer, step);
-    estimate_.support = support(scorer, summarise(view));
-    const bool tracked = suffices(estimate_.support);
+    const Scalar jump = summarise(view);
+    estimate_.support = support(scorer, kinematics_.placed(view));
+    bool tracked = suffices(estimate_.support);
     if constexpr (requires { engine_.coast(view, step); }) {
-      // A glitch would drag the pose anywhere. What lasts longer is more likely the subject.
-      const bool glitch = !tracked && estimate_.support.observed > 0 && step.interval > 0 &&
-                          estimate_.time - last_tracked_ <= longest_glitch;
-      if (glitch) {
+      if (is_glitch(tracked, jump, step.interval)) {
         engine_.coast(view, step);
         summarise(view);
+        tracked = false;
       }
     }
     estimate_.generic_bones = !subject_.bones_fitted;
@@ -161,16 +160,30 @@ class Tracker {
     return tracked;
   }
 
-  /// Fills in the estimate's pose, joints and covariances.
-  PlacedPose<Scalar> summarise(const Skeleton<Scalar>& view) {
+  /// Whether the frame has dragged the pose to where it explains little, or too far for a fit that
+  /// poor. What lasts longer than a glitch is more likely the subject.
+  [[nodiscard]] bool is_glitch(bool explained, double jump, double interval) const {
+    constexpr double top_speed = 5;  // metres a second
+    const Support<Scalar>& fit = estimate_.support;
+    const bool leapt = jump > 0.04 + top_speed * interval && 2 * fit.misfit > 3 * fit.observed;
+    return (!explained || leapt) && fit.observed > 0 && interval > 0 &&
+           estimate_.time - last_tracked_ <= longest_glitch;
+  }
+
+  /// Fills in the estimate's pose, joints and covariances. Returns how far the joints have moved,
+  /// as a root mean square on a body of scale 1.
+  Scalar summarise(const Skeleton<Scalar>& view) {
     engine_.summarise(view, estimate_);
     // Only the floor, which a lone camera needs, looks further than the likelihood.
     const Reach reach = estimate_.lone_camera ? Reach::surface : reach_of<Engine>();
     const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose, reach);
+    Scalar squares = 0;
     for (int k = 0; k < view.landmark_count(); ++k) {
+      const Vec3<Scalar> move = placed.landmark(k) - from_eigen(estimate_.joints[k]);
+      squares += dot(move, move);
       estimate_.joints[k] = to_eigen(placed.landmark(k));
     }
-    return placed;
+    return std::sqrt(squares / static_cast<Scalar>(view.landmark_count())) / view.scale;
   }
 
   /// Lets a starter that keeps a rival pose in the running put it forward.
