@@ -19,6 +19,7 @@ class Subject {
  public:
   using S = typename TheBody::Scalar;
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): a copy on the stack is more than small targets have
   explicit Subject(const TheBody& shaped) : body(shaped), keeps_bones(body.fitted()) {
     forget_shape();
   }

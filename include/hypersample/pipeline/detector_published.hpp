@@ -18,8 +18,8 @@ namespace hypersample {
 class PublishedDetector {
  public:
   PublishedDetector(const Camera<float>& camera, const DetectorModel& model,
-                    const DetectorOptions& options = {})
-      : rig_(std::array{camera}), model_(&model), options_(options) {}
+                    DetectorOptions options = {})
+      : rig_(std::array{camera}), model_(&model), options_(std::move(options)) {}
 
   /// `images` holds one `ColourView`. The people in it, the surest first.
   template <class Images>
