@@ -58,7 +58,8 @@ inline bool are_counted(std::span<const std::string> names) {
     return name;
   };
   return std::ranges::all_of(names, [&](const std::string& name) {
-    return words(name) == words(names.front()) && std::ranges::count_if(name, is_digit) <= 3;
+    return std::ranges::equal(words(name), words(names.front())) &&
+           std::ranges::count_if(name, is_digit) <= 3;
   });
 }
 
