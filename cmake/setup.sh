@@ -4,6 +4,7 @@
 #   cmake/setup.sh tool     the hypersample command, the examples and the demo
 #   cmake/setup.sh tests    those, the tests and the benchmarks (the default)
 #   cmake/setup.sh lint     those, the linters and a browser: Debian only
+#   cmake/setup.sh package  the command, and what cpack needs for a .deb
 #   cmake/setup.sh cross    compilers and emulators for cmake/cross.sh
 set -eu
 
@@ -15,9 +16,10 @@ case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
   lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
+  package) wanted="$tool dpkg-dev file" ;;
   cross) wanted="$tool catch2 g++-aarch64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi
     libstdc++-arm-none-eabi-newlib qemu-system-arm qemu-user" ;;
-  *) echo "usage: $0 [tool|tests|lint|cross]" >&2; exit 2 ;;
+  *) echo "usage: $0 [tool|tests|lint|package|cross]" >&2; exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then
