@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "hypersample/math/rotation.hpp"
-#include "hypersample/proposal/pose_priors.hpp"
+#include "hypersample/solver/pose_priors.hpp"
 
 namespace bench {
 

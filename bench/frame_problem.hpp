@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "footage.hpp"
-#include "hypersample/likelihood/keypoint_scorer.hpp"
+#include "hypersample/likelihood/detail/keypoint_scorer.hpp"
 #include "hypersample/proposal/gauss_newton.hpp"
 
 namespace bench {

@@ -1,6 +1,6 @@
 # Embeds the shipped detector in the tool, and adds the detector's opt-in benchmarks.
 
-set(model ${PROJECT_SOURCE_DIR}/models/detector.bin)
+set(model ${PROJECT_SOURCE_DIR}/examples/tool/models/detector.bin)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
 file(READ ${model} bytes HEX)
 string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")

@@ -10,7 +10,7 @@ install(FILES cmake/hypersample-config.cmake cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/hypersample-config-version.cmake
         DESTINATION ${config_folder})
 install(DIRECTORY include/hypersample TYPE INCLUDE)
-install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/hypersample)
+install(DIRECTORY examples/tool/models DESTINATION ${CMAKE_INSTALL_DATADIR}/hypersample)
 install(DIRECTORY examples/bodies DESTINATION ${CMAKE_INSTALL_DATADIR}/hypersample)
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -2,9 +2,9 @@
 // FOLDER for peers.py to give to the peers. Prints JSON, with times in milliseconds.
 #include <fstream>
 
-#include "hypersample/learn/detector_examples.hpp"
-#include "hypersample/learn/mixture_fit.hpp"
-#include "hypersample/learn/ripper.hpp"
+#include "hypersample/learn/detail/detector/cutting.hpp"
+#include "hypersample/learn/detail/detector/ripper.hpp"
+#include "hypersample/learn/detail/fit/mixture_fit.hpp"
 #include "scoring.hpp"
 
 namespace {

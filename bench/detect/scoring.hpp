@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "hypersample/io/keypoint_source.hpp"
-#include "hypersample/io/labelled_takes.hpp"
+#include "hypersample/io/training/labelled_takes.hpp"
 #include "hypersample/pipeline/detection.hpp"
 #include "simulation/joint_error.hpp"
 

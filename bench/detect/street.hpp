@@ -3,7 +3,7 @@
 
 #include <Eigen/Geometry>
 
-#include "hypersample/io/csv.hpp"
+#include "hypersample/io/detail/text/csv.hpp"
 #include "scoring.hpp"
 
 namespace bench {

@@ -10,7 +10,7 @@
 
 #include "../footage.hpp"
 #include "embedded/messages.hpp"
-#include "hypersample/io/regressor_header.hpp"
+#include "hypersample/io/training/regressor_header.hpp"
 #include "hypersample/learn/regressor.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/pipeline/tracker.hpp"

@@ -1,9 +1,9 @@
 // Every operation of the part densities, and the prediction of a mixture of GP experts.
 #include <memory>
 
+#include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
 #include "hypersample/density/dirac.hpp"
 #include "hypersample/density/gaussian_mixture.hpp"
-#include "hypersample/density/gp_expert_mixture_predictor.hpp"
 #include "kernels.hpp"
 #include "plain_gaussian.hpp"
 

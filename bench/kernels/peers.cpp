@@ -3,8 +3,8 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
 
-#include "hypersample/image/distance_transform.hpp"
-#include "hypersample/likelihood/containment.hpp"
+#include "hypersample/image/detail/distance_transform.hpp"
+#include "hypersample/likelihood/detail/silhouette/containment.hpp"
 #include "pictures.hpp"
 #include "plain_images.hpp"
 

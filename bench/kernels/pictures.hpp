@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "hypersample/image/cell_grid.hpp"
-#include "hypersample/image/contour_tracer.hpp"
+#include "hypersample/image/detail/cell_grid.hpp"
+#include "hypersample/image/detail/contour_tracer.hpp"
 #include "kernels.hpp"
 
 namespace bench {

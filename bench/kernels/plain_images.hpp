@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "hypersample/image/contour_tracer.hpp"
+#include "hypersample/image/detail/contour_tracer.hpp"
 
 namespace bench::plain {
 

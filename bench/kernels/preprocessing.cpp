@@ -1,11 +1,11 @@
 // The other steps between a frame and a score, the detector's classifiers, and kinematics.
 #include "hypersample/image/background.hpp"
-#include "hypersample/image/blobs.hpp"
+#include "hypersample/image/detail/blobs.hpp"
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/io/detector_model.hpp"
-#include "hypersample/likelihood/floor_shadows.hpp"
-#include "hypersample/likelihood/part_classifiers.hpp"
-#include "hypersample/likelihood/silhouette_field.hpp"
+#include "hypersample/likelihood/detail/appearance/part_classifiers.hpp"
+#include "hypersample/likelihood/detail/silhouette/floor_shadows.hpp"
+#include "hypersample/likelihood/detail/silhouette/silhouette_field.hpp"
 #include "pictures.hpp"
 
 namespace bench {
@@ -59,7 +59,7 @@ void add_colour_steps(const ImageSize& size) {
 void add_classifiers() {
   struct Seen {
     hs::DetectorModel model =
-        hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/models/detector.bin");
+        hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/examples/tool/models/detector.bin");
     Instant<float> instant;
     hs::Skeleton<float> skeleton = instant.body.skeleton();
     hs::Kinematics<float, hs::human_size> kinematics;

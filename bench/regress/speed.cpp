@@ -7,8 +7,8 @@
 #include <numeric>
 #include <string>
 
-#include "hypersample/density/gp_expert_mixture_predictor.hpp"
-#include "hypersample/learn/gp_packing.hpp"
+#include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
+#include "hypersample/learn/detail/gp/packing.hpp"
 
 namespace {
 

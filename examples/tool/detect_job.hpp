@@ -7,10 +7,10 @@
 #include "detect_outputs.hpp"
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/capture/units.hpp"
+#include "hypersample/inference/detail/in_order.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/recording.hpp"
 #include "hypersample/io/threads.hpp"
-#include "hypersample/pipeline/in_order.hpp"
 #include "progress.hpp"
 
 using People = hs::Result<std::vector<hs::Detection>>;

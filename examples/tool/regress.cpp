@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "hypersample/io/regressed_poses.hpp"
-#include "hypersample/io/regressor_header.hpp"
 #include "hypersample/io/threads.hpp"
+#include "hypersample/io/training/regressor_header.hpp"
 #include "hypersample/learn/codebook.hpp"
 #include "hypersample/learn/regressor.hpp"
 #include "identifier.hpp"

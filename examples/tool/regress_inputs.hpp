@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/io/feature_frames.hpp"
-#include "hypersample/io/number_table.hpp"
 #include "hypersample/io/regressor_file.hpp"
+#include "hypersample/io/training/feature_frames.hpp"
+#include "hypersample/io/training/number_table.hpp"
 #include "progress.hpp"
 #include "regress_options.hpp"
 

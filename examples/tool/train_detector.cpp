@@ -5,9 +5,9 @@
 
 #include "detect_options.hpp"
 #include "hypersample/io/detector_model.hpp"
-#include "hypersample/io/labelled_takes.hpp"
-#include "hypersample/io/skin_table.hpp"
 #include "hypersample/io/threads.hpp"
+#include "hypersample/io/training/labelled_takes.hpp"
+#include "hypersample/io/training/skin_table.hpp"
 #include "hypersample/learn/detector.hpp"
 #include "progress.hpp"
 

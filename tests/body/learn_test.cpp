@@ -1,6 +1,6 @@
 #include "hypersample/io/bvh.hpp"
 #include "hypersample/learn/retarget.hpp"
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
 #include "random_body.hpp"
 #include "test.hpp"
 

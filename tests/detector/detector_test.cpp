@@ -125,7 +125,8 @@ TEST_CASE("repeated detection reuses its buffers") {
 TEST_CASE("repeated detection in images reuses its buffers") {
   const Take take(
       {.cameras = 1, .width = 320, .height = 240, .mask_noise = simulation::MaskNoise::none()});
-  const auto model = hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/models/detector.bin");
+  const auto model =
+      hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/examples/tool/models/detector.bin");
   std::vector<std::array<std::uint8_t, 3>> pixels;
   check_reuse(hs::Detector(hs::ImageCue<>(take.cameras(), model), y_up), [&](int frame) {
     const simulation::Mask mask = take.masks(frame)[0];

@@ -1,11 +1,11 @@
 // HOG, distances, EM, RIPPER, the SVM, the network and the model file, against brute force and
 // known answers.
-#include "hypersample/image/distance_transform.hpp"
+#include "hypersample/image/detail/distance_transform.hpp"
 #include "hypersample/io/detector_model.hpp"
-#include "hypersample/learn/mixture_fit.hpp"
-#include "hypersample/learn/network.hpp"
-#include "hypersample/learn/ripper.hpp"
-#include "hypersample/learn/svm.hpp"
+#include "hypersample/learn/detail/detector/network.hpp"
+#include "hypersample/learn/detail/detector/ripper.hpp"
+#include "hypersample/learn/detail/detector/svm.hpp"
+#include "hypersample/learn/detail/fit/mixture_fit.hpp"
 #include "test.hpp"
 
 namespace {
@@ -175,7 +175,7 @@ TEST_CASE("the SVM's weights zero the gradient of its primal objective") {
 
 TEST_CASE("a model file reads back as it was, and any damage or newer version is refused") {
   std::string bytes;
-  hs::io::read_file(HYPERSAMPLE_SOURCE_DIR "/models/detector.bin", bytes);
+  hs::io::read_file(HYPERSAMPLE_SOURCE_DIR "/examples/tool/models/detector.bin", bytes);
   CHECK(bytes.size() < 2'000'000);
   const hs::DetectorModel model = hs::io::decode_detector_model(bytes, "m");
   const hs::DetectorModel again =

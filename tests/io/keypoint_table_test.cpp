@@ -1,7 +1,7 @@
 #include "checks.hpp"
 #include "hypersample/io/coco.hpp"
 #include "hypersample/io/deeplabcut.hpp"
-#include "hypersample/io/point_names.hpp"
+#include "hypersample/io/detail/recording/point_names.hpp"
 #include "hypersample/math/random.hpp"
 
 namespace {

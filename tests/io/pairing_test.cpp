@@ -1,4 +1,4 @@
-#include "hypersample/io/pairing.hpp"
+#include "hypersample/io/detail/recording/pairing.hpp"
 
 #include "checks.hpp"
 

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "checks.hpp"
-#include "hypersample/io/read_ahead.hpp"
+#include "hypersample/inference/detail/in_order.hpp"
+#include "hypersample/io/detail/recording/read_ahead.hpp"
 #include "hypersample/math/random.hpp"
-#include "hypersample/pipeline/in_order.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include "examples.hpp"
+#include "hypersample/density/detail/unscented.hpp"
 #include "hypersample/density/laws.hpp"
-#include "hypersample/density/unscented.hpp"
 
 namespace {
 

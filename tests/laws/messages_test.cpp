@@ -1,6 +1,6 @@
 #include "examples.hpp"
 #include "hypersample/density/laws.hpp"
-#include "hypersample/proposal/limb_messages.hpp"
+#include "hypersample/proposal/detail/limb_messages.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
+#include "hypersample/math/detail/symmetric_system.hpp"
 #include "hypersample/math/random.hpp"
 #include "hypersample/math/rotation.hpp"
-#include "hypersample/math/symmetric_system.hpp"
 #include "test.hpp"
 
 namespace {

@@ -1,6 +1,6 @@
 #include "hypersample/math/lanes.hpp"
 
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
 #include "hypersample/math/random.hpp"
 #include "hypersample/math/rotation.hpp"
 #include "test.hpp"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "hypersample/math/log_weights.hpp"
+#include "hypersample/math/detail/log_weights.hpp"
 #include "hypersample/math/random.hpp"
 #include "hypersample/math/result.hpp"
 #include "hypersample/math/storage.hpp"

@@ -1,4 +1,4 @@
-#include "hypersample/image/contour_tracer.hpp"
+#include "hypersample/image/detail/contour_tracer.hpp"
 
 #include <opencv2/imgproc.hpp>
 

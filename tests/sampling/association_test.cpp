@@ -1,4 +1,4 @@
-#include "hypersample/likelihood/lane_association.hpp"
+#include "hypersample/likelihood/detail/lane_association.hpp"
 #include "scene.hpp"
 
 namespace {

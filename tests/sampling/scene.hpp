@@ -4,7 +4,7 @@
 #include "hypersample/body/human.hpp"
 #include "hypersample/body/kinematics.hpp"
 #include "hypersample/likelihood/lambda.hpp"
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
 #include "test.hpp"
 
 namespace scene {

@@ -1,5 +1,5 @@
 #include "hypersample/image/background.hpp"
-#include "hypersample/likelihood/floor_shadows.hpp"
+#include "hypersample/likelihood/detail/silhouette/floor_shadows.hpp"
 #include "hypersample/math/random.hpp"
 #include "simulation/take.hpp"
 #include "test.hpp"

@@ -1,7 +1,7 @@
 #include <Eigen/Dense>
 
-#include "hypersample/math/chain_solver.hpp"
-#include "hypersample/proposal/dense_equations.hpp"
+#include "hypersample/math/detail/chain_solver.hpp"
+#include "hypersample/solver/dense_equations.hpp"
 #include "random_body.hpp"
 #include "test.hpp"
 

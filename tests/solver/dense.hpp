@@ -2,7 +2,7 @@
 // The unknowns are the root's move, each part's turn, then each shape parameter.
 #pragma once
 
-#include "hypersample/proposal/tree_solver.hpp"
+#include "hypersample/solver/tree_solver.hpp"
 #include "random_body.hpp"
 #include "test.hpp"
 

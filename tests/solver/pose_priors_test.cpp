@@ -1,4 +1,4 @@
-#include "hypersample/proposal/pose_priors.hpp"
+#include "hypersample/solver/pose_priors.hpp"
 
 #include "dense.hpp"
 

@@ -1,5 +1,5 @@
 #include "dense.hpp"
-#include "hypersample/proposal/shape_equations.hpp"
+#include "hypersample/solver/shape_equations.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "any_tracker.hpp"
 #include "hypersample/capture/units.hpp"
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
 #include "io/checks.hpp"
 #include "simulation/take.hpp"
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/body/joint_kinds.hpp"
+#include "hypersample/body/detail/joint_kinds.hpp"
 #include "hypersample/body/scaling.hpp"
 
 namespace hypersample {

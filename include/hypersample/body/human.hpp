@@ -4,8 +4,8 @@
 // bodies (CC0). The prior is learned from mocap.cs.cmu.edu (NSF EIA-0196217): see docs/tracking.md.
 #pragma once
 
+#include "hypersample/body/detail/mirrored_builder.hpp"
 #include "hypersample/body/human_prior.hpp"
-#include "hypersample/body/mirrored_builder.hpp"
 
 namespace hypersample {
 

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "hypersample/capture/crowd_roster.hpp"
+#include "hypersample/capture/detail/crowd/roster.hpp"
 #include "hypersample/pipeline/status.hpp"
 
 namespace hypersample {

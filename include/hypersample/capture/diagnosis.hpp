@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/capture/diagnosis_examination.hpp"
-#include "hypersample/capture/diagnosis_layout.hpp"
-#include "hypersample/capture/diagnosis_messages.hpp"
+#include "hypersample/capture/detail/diagnosis/examination.hpp"
+#include "hypersample/capture/detail/diagnosis/layout.hpp"
+#include "hypersample/capture/detail/diagnosis/messages.hpp"
 
 namespace hypersample {
 

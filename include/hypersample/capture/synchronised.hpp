@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "hypersample/body/skeleton.hpp"
-#include "hypersample/capture/diagnosis_sample.hpp"
+#include "hypersample/capture/keypoint_sample.hpp"
 
 namespace hypersample {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/body/alignment.hpp"
+#include "hypersample/body/detail/alignment.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 
 namespace hypersample {

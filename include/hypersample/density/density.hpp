@@ -4,7 +4,7 @@
 #include <concepts>
 #include <span>
 
-#include "hypersample/density/covariance_factor.hpp"
+#include "hypersample/density/detail/covariance_factor.hpp"
 #include "hypersample/density/spaces.hpp"
 
 namespace hypersample {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "hypersample/density/density.hpp"
-#include "hypersample/density/moment_sum.hpp"
+#include "hypersample/density/detail/moment_sum.hpp"
 
 namespace hypersample {
 

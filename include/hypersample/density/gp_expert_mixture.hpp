@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
 #include "hypersample/density/gaussian_mixture.hpp"
-#include "hypersample/density/gp_expert_mixture_predictor.hpp"
 
 namespace hypersample {
 

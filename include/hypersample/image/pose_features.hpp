@@ -4,9 +4,9 @@
 #include <Eigen/Core>
 #include <cstdint>
 
-#include "hypersample/image/hmax.hpp"
-#include "hypersample/image/patch_descriptors.hpp"
-#include "hypersample/image/shape_context.hpp"
+#include "hypersample/image/detail/hmax.hpp"
+#include "hypersample/image/detail/patch_descriptors.hpp"
+#include "hypersample/image/detail/shape_context.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample {

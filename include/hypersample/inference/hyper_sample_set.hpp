@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "hypersample/density/hyper_sample.hpp"
+#include "hypersample/inference/detail/resampling.hpp"
 #include "hypersample/inference/executor.hpp"
-#include "hypersample/inference/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
 #include "hypersample/likelihood/likelihood.hpp"
 #include "hypersample/proposal/proposal.hpp"

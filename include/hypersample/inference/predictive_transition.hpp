@@ -6,9 +6,9 @@
 #include <span>
 #include <utility>
 
-#include "hypersample/inference/resampling.hpp"
+#include "hypersample/inference/detail/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
-#include "hypersample/math/cholesky3.hpp"
+#include "hypersample/math/detail/cholesky3.hpp"
 #include "hypersample/proposal/joint_sample.hpp"
 
 namespace hypersample {

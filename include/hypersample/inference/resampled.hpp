@@ -6,7 +6,7 @@
 #include <span>
 
 #include "hypersample/density/density.hpp"
-#include "hypersample/inference/resampling.hpp"
+#include "hypersample/inference/detail/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
 
 namespace hypersample {

@@ -1,9 +1,9 @@
 // Bodies in files: described in TOML, taken from a BVH hierarchy, or saved whole.
 #pragma once
 
-#include "hypersample/io/body_file_bvh.hpp"
-#include "hypersample/io/body_file_described.hpp"
-#include "hypersample/io/body_file_saved.hpp"
+#include "hypersample/io/detail/body/described.hpp"
+#include "hypersample/io/detail/body/from_bvh.hpp"
+#include "hypersample/io/detail/body/saved.hpp"
 
 namespace hypersample::io {
 

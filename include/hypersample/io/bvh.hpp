@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "hypersample/body/motion.hpp"
-#include "hypersample/io/words.hpp"
+#include "hypersample/io/detail/text/words.hpp"
 
 namespace hypersample::io {
 

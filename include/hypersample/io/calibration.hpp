@@ -9,9 +9,9 @@
 #include <system_error>
 #include <vector>
 
-#include "hypersample/io/calibration_toml.hpp"
-#include "hypersample/io/easymocap.hpp"
-#include "hypersample/io/projection_matrices.hpp"
+#include "hypersample/io/detail/calibration/easymocap.hpp"
+#include "hypersample/io/detail/calibration/projection_matrices.hpp"
+#include "hypersample/io/detail/calibration/toml.hpp"
 
 namespace hypersample::io {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "hypersample/io/detail/packed_bytes.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/io/packed_bytes.hpp"
 #include "hypersample/likelihood/detector_model.hpp"
 
 namespace hypersample::io {

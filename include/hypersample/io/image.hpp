@@ -13,12 +13,12 @@
 #include <string_view>
 
 #include "hypersample/image/image_view.hpp"
-#include "hypersample/io/binarise.hpp"
+#include "hypersample/io/detail/image/binarise.hpp"
+#include "hypersample/io/detail/image/jpeg.hpp"
+#include "hypersample/io/detail/image/pixels.hpp"
+#include "hypersample/io/detail/image/png.hpp"
 #include "hypersample/io/file.hpp"
-#include "hypersample/io/jpeg.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/io/pixels.hpp"
-#include "hypersample/io/png.hpp"
 
 namespace hypersample::io {
 

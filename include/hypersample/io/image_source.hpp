@@ -10,8 +10,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "hypersample/io/entry_reader.hpp"
-#include "hypersample/io/read_ahead.hpp"
+#include "hypersample/io/detail/recording/entry_reader.hpp"
+#include "hypersample/io/detail/recording/read_ahead.hpp"
 #include "hypersample/io/recording.hpp"
 
 namespace hypersample::io {

@@ -13,8 +13,8 @@
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/body/skeleton.hpp"
+#include "hypersample/io/detail/recording/point_names.hpp"
 #include "hypersample/io/openpose.hpp"
-#include "hypersample/io/point_names.hpp"
 #include "hypersample/io/recording.hpp"
 
 namespace hypersample::io {

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <utility>
 
+#include "hypersample/io/detail/os/signals.hpp"
 #include "hypersample/io/file.hpp"
-#include "hypersample/io/signals.hpp"
 
 namespace hypersample::io {
 

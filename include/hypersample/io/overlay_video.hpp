@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "hypersample/io/detail/report/video_writer.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/io/overlay_video_writer.hpp"
 #include "hypersample/io/report_observations.hpp"
 #include "hypersample/io/report_scene.hpp"
 

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/angle_csv.hpp"
 #include "hypersample/io/bvh_writer.hpp"
 #include "hypersample/io/c3d.hpp"
-#include "hypersample/io/pose_format.hpp"
+#include "hypersample/io/detail/pose/angle_csv.hpp"
+#include "hypersample/io/detail/pose/pose_format.hpp"
 #include "hypersample/io/trc.hpp"
 
 namespace hypersample::io {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/io/csv.hpp"
+#include "hypersample/io/detail/text/csv.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample::io {

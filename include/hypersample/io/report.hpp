@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "hypersample/io/detail/report/script.hpp"
+#include "hypersample/io/detail/report/script_plots.hpp"
+#include "hypersample/io/detail/report/script_views.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/report_observations.hpp"
 #include "hypersample/io/report_page.hpp"
 #include "hypersample/io/report_scene.hpp"
-#include "hypersample/io/report_script.hpp"
-#include "hypersample/io/report_script_plots.hpp"
-#include "hypersample/io/report_script_views.hpp"
 
 namespace hypersample::io {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "hypersample/camera/camera.hpp"
-#include "hypersample/image/contour_tracer.hpp"
-#include "hypersample/io/report_packing.hpp"
+#include "hypersample/image/detail/contour_tracer.hpp"
+#include "hypersample/io/detail/report/packing.hpp"
 
 namespace hypersample::io {
 

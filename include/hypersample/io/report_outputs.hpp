@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/io/detail/pose/pose_format.hpp"
 #include "hypersample/io/overlay_video.hpp"
-#include "hypersample/io/pose_format.hpp"
 #include "hypersample/io/report.hpp"
 #include "hypersample/io/take.hpp"
 

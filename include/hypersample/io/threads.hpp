@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "hypersample/inference/any_executor.hpp"
-#include "hypersample/io/signals.hpp"
+#include "hypersample/io/detail/os/signals.hpp"
 
 namespace hypersample::io {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hypersample/image/pose_features.hpp"
-#include "hypersample/learn/kmeans.hpp"
+#include "hypersample/learn/detail/fit/kmeans.hpp"
 
 namespace hypersample {
 

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/learn/detector_examples.hpp"
-#include "hypersample/learn/network.hpp"
-#include "hypersample/learn/published_detector.hpp"
-#include "hypersample/learn/weathering.hpp"
+#include "hypersample/learn/detail/detector/cutting.hpp"
+#include "hypersample/learn/detail/detector/network.hpp"
+#include "hypersample/learn/detail/detector/published.hpp"
+#include "hypersample/learn/detail/detector/weathering.hpp"
 
 namespace hypersample {
 

@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "hypersample/learn/gate.hpp"
-#include "hypersample/learn/gp_assignment.hpp"
-#include "hypersample/learn/gp_packing.hpp"
-#include "hypersample/learn/held_out.hpp"
+#include "hypersample/learn/detail/gp/assignment.hpp"
+#include "hypersample/learn/detail/gp/gate.hpp"
+#include "hypersample/learn/detail/gp/held_out.hpp"
+#include "hypersample/learn/detail/gp/packing.hpp"
 
 namespace hypersample {
 

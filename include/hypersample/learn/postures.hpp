@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "hypersample/body/postures.hpp"
-#include "hypersample/learn/mixture_fit.hpp"
+#include "hypersample/learn/detail/fit/mixture_fit.hpp"
 #include "hypersample/learn/prior.hpp"
 
 namespace hypersample {

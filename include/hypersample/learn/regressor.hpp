@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "hypersample/learn/detail/gp/held_out.hpp"
+#include "hypersample/learn/detail/gp/pose_dynamics.hpp"
 #include "hypersample/learn/gp_mixture.hpp"
-#include "hypersample/learn/held_out.hpp"
-#include "hypersample/learn/pose_dynamics.hpp"
 
 namespace hypersample {
 

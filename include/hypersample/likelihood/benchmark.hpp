@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "hypersample/likelihood/probe.hpp"
+#include "hypersample/likelihood/detail/probe.hpp"
 
 namespace hypersample {
 

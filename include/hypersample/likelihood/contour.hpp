@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "hypersample/camera/camera.hpp"
-#include "hypersample/image/contour_tracer.hpp"
-#include "hypersample/likelihood/contour_scorer.hpp"
-#include "hypersample/likelihood/floor_shadows.hpp"
+#include "hypersample/image/detail/contour_tracer.hpp"
+#include "hypersample/likelihood/detail/silhouette/contour_scorer.hpp"
+#include "hypersample/likelihood/detail/silhouette/floor_shadows.hpp"
 #include "hypersample/likelihood/masks.hpp"
 
 namespace hypersample {

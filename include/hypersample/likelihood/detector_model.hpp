@@ -1,9 +1,9 @@
 // What the detector learns about people in images, as a plain value.
 #pragma once
 
-#include "hypersample/likelihood/part_features.hpp"
-#include "hypersample/likelihood/rule_list.hpp"
-#include "hypersample/math/network.hpp"
+#include "hypersample/likelihood/detail/appearance/part_features.hpp"
+#include "hypersample/likelihood/detail/appearance/rule_list.hpp"
+#include "hypersample/math/detail/network.hpp"
 
 namespace hypersample {
 

@@ -1,8 +1,8 @@
 // 2D keypoints from several cameras, with side swaps, outliers and other people in view.
 #pragma once
 
-#include "hypersample/likelihood/person_finder.hpp"
-#include "hypersample/math/scratch.hpp"
+#include "hypersample/math/detail/scratch.hpp"
+#include "hypersample/multiview/person_finder.hpp"
 
 namespace hypersample {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "hypersample/likelihood/probe.hpp"
+#include "hypersample/likelihood/detail/probe.hpp"
 
 namespace hypersample {
 

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
-#include "hypersample/image/mask_lookup.hpp"
-#include "hypersample/likelihood/capsule_outline.hpp"
+#include "hypersample/image/detail/mask_lookup.hpp"
+#include "hypersample/likelihood/detail/silhouette/capsule_outline.hpp"
 #include "hypersample/likelihood/likelihood.hpp"
 #include "hypersample/likelihood/masks.hpp"
 

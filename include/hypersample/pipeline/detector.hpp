@@ -11,9 +11,9 @@
 
 #include <optional>
 
-#include "hypersample/likelihood/standing.hpp"
-#include "hypersample/pipeline/detector_modes.hpp"
-#include "hypersample/pipeline/detector_search.hpp"
+#include "hypersample/likelihood/detail/standing.hpp"
+#include "hypersample/pipeline/detail/detector/modes.hpp"
+#include "hypersample/pipeline/detail/detector/search.hpp"
 
 namespace hypersample {
 

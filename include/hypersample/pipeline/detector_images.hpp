@@ -5,9 +5,9 @@
 
 #include <tuple>
 
-#include "hypersample/pipeline/detector_limb_search.hpp"
-#include "hypersample/pipeline/detector_poser.hpp"
-#include "hypersample/pipeline/detector_sightings.hpp"
+#include "hypersample/pipeline/detail/detector/limb_search.hpp"
+#include "hypersample/pipeline/detail/detector/poser.hpp"
+#include "hypersample/pipeline/detail/detector/sightings.hpp"
 
 namespace hypersample {
 

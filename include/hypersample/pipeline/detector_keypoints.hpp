@@ -1,7 +1,7 @@
 // The detector's cue for 2D keypoints: `Detector(KeypointCue(cameras, layout))`.
 #pragma once
 
-#include "hypersample/pipeline/detector_sightings.hpp"
+#include "hypersample/pipeline/detail/detector/sightings.hpp"
 
 namespace hypersample {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "hypersample/likelihood/contour.hpp"
-#include "hypersample/likelihood/silhouette_field.hpp"
+#include "hypersample/likelihood/detail/silhouette/silhouette_field.hpp"
+#include "hypersample/pipeline/detail/detector/blobs.hpp"
 #include "hypersample/pipeline/detector.hpp"
-#include "hypersample/pipeline/detector_blobs.hpp"
 
 namespace hypersample {
 

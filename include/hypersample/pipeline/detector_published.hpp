@@ -5,10 +5,10 @@
 #include <functional>
 #include <map>
 
-#include "hypersample/likelihood/published_refinement.hpp"
-#include "hypersample/math/sort_by.hpp"
-#include "hypersample/pipeline/detector_modes.hpp"
-#include "hypersample/pipeline/detector_published_cell.hpp"
+#include "hypersample/likelihood/detail/appearance/published_refinement.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
+#include "hypersample/pipeline/detail/detector/modes.hpp"
+#include "hypersample/pipeline/detail/detector/published_cell.hpp"
 
 namespace hypersample {
 

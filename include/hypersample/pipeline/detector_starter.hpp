@@ -2,9 +2,9 @@
 #pragma once
 
 #include "hypersample/camera/up_axis.hpp"
-#include "hypersample/likelihood/floor_shadows.hpp"
+#include "hypersample/likelihood/detail/silhouette/floor_shadows.hpp"
+#include "hypersample/pipeline/detail/tracker/heading_check.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
-#include "hypersample/pipeline/heading_check.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
 namespace hypersample {

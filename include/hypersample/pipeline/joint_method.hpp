@@ -7,8 +7,8 @@
 
 #include "hypersample/inference/hyper_sample_set.hpp"
 #include "hypersample/inference/predictive_transition.hpp"
-#include "hypersample/pipeline/hypothesis_summary.hpp"
-#include "hypersample/proposal/shape_fit.hpp"
+#include "hypersample/pipeline/detail/tracker/hypothesis_summary.hpp"
+#include "hypersample/solver/shape_fit.hpp"
 
 namespace hypersample {
 

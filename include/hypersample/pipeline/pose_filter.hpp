@@ -6,7 +6,7 @@
 #include <climits>
 #include <cmath>
 
-#include "hypersample/pipeline/pose_filter_policies.hpp"
+#include "hypersample/pipeline/detail/filter/policies.hpp"
 
 namespace hypersample {
 

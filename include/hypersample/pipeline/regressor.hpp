@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/pipeline/detail/filter/lds.hpp"
+#include "hypersample/pipeline/detail/filter/paper.hpp"
 #include "hypersample/pipeline/pose_filter.hpp"
-#include "hypersample/pipeline/pose_filter_lds.hpp"
-#include "hypersample/pipeline/pose_filter_paper.hpp"
 
 namespace hypersample {
 

@@ -6,7 +6,7 @@
 
 #include "hypersample/density/dirac.hpp"
 #include "hypersample/density/gaussian_mixture.hpp"
-#include "hypersample/pipeline/sampling_engine.hpp"
+#include "hypersample/pipeline/detail/tracker/sampling_engine.hpp"
 
 namespace hypersample {
 

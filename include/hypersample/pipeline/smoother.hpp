@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "hypersample/pipeline/take_smoother.hpp"
+#include "hypersample/pipeline/detail/smoother/take_smoother.hpp"
 #include "hypersample/pipeline/tracker.hpp"
 
 namespace hypersample {

@@ -9,7 +9,7 @@
 
 #include <type_traits>
 
-#include "hypersample/pipeline/pose_search.hpp"
+#include "hypersample/pipeline/detail/tracker/pose_search.hpp"
 
 namespace hypersample {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "hypersample/pipeline/detail/tracker/floor_scale.hpp"
 #include "hypersample/pipeline/estimate.hpp"
-#include "hypersample/pipeline/floor_scale.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/starters.hpp"
 

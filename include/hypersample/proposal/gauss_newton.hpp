@@ -5,11 +5,11 @@
 #include <cmath>
 #include <span>
 
-#include "hypersample/math/log_weights.hpp"
-#include "hypersample/math/scratch.hpp"
+#include "hypersample/math/detail/log_weights.hpp"
+#include "hypersample/math/detail/scratch.hpp"
 #include "hypersample/proposal/joint_sample.hpp"
-#include "hypersample/proposal/pose_solver.hpp"
 #include "hypersample/proposal/proposal.hpp"
+#include "hypersample/solver/pose_solver.hpp"
 
 namespace hypersample {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "hypersample/density/unscented.hpp"
+#include "hypersample/density/detail/unscented.hpp"
 #include "hypersample/math/storage.hpp"
 #include "hypersample/proposal/proposal.hpp"
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <span>
 
-#include "hypersample/likelihood/lane_association.hpp"
-#include "hypersample/proposal/limb_messages.hpp"
-#include "hypersample/proposal/node_layout.hpp"
+#include "hypersample/likelihood/detail/lane_association.hpp"
+#include "hypersample/proposal/detail/limb_messages.hpp"
+#include "hypersample/proposal/detail/node_layout.hpp"
 
 namespace hypersample {
 

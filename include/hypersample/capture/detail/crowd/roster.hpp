@@ -1,0 +1,134 @@
+// Decides who the people in the unclaimed detections are: returning ones, newcomers, or ghosts.
+#pragma once
+
+#include <tuple>
+
+#include "hypersample/capture/detail/crowd/claims.hpp"
+
+namespace hypersample {
+
+template <class S>
+class CrowdRoster {
+ public:
+  explicit CrowdRoster(double probation) : probation_(probation) {}
+
+  /// Settles the picks of those in `claims`, and returns the picks of the people to start.
+  std::vector<Picks> assign(const Skeleton<S>& generic, CrowdViews<S>& views, double time) {
+    time_ = time;
+    claims.settle(views, time);
+    std::vector<Picks> arrivals;
+    std::vector<Newcomer> waiting;
+    std::vector<Match<S>> matches = match_people(generic, views);
+    std::erase_if(matches, [&](const Match<S>& match) { return claims.absorb(generic, match); });
+    for (const Match<S>& match : matches) {
+      const std::optional<S> size = log_size(generic, match.points);
+      if (size && (*size < std::log(S(0.45)) || *size > std::log(S(1.5)))) continue;
+      const auto same = [&](const Newcomer& other) {
+        return mean_distance(generic, match.points, other.points) <
+               Claims::one_body * generic.scale;
+      };
+      if (std::ranges::none_of(waiting, same)) waiting.push_back(sighted(generic, match));
+    }
+    recognise(waiting);
+    for (Newcomer& newcomer : waiting) {
+      const bool sure = count_views(newcomer.picks) >= std::min(views.size(), 3) && !newcomer.doubt;
+      if (newcomer.placed || time < newcomer.not_before) continue;
+      if (!sure && time - newcomer.since < probation_) continue;
+      claims.hand_over(newcomer.picks, nullptr);
+      arrivals.push_back(newcomer.picks);
+      newcomer.not_before = time + retry;
+    }
+    std::erase_if(waiting, [](const Newcomer& newcomer) { return newcomer.placed; });
+    newcomers_ = std::move(waiting);
+    return arrivals;
+  }
+
+  CrowdClaims<S> claims;
+
+ private:
+  using Claims = CrowdClaims<S>;
+  using Member = typename Claims::Member;
+  static constexpr double retry = 0.1;  // seconds before a start that failed is tried again
+
+  /// A match, followed from frame to frame until it is somebody.
+  struct Newcomer {
+    Picks picks;
+    Points<S> points;
+    double since = 0, not_before = 0;
+    std::vector<Points<S>> sightings;  ///< the last few, for their size
+    bool placed = false, doubt = false;
+  };
+
+  Newcomer sighted(const Skeleton<S>& generic, const Match<S>& match) {
+    constexpr std::size_t most_sightings = 8;
+    const auto distance = [&](const Newcomer& earlier) {
+      return mean_distance(generic, match.points, earlier.points);
+    };
+    Newcomer result{{}, {}, time_, time_, {}};
+    const auto nearest = std::ranges::min_element(newcomers_, {}, distance);
+    if (nearest != newcomers_.end() && distance(*nearest) < Claims::far * generic.scale) {
+      result = std::move(*nearest);
+      newcomers_.erase(nearest);
+    }
+    result.picks = match.picks;
+    result.points = match.points;
+    if (result.sightings.size() == most_sightings) result.sightings.erase(result.sightings.begin());
+    result.sightings.push_back(match.points);
+    return result;
+  }
+
+  /// The log odds that a newcomer is this member.
+  [[nodiscard]] double odds(const Newcomer& newcomer, const Member& member) const {
+    double sum = 0;
+    int frames = 0;
+    for (const Points<S>& points : newcomer.sightings) {
+      const std::optional<S> size = log_size(member.skeleton, points);
+      sum += static_cast<double>(size.value_or(0));
+      frames += size ? 1 : 0;
+    }
+    double absence = time_ - member.trace->time;
+    for (std::size_t v = 0; v < newcomer.picks.size(); ++v) {
+      // Followed in this one view, they may have drifted far along its rays.
+      if (newcomer.picks[v] >= 0 && newcomer.picks[v] == member.trace->picks[v]) absence += 0.5;
+    }
+    if (member.trace->adrift) absence += 0.5;
+    const S distance = mean_distance(member.skeleton, newcomer.points, member.expected);
+    return odds_by_place(static_cast<double>(distance / member.skeleton.scale), absence) +
+           (frames > 0 ? odds_by_build(sum / frames, frames) : 0);
+  }
+
+  /// Gives newcomers to the members who are not firmly followed, the likeliest first. Unless the
+  /// odds are clear, that waits for the probation's frames to measure their build.
+  void recognise(std::vector<Newcomer>& waiting) {
+    constexpr double clear = 2;
+    std::vector<std::tuple<double, Newcomer*, Member*>> options;
+    for (Newcomer& newcomer : waiting) {
+      newcomer.doubt = false;
+      for (Member& member : claims.members()) {
+        if (!member.firm()) options.emplace_back(odds(newcomer, member), &newcomer, &member);
+      }
+    }
+    std::ranges::sort(options, std::greater{});
+    for (const auto& [value, newcomer, member] : options) {
+      if (newcomer->placed || member->found || value < -2 * clear) continue;
+      newcomer->doubt = true;
+      if (value < (time_ - newcomer->since < probation_ ? clear : 0)) continue;
+      newcomer->placed = member->found = true;
+      // A tracker that can hold on to a wrong pose in one view would ignore the others.
+      Trace<S>& trace = *member->trace;
+      const S distance = mean_distance(member->skeleton, newcomer->points, member->expected);
+      if (count_views(trace.picks) > 0 && distance > Claims::gate * member->skeleton.scale) {
+        trace.adrift = true;
+      }
+      claims.hand_over(newcomer->picks, &trace);
+      if (trace.adrift) std::ranges::fill(trace.picks, -1);
+      // They are expected here from now on, however long their tracker takes to start.
+      if (trace.adrift) trace.move_to(newcomer->points, time_);
+    }
+  }
+
+  double probation_, time_ = 0;
+  std::vector<Newcomer> newcomers_;
+};
+
+}  // namespace hypersample

@@ -1,0 +1,105 @@
+// Tells keypoint layouts of one length apart by the body's proportions, in the images alone.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "hypersample/body/kinematics.hpp"
+#include "hypersample/capture/keypoint_sample.hpp"
+
+namespace hypersample {
+namespace detail {
+
+/// Two keypoints on one rigid part. An image can shorten their distance but not stretch it.
+struct RigidPair {
+  int first = 0, second = 0;  ///< places in the layout
+  double length = 0;
+};
+
+template <class S>
+std::vector<RigidPair> rigid_pairs(const Skeleton<S>& skeleton, const KeypointLayout& layout) {
+  Kinematics<S> kinematics;
+  const PlacedPose<S> pose = kinematics.place(skeleton, Pose<S>::typical(skeleton));
+  std::vector<RigidPair> pairs;
+  for (int i = 0; i < layout.size(); ++i) {
+    for (int j = 0; j < layout.size(); ++j) {
+      const int a = skeleton.find_landmark(layout.points[i]);
+      const int b = skeleton.find_landmark(layout.points[j]);
+      if (a < 0 || b < 0) continue;
+      const int part = skeleton.sites[skeleton.landmarks[a].site].part;
+      const int site = skeleton.landmarks[b].site;
+      const auto length = static_cast<double>(norm(pose.landmark(a) - pose.landmark(b)));
+      const bool rigid =
+          skeleton.parts[part].pivot == site || (i < j && skeleton.sites[site].part == part);
+      if (rigid && length > 0) pairs.push_back({i, j, length});
+    }
+  }
+  return pairs;
+}
+
+/// The mean logarithm by which pairs are far longer than the person's other pairs allow.
+inline std::optional<double> stretch(std::span<const RigidPair> pairs, const float* person) {
+  std::vector<std::pair<double, double>> ratios;  // with the pair's length, as its weight
+  double weight = 0;
+  for (const RigidPair& pair : pairs) {
+    const float* a = person + 3 * pair.first;
+    const float* b = person + 3 * pair.second;
+    const double ratio = static_cast<double>(std::hypot(a[0] - b[0], a[1] - b[1])) / pair.length;
+    if (!(a[2] > 0 && b[2] > 0 && std::isnormal(ratio))) continue;
+    ratios.emplace_back(ratio, pair.length);
+    weight += pair.length;
+  }
+  if (ratios.size() < 6) return std::nullopt;
+  std::ranges::sort(ratios);
+  auto median = ratios.begin();
+  for (weight /= 2; weight > median->second; ++median) weight -= median->second;
+  double sum = 0;
+  for (const auto& ratio : ratios) sum += std::max(std::log(ratio.first / median->first / 2), 0.0);
+  return sum / static_cast<double>(ratios.size());
+}
+
+/// The median over people, if any shows enough.
+template <class S>
+std::optional<double> stretch(const Skeleton<S>& skeleton, const KeypointLayout& layout,
+                              const KeypointSample& sample) {
+  const std::vector<RigidPair> pairs = rigid_pairs(skeleton, layout);
+  const std::size_t stride = 3 * layout.points.size();
+  std::vector<double> values;
+  for (int index = 0; index < sample.size(); index += 1 + sample.size() / 24) {
+    for (const std::vector<float>& view : sample.frames[index]) {
+      for (std::size_t first = 0; first + stride <= view.size(); first += stride) {
+        if (const auto value = stretch(pairs, &view[first])) values.push_back(*value);
+      }
+    }
+  }
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+}  // namespace detail
+
+/// The known layout of `points` points that clearly gives the sample the body's proportions better
+/// than the others of that length, or the only one. It needs no calibration.
+template <class S>
+std::optional<KeypointLayout> likeliest_layout(const Skeleton<S>& skeleton, int points,
+                                               const KeypointSample& sample) {
+  std::vector<KeypointLayout> layouts;
+  for (const KeypointLayout& layout : keypoint_layouts) {
+    if (layout.size() == points) layouts.push_back(layout);
+  }
+  if (layouts.size() < 2) return layouts.empty() ? std::nullopt : std::optional(layouts[0]);
+  std::vector<std::pair<double, std::size_t>> ranking;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const auto stretch = detail::stretch(skeleton, layouts[i], sample);
+    if (!stretch) return std::nullopt;
+    ranking.emplace_back(*stretch, i);
+  }
+  std::ranges::sort(ranking);
+  if (ranking[1].first < 2 * ranking[0].first + 0.03) return std::nullopt;
+  return layouts[ranking[0].second];
+}
+
+}  // namespace hypersample

@@ -1,0 +1,117 @@
+// A sample's people as lines of sight.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "hypersample/capture/keypoint_sample.hpp"
+#include "hypersample/multiview/person_finder.hpp"
+
+namespace hypersample::detail {
+
+/// One person in one image.
+template <class S>
+struct Figure {
+  std::vector<Sighting<S>> points;  ///< per landmark
+  /// Of left and right, which side swaps leave alone; one per lane.
+  std::vector<Sighting<NativeLanes<S>>> midpoints;
+  Bearing<S> bearing;
+  bool outside = false;  ///< most keypoints lie beyond the camera's image
+};
+
+/// One entry of a sample as a camera would have seen it. Frames are converted on first use.
+template <class S>
+class SampledView {
+ public:
+  SampledView(const KeypointSample& sample, int entry, const Camera<S>& camera,
+              const Skeleton<S>& skeleton, const KeypointLayout& layout)
+      : origin(camera.position()),
+        sample_(&sample),
+        skeleton_(&skeleton),
+        entry_(entry),
+        reader_(std::array{camera}, layout, {}),
+        frames_(sample.size()) {
+    reader_.attach(skeleton);
+  }
+
+  [[nodiscard]] SampledView through(const Camera<S>& other) const {
+    return {*sample_, entry_, other, *skeleton_, reader_.layout()};
+  }
+  [[nodiscard]] const Camera<S>& camera() const { return reader_.rig[0]; }
+  [[nodiscard]] const KeypointSample& sample() const { return *sample_; }
+
+  /// The largest people at the instant of the sample's frame `index`.
+  std::span<const Figure<S>> people(int index) {
+    index = sample_->shifted(index, lag);
+    if (index < 0) return {};
+    auto& people = frames_[index];
+    return people ? *people : people.emplace(convert(sample_->frames[index][entry_]));
+  }
+
+  Vec3<S> origin;
+  int lag = 0;  ///< frames by which this view shows an instant late
+
+ private:
+  static constexpr std::size_t most_people = 8;
+
+  std::vector<Figure<S>> convert(std::span<const float> values) {
+    const std::array detections{values};
+    const int stride = 3 * reader_.layout().size();
+    std::vector<Figure<S>> people(reader_.people(detections, 0));
+    for (int i = 0; i < std::ssize(people); ++i) {
+      Figure<S>& figure = people[i];
+      reader_.read(detections, 0, i, spare_);
+      S best = 0;
+      for (const Sighting<S>& point : spare_) best = max(point.precision, best);
+      // Precision goes with the fourth power of the score: this drops a third of the best score.
+      for (Sighting<S>& point : spare_) point = point.precision > best / 81 ? point : Sighting<S>{};
+      figure.points.assign(spare_.begin(), spare_.end());
+      figure.bearing = Bearing<S>::of(figure.points);
+      figure.outside = is_outside(values.subspan(i * stride, stride));
+      add_midpoints(figure);
+    }
+    std::erase_if(people, [](const Figure<S>& f) { return !f.outside && !(f.bearing.spread > 0); });
+    std::ranges::sort(people, {}, [](const Figure<S>& f) { return -f.bearing.spread; });
+    people.resize(std::min(people.size(), most_people));
+    return people;
+  }
+
+  void add_midpoints(Figure<S>& figure) const {
+    constexpr int width = lane_count<NativeLanes<S>>;
+    const auto& points = figure.points;
+    for (int k = 0, count = 0; k < std::ssize(points); ++k) {
+      const int mirror = skeleton_->landmarks[k].mirror < 0 ? k : skeleton_->landmarks[k].mirror;
+      if (mirror < k) continue;
+      const int lane = count++ % width;
+      auto& midpoints = lane == 0 ? figure.midpoints.emplace_back() : figure.midpoints.back();
+      const S precision = min(points[k].precision, points[mirror].precision);
+      if (!(precision > 0)) continue;
+      set_lane(midpoints.precision, lane, precision);
+      insert(midpoints.direction, lane, normalised(points[k].direction + points[mirror].direction));
+    }
+  }
+
+  [[nodiscard]] bool is_outside(std::span<const float> person) const {
+    const auto beyond = [](float pixel, int size) {
+      return std::abs(pixel / static_cast<float>(size) - 0.5F) > 0.6F;
+    };
+    int votes = 0;
+    for (std::size_t i = 0; i < person.size(); i += 3) {
+      if (!(person[i + 2] > 0)) continue;
+      votes += beyond(person[i], camera().width) || beyond(person[i + 1], camera().height) ? 1 : -1;
+    }
+    return votes > 0;
+  }
+
+  const KeypointSample* sample_;
+  const Skeleton<S>* skeleton_;
+  int entry_;
+  KeypointReader<S, 1, dynamic> reader_;
+  Storage<Sighting<S>, dynamic> spare_;
+  std::vector<std::optional<std::vector<Figure<S>>>> frames_;
+};
+
+}  // namespace hypersample::detail

@@ -1,0 +1,129 @@
+// The limits of a body file, and checked access to one of its TOML tables.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/body/skeleton.hpp"
+#include "hypersample/io/detail/calibration/toml.hpp"
+
+namespace hypersample::io {
+
+inline constexpr int body_file_version = 1;
+/// Of each of parts, landmarks and capsules.
+inline constexpr int max_body_items = 256;
+
+namespace detail {
+
+/// Why `name` cannot name a part or a landmark; empty if it can.
+inline std::string name_fault(std::string_view name) {
+  if (name.empty()) return "a name is empty";
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    return "a name holds a control character";
+  }
+  if (name.size() <= Name::capacity) return {};
+  return "the name " + in_quotes(name) + " is longer than " + std::to_string(Name::capacity) +
+         " bytes";
+}
+
+struct BodyTable {
+  const Path* path;
+  const toml::table* table;
+
+  [[nodiscard]] bool has(std::string_view key) const { return table->contains(key); }
+
+  /// A misspelt key would otherwise be passed over in silence.
+  void allow(std::initializer_list<std::string_view> keys) const {
+    for (const auto& [key, value] : *table) {
+      if (std::ranges::count(keys, key.str()) > 0) continue;
+      fail(key.str(), "is not a key here (known: " + listed(keys, std::identity{}) + ')');
+    }
+  }
+
+  [[nodiscard]] const toml::node& node(std::string_view key) const {
+    if (!has(key)) fail(key, "is missing");
+    return *table->get(key);
+  }
+
+  [[nodiscard]] std::string text(std::string_view key) const {
+    if (!node(key).is_string()) fail(key, "is not text in quotes");
+    return node(key).value_or(std::string());
+  }
+
+  [[nodiscard]] Name name(std::string_view key, std::string_view value) const {
+    if (const std::string fault = name_fault(value); !fault.empty()) fail(key, "is bad: " + fault);
+    return Name(value);
+  }
+  [[nodiscard]] Name name() const { return name("name", text("name")); }
+
+  /// A number, an array or an array of rows, which must total one of `counts`.
+  [[nodiscard]] std::vector<double> numbers(std::string_view key,
+                                            std::initializer_list<std::size_t> counts) const {
+    toml::array flat;
+    flat.push_back(node(key));
+    std::vector<double> values;
+    for (const toml::node& item : flat.flatten()) {
+      values.push_back(item.value_or(std::nan("")));
+      if (!(std::abs(values.back()) <= largest)) fail(key, "must hold numbers within 1e9 of zero");
+    }
+    if (std::ranges::count(counts, values.size()) == 0) {
+      fail(key, "has " + std::to_string(values.size()) + " numbers (allowed: " +
+                    listed(counts, [](std::size_t count) { return std::to_string(count); }) + ')');
+    }
+    return values;
+  }
+  [[nodiscard]] double number(std::string_view key) const { return numbers(key, {1})[0]; }
+  [[nodiscard]] double positive(std::string_view key) const {
+    if (!(static_cast<float>(number(key)) > 0)) fail(key, "is not positive");
+    return number(key);
+  }
+  [[nodiscard]] Vec3<double> vector(std::string_view key) const {
+    const std::vector<double> v = numbers(key, {3});
+    return {v[0], v[1], v[2]};
+  }
+  /// A whole number from `first` up to, but without, `end`.
+  [[nodiscard]] int index(std::string_view key, int first, int end) const {
+    const double value = number(key);
+    if (value != std::round(value) || value < first || value >= end) fail(key, "is out of range");
+    return static_cast<int>(value);
+  }
+  [[nodiscard]] bool flag(std::string_view key) const {
+    if (!node(key).is_boolean()) fail(key, "is neither true nor false");
+    return node(key).value_or(false);
+  }
+
+  /// The tables of an array; none if the key is absent.
+  [[nodiscard]] std::vector<BodyTable> tables(std::string_view key, int most) const {
+    std::vector<BodyTable> result;
+    if (!has(key)) return result;
+    const toml::array* array = node(key).as_array();
+    if (array == nullptr || !(array->empty() || array->is_array_of_tables())) {
+      fail(key, "is not a list of tables, such as [[" + std::string(key) + "]]");
+    }
+    if (std::ssize(*array) > most) fail(key, "has more than " + std::to_string(most) + " entries");
+    for (const toml::node& item : *array) result.push_back({path, item.as_table()});
+    return result;
+  }
+
+  [[noreturn]] void fail(std::string_view key, const std::string& cause) const {
+    const toml::node& place = has(key) ? *table->get(key) : *table;
+    throw FileError(*path, place.source().begin.line, in_quotes(key) + ' ' + cause);
+  }
+
+  static constexpr double largest = 1e9;  // its fourth power still fits a float
+};
+
+/// The index of the item of that name, or -1.
+template <class Items>
+int index_named(const Items& items, std::string_view name) {
+  const auto found = std::ranges::find_if(items, [&](auto& item) { return item.name == name; });
+  return found == items.end() ? -1 : static_cast<int>(found - items.begin());
+}
+
+}  // namespace detail
+
+}  // namespace hypersample::io

@@ -1,0 +1,91 @@
+// EasyMocap's calibration: intri.yml and extri.yml, in OpenCV's YAML.
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hypersample/io/detail/calibration/named_camera.hpp"
+#include "hypersample/io/detail/os/folder.hpp"
+
+namespace hypersample::io {
+
+namespace detail {
+
+class OpenCvYaml {
+ public:
+  explicit OpenCvYaml(Path path) : path_(std::move(path)) {
+    try {
+      root_ = YAML::Load(read_text(path_, limits::calibration_bytes));
+    } catch (const YAML::Exception& error) {
+      throw FileError(path_, error.mark.line + 1, "not valid YAML: " + error.msg);
+    }
+    if (!root_.IsMap()) throw FileError(path_, "it has no keys: this is not OpenCV YAML");
+  }
+
+  [[nodiscard]] bool has(const std::string& key) const { return root_[key].IsDefined(); }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    if (!has("names") || !root_["names"].IsSequence())
+      throw FileError(path_, "there is no list of names");
+    check_camera_count(root_["names"].size(), path_);
+    std::vector<std::string> names;
+    for (const auto& name : root_["names"]) names.push_back(name.Scalar());
+    return names;
+  }
+
+  /// The numbers of a matrix, or a lone number, which must total one of `counts`.
+  [[nodiscard]] std::vector<double> numbers(const std::string& key,
+                                            const std::vector<std::size_t>& counts) const {
+    if (!has(key)) throw FileError(path_, key + " is missing");
+    const YAML::Node node = root_[key];
+    std::vector<double> values;
+    const auto add = [&](const YAML::Node& item) {
+      values.push_back(parse_number<double>(item.Scalar()).value_or(std::nan("")));
+    };
+    if (node.IsScalar()) add(node);
+    if (const YAML::Node data = node.IsMap() ? node["data"] : node; data && data.IsSequence()) {
+      for (const auto& item : data) add(item);
+    }
+    if (const std::string fault = fault_of_numbers(key, values, counts); !fault.empty()) {
+      throw FileError(path_, node.Mark().line + 1, fault);
+    }
+    return values;
+  }
+
+ private:
+  Path path_;
+  YAML::Node root_;
+};
+
+}  // namespace detail
+
+/// Without the keys `H_name` and `W_name`, a camera's size is not known: see `NamedCamera`.
+inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics) {
+  const detail::OpenCvYaml inner(intrinsics);
+  const detail::OpenCvYaml outer(extrinsics);
+  Calibration cameras;
+  for (const std::string& name : inner.names()) {
+    const auto size = [&](const char* key) {
+      return inner.has(key + name) ? inner.numbers(key + name, {1})[0]
+                                   : -1;  // EasyMocap's "unknown"
+    };
+    detail::CameraNumbers numbers{
+        .size = {size("W_"), size("H_")},
+        .matrix = inner.numbers("K_" + name, {9}),
+        .distortions = inner.numbers("dist_" + name, {4, 5, 8}),
+        .rotation = outer.numbers(outer.has("R_" + name) ? "R_" + name : "Rot_" + name, {3, 9}),
+        .translation = outer.numbers("T_" + name, {3})};
+    if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();
+    if (const std::string fault = numbers.add_to(cameras, name); !fault.empty()) {
+      throw FileError(intrinsics, ("camera " + detail::in_quotes(name) + ": ").append(fault));
+    }
+  }
+  return cameras;
+}
+
+}  // namespace hypersample::io

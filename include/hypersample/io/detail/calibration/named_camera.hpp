@@ -1,0 +1,96 @@
+// What every calibration format loads to.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "hypersample/camera/camera.hpp"
+#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/file.hpp"
+#include "hypersample/math/rotation.hpp"
+
+namespace hypersample::io {
+
+struct NamedCamera {
+  std::string name;
+  Camera<double> camera;  ///< in the file's own frame and unit
+  /// False if the file gives no image size. It is then twice the principal point, until a
+  /// `Recording` sees an image.
+  bool sized = true;
+};
+
+using Calibration = std::vector<NamedCamera>;
+
+namespace detail {
+
+inline void check_camera_count(std::size_t count, const Path& file) {
+  if (count == 0) throw FileError(file, "there are no cameras");
+  if (count > limits::cameras) {
+    throw FileError(file, "there are more than " + std::to_string(limits::cameras) + " cameras");
+  }
+}
+
+/// Empty if `values` are finite, and as many as one of `counts`.
+inline std::string fault_of_numbers(const std::string& field, const std::vector<double>& values,
+                                    const std::vector<std::size_t>& counts) {
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+    return field + " holds something other than a number";
+  }
+  if (std::ranges::count(counts, values.size()) > 0) return {};
+  return field + " has " + std::to_string(values.size()) + " numbers (allowed: " +
+         listed(counts, [](std::size_t count) { return std::to_string(count); }) + ')';
+}
+
+/// A camera as OpenCV's arrays, with matrices row by row.
+struct CameraNumbers {
+  std::vector<double> size{};  ///< width and height, or nothing
+  std::vector<double> matrix, distortions{};
+  std::vector<double> rotation;  ///< a Rodrigues vector or a matrix
+  std::vector<double> translation;
+  bool fisheye = false;
+
+  /// Returns what is wrong, if anything is.
+  [[nodiscard]] std::string add_to(Calibration& cameras, const std::string& name) const {
+    if (std::ranges::count(cameras, name, &NamedCamera::name) > 0) {
+      return "another camera is also named " + in_quotes(name);
+    }
+    const std::vector<double>& k = matrix;
+    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
+      return "matrix is not [[fx, skew, cx], [0, fy, cy], [0, 0, 1]]";
+    }
+    const std::vector sides =
+        size.empty() ? std::vector{std::round(2 * k[2]), std::round(2 * k[5])} : size;
+    for (const double side : sides) {
+      if (size.empty() && !(side >= 1 && side <= 1e6))
+        return "the principal point is outside any image";
+      if (side != std::round(side) || std::abs(side) > 1e6) return "size is not in whole pixels";
+    }
+    Camera<double> camera{static_cast<int>(sides[0]),
+                          static_cast<int>(sides[1]),
+                          {k[0], k[4]},
+                          {k[2], k[5]},
+                          k[1],
+                          {fisheye ? LensModel::fisheye : LensModel::pinhole, {}},
+                          rotation_matrix(),
+                          {translation[0], translation[1], translation[2]}};
+    std::ranges::copy(distortions, camera.lens.distortion.begin());
+    if (const Error error = camera.validate()) return std::string(error.message);
+    cameras.push_back({name, camera, !size.empty()});
+    return {};
+  }
+
+  [[nodiscard]] Mat3<double> rotation_matrix() const {
+    const std::vector<double>& r = rotation;
+    if (r.size() == 9) return {{r[0], r[3], r[6]}, {r[1], r[4], r[7]}, {r[2], r[5], r[8]}};
+    const Vec3<double> turn{r[0], r[1], r[2]};
+    return norm(turn) == 0 ? Mat3<double>::identity()
+                           : turn_about(normalised(turn), norm(turn)).matrix();
+  }
+};
+
+}  // namespace detail
+
+}  // namespace hypersample::io

@@ -1,0 +1,152 @@
+// The calibration TOML of Pose2Sim, Anipose, FreeMoCap and Caliscope.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/io/detail/calibration/named_camera.hpp"
+#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/file.hpp"
+#include "hypersample/io/output_file.hpp"
+#include "hypersample/math/rotation.hpp"
+
+namespace hypersample::io {
+
+namespace detail {
+
+/// The table of one camera.
+struct CameraTable {
+  const Path* path;
+  std::string_view key;
+  const toml::table* table;
+
+  /// Whether the table is meant as a camera, complete or not.
+  [[nodiscard]] bool is_camera() const {
+    if ((*table)["ignore"].value_or(false)) return false;  // switched off in Caliscope
+    return table->contains("matrix") || table->contains("distortions") ||
+           (table->contains("rotation") && table->contains("translation"));
+  }
+
+  void add_to(Calibration& cameras) const {
+    const auto flag = (*table)["fisheye"];
+    if (flag && !flag.is_boolean()) fail("fisheye is neither true nor false");
+    const bool fisheye = flag.value_or(false);
+    const CameraNumbers camera{
+        numbers("size", {2}),
+        numbers("matrix", {9}),
+        fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8}),
+        numbers("rotation", {3, 9}),
+        numbers("translation", {3}),
+        fisheye};
+    if (const std::string fault = camera.add_to(cameras, name()); !fault.empty()) fail(fault);
+  }
+
+  [[nodiscard]] std::string name() const {
+    if (const auto* number = (*table)["name"].as_integer()) return std::to_string(number->get());
+    const std::string_view given = (*table)["name"].value_or(std::string_view{});
+    return std::string(given.empty() ? key : given);
+  }
+
+  /// The numbers of an array, or of an array of rows, which must total one of `counts`.
+  [[nodiscard]] std::vector<double> numbers(const std::string& field,
+                                            const std::vector<std::size_t>& counts) const {
+    if (!table->contains(field)) fail(field + " is missing");
+    const auto* array = (*table)[field].as_array();
+    if (array == nullptr) fail(field + " is not an array");
+    toml::array flat = *array;
+    std::vector<double> values;
+    for (const toml::node& item : flat.flatten()) {
+      values.push_back(item.value_or(std::nan("")));
+    }
+    if (const auto fault = fault_of_numbers(field, values, counts); !fault.empty()) fail(fault);
+    return values;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw FileError(*path, table->source().begin.line, "camera " + in_quotes(key) + ": " + cause);
+  }
+};
+
+inline toml::table parse_toml(const Path& path) {
+  const std::string text = read_text(path, limits::calibration_bytes);
+  // toml++ limits the nesting of values, but recurses once for each dot of a key.
+  for (std::size_t at = 0, dots = 0; at < text.size(); ++at) {
+    dots = text[at] == '\n' ? 0 : dots + (text[at] == '.' ? 1 : 0);
+    if (dots > 2000) throw FileError(path, "a line has more than 2000 dots");
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw FileError(path, error.source().begin.line,
+                    "not valid TOML: " + std::string(error.description()));
+  }
+}
+
+inline toml::table to_toml(const NamedCamera& named) {
+  using toml::array;
+  const Camera<double>& c = named.camera;
+  const bool fisheye = c.lens.model == LensModel::fisheye;
+  const auto& k = c.lens.distortion;
+  const int pinhole_count = k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
+  array distortions;
+  for (const double value : std::span(k).first(fisheye ? 4 : pinhole_count)) {
+    distortions.push_back(value);
+  }
+  const Eigen::AngleAxisd turn(to_eigen(c.rotation));
+  const Eigen::Vector3d r = turn.angle() * turn.axis();
+  return toml::table{{"name", named.name},
+                     {"size", array{c.width, c.height}},
+                     {"matrix", array{array{c.focal.x, c.skew, c.principal.x},
+                                      array{0.0, c.focal.y, c.principal.y}, array{0.0, 0.0, 1.0}}},
+                     {"distortions", distortions},
+                     {"rotation", array{r.x(), r.y(), r.z()}},
+                     {"translation", array{c.translation.x, c.translation.y, c.translation.z}},
+                     {"fisheye", fisheye}};
+}
+
+}  // namespace detail
+
+/// The cameras in the file's order. One without a `name` takes its table's.
+inline Calibration read_calibration_toml(const Path& path) {
+  const toml::table root = detail::parse_toml(path);
+  std::vector<detail::CameraTable> tables;
+  const auto collect = [&](const toml::table& parent) {
+    for (const auto& [key, node] : parent) {
+      const detail::CameraTable table{&path, key.str(), node.as_table()};
+      if (node.is_table() && table.is_camera()) tables.push_back(table);
+    }
+  };
+  collect(root);
+  if (const toml::table* nested = root["cameras"].as_table()) collect(*nested);
+  if (tables.empty()) {
+    throw FileError(path,
+                    "there are no cameras: expected a table for each, with size, matrix, "
+                    "distortions, rotation and translation");
+  }
+  std::ranges::sort(tables, {},
+                    [](const auto& camera) { return camera.table->source().begin.line; });
+  detail::check_camera_count(tables.size(), path);
+  Calibration cameras;
+  for (const detail::CameraTable& table : tables) table.add_to(cameras);
+  return cameras;
+}
+
+inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
+  std::ostringstream text;
+  for (const NamedCamera& camera : cameras) {
+    const toml::table table{{camera.name, detail::to_toml(camera)}};
+    text << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << "\n\n";
+  }
+  write_file(path, text.str());
+}
+
+}  // namespace hypersample::io

@@ -1,0 +1,62 @@
+// Joint positions over time, as the pose formats hold them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/math/rotation.hpp"
+#include "hypersample/pipeline/status.hpp"
+
+namespace hypersample::io {
+
+inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+/// In the calibration's frame and unit.
+struct JointSample {
+  Vec3<double> position{unknown, unknown, unknown};
+  double sd = unknown;  ///< the root of the covariance's trace
+
+  [[nodiscard]] bool known() const { return std::isfinite(position.x + position.y + position.z); }
+};
+
+/// One person in one frame.
+struct PoseRow {
+  int frame = 0;
+  double time = unknown;  ///< seconds
+  int person = 0;
+  Status status = Status::tracked;
+  std::vector<JointSample> joints;
+};
+
+/// A row with the pose behind its joints.
+struct PoseRecord : PoseRow {
+  Vec3<double> root{};                    ///< in the calibration's frame and unit
+  std::vector<Quat<double>> rotations{};  ///< as in `Pose`; empty if there are only positions
+
+  [[nodiscard]] bool has_pose() const { return status != Status::lost && !rotations.empty(); }
+};
+
+struct PoseTable {
+  std::vector<std::string> names;  ///< one for each of a row's joints
+  std::vector<PoseRow> rows;
+
+  /// The index of the joint called `name` in any letter case, or -1.
+  [[nodiscard]] int find(std::string_view name) const {
+    const auto joint = std::ranges::find_if(
+        names, [name](const std::string& other) { return detail::same_letters(name, other); });
+    return joint == names.end() ? -1 : static_cast<int>(joint - names.begin());
+  }
+};
+
+/// One person's consecutive frames, as TRC and C3D hold them.
+struct MarkerTable : PoseTable {
+  double fps = unknown;
+  double metres_per_unit = 1;
+};
+
+}  // namespace hypersample::io

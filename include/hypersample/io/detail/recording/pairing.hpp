@@ -1,0 +1,98 @@
+// Which entry of a folder belongs to which camera.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
+
+namespace hypersample::io {
+
+struct Pairing {
+  std::vector<int> entries;  ///< for each camera, the index of its entry, or -1
+  bool by_name = true;       ///< else by order
+};
+
+namespace detail {
+
+/// The one entry that has the camera's name, or failing that, the one that adds a word to it, as
+/// cam1_json does to cam1. -1 if there is none.
+inline int entry_named(std::string_view camera, std::span<const std::string> entries) {
+  const auto same = [camera](std::string_view entry) { return same_letters(entry, camera); };
+  const auto extends = [camera, same](std::string_view entry) {
+    return entry.size() > camera.size() && same(entry.substr(0, camera.size())) &&
+           std::string_view("_-. ").find(entry[camera.size()]) != std::string_view::npos;
+  };
+  auto entry = std::ranges::find(entries, camera);
+  if (entry == entries.end()) entry = std::ranges::find_if(entries, same);
+  if (entry == entries.end() && std::ranges::count_if(entries, extends) == 1) {
+    entry = std::ranges::find_if(entries, extends);
+  }
+  return entry == entries.end() ? -1 : static_cast<int>(entry - entries.begin());
+}
+
+inline std::vector<int> indices(std::size_t count) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+inline std::vector<int> natural_order(std::span<const std::string> names) {
+  std::vector<int> order = indices(names.size());
+  sort_by(order, [names](int i) { return natural_key(names[i]); });
+  return order;
+}
+
+/// Whether the names count the cameras, as cam_1, cam_2, ... do. Serial numbers and words such as
+/// left and right do not: there the calibration's own order stands.
+inline bool are_counted(std::span<const std::string> names) {
+  const auto words = [](std::string name) {
+    std::erase_if(name, is_digit);
+    return name;
+  };
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return std::ranges::equal(words(name), words(names.front())) &&
+           std::ranges::count_if(name, is_digit) <= 3;
+  });
+}
+
+}  // namespace detail
+
+/// Pairs by name if that places every entry or every camera, else in natural order if the counts
+/// agree. `folder` holds the entries, and is named in the error otherwise.
+inline Pairing pair_with_cameras(std::span<const std::string> cameras,
+                                 std::span<const std::string> entries, const Path& folder) {
+  Pairing pairing;
+  std::size_t named = 0;
+  for (const std::string& camera : cameras) {
+    const int entry = detail::entry_named(camera, entries);
+    if (entry >= 0 && std::ranges::count(pairing.entries, entry) == 0) ++named;
+    pairing.entries.push_back(entry);
+  }
+  const bool unique = named + std::ranges::count(pairing.entries, -1) == cameras.size();
+  if (unique && named == std::min(cameras.size(), entries.size())) return pairing;
+  if (cameras.size() != entries.size()) {
+    throw FileError(folder, "its " + std::to_string(entries.size()) + " entries with frames (" +
+                                detail::listed(entries, std::identity{}) + ") do not match the " +
+                                std::to_string(cameras.size()) + " cameras (" +
+                                detail::listed(cameras, std::identity{}) +
+                                ") by name or by count; name each entry after its camera");
+  }
+  const std::vector<int> camera_order = detail::are_counted(cameras)
+                                            ? detail::natural_order(cameras)
+                                            : detail::indices(cameras.size());
+  const std::vector<int> entry_order = detail::natural_order(entries);
+  for (std::size_t i = 0; i < cameras.size(); ++i)
+    pairing.entries[camera_order[i]] = entry_order[i];
+  pairing.by_name = false;
+  return pairing;
+}
+
+}  // namespace hypersample::io

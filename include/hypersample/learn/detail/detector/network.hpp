@@ -1,0 +1,139 @@
+// Trains a `Network` by Adam with decoupled weight decay, and dropout on its inputs.
+#pragma once
+
+#include <functional>
+
+#include "hypersample/learn/detail/detector/examples.hpp"
+#include "hypersample/math/detail/network.hpp"
+#include "hypersample/math/random.hpp"
+
+namespace hypersample {
+
+struct NetworkOptions {
+  std::vector<int> widths;  ///< of the layers' outputs
+  int epochs = 8;
+  float rate = 2e-3F;  ///< at its peak
+  float decay = 0.05F;
+  float dropout = 0.1F;  ///< the share of inputs that are hidden, in runs of eight
+  std::uint64_t seed = 0;
+};
+
+/// `loss(outputs, targets, gradient)` writes the loss's derivative by the outputs, over zeros.
+using Loss = std::function<void(std::span<const float>, std::span<const float>, std::span<float>)>;
+
+/// For one output, the log odds that the first target is 1.
+inline void logistic_loss(std::span<const float> outputs, std::span<const float> targets,
+                          std::span<float> gradient) {
+  gradient[0] = logistic(clamp(outputs[0], -20.0F, 20.0F)) - targets[0];
+}
+
+namespace detail {
+
+class NetworkTrainer {
+ public:
+  NetworkTrainer(const Examples& examples, const NetworkOptions& options)
+      : examples_(&examples), options_(&options), random_(options.seed) {
+    int inputs = examples.feature_count();
+    values_.emplace_back(inputs, batch);
+    for (const int outputs : options.widths) {
+      const Network::Layer zero{Eigen::MatrixXf::Zero(outputs, inputs),
+                                Eigen::VectorXf::Zero(outputs)};
+      first_moments_.push_back(zero);
+      second_moments_.push_back(zero);
+      network_.layers.push_back(zero);
+      const bool last = network_.layers.size() == options.widths.size();
+      const float spread = (last ? 0.1F : 1) / std::sqrt(static_cast<float>(inputs));
+      for (float& w : network_.layers.back().weights.reshaped())
+        w = spread * random_.normal<float>();
+      values_.emplace_back(outputs, batch);
+      inputs = outputs;
+    }
+  }
+
+  Network run(const Loss& loss) {
+    const int steps = std::max(options_->epochs * (examples_->size() / batch), least_steps);
+    for (int step = 0; step < steps; ++step) {
+      const float done = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
+      forward();
+      Eigen::MatrixXf gradient = Eigen::MatrixXf::Zero(values_.back().rows(), batch);
+      const auto outputs = static_cast<std::size_t>(gradient.rows());
+      for (int k = 0; k < batch; ++k) {
+        loss({&values_.back()(0, k), outputs}, examples_->targets(chosen_[k]),
+             {&gradient(0, k), outputs});
+      }
+      backward(gradient, options_->rate * min(done * 20, (1 - done) * 1.05F), step + 1);
+    }
+    // The trained inputs were centred and scaled; the network's own are not.
+    Network::Layer& first = network_.layers[0];
+    first.weights *= gain;
+    first.biases -= typical * first.weights.rowwise().sum();
+    return std::move(network_);
+  }
+
+ private:
+  static constexpr int batch = 192, least_steps = 40;
+  static constexpr float typical = 0.25F, gain = 4;
+
+  void forward() {
+    const int features = examples_->feature_count();
+    const float kept = gain / (1 - options_->dropout);
+    for (int k = 0; k < batch; ++k) {
+      chosen_[k] = random_.below(examples_->size());
+      const std::uint8_t* bytes = examples_->features(chosen_[k]).data();
+      float* inputs = &values_[0](0, k);
+      for (int i = 0; i < features; ++i) {
+        inputs[i] = kept * (static_cast<float>(bytes[i]) * (1 / Examples::levels) - typical);
+      }
+      for (int i = 0; i + 8 <= features; i += 8) {
+        if (random_.uniform<float>() < options_->dropout) std::fill_n(inputs + i, 8, 0.0F);
+      }
+    }
+    for (std::size_t i = 0; i < network_.layers.size(); ++i) {
+      values_[i + 1].noalias() = network_.layers[i].weights * values_[i];
+      values_[i + 1].colwise() += network_.layers[i].biases;
+      if (i + 1 < network_.layers.size()) values_[i + 1] = values_[i + 1].cwiseMax(0);
+    }
+  }
+
+  void backward(Eigen::MatrixXf& gradient, float rate, int step) {
+    const float unbiased = std::sqrt(1 - std::pow(0.99F, static_cast<float>(step)));
+    // The small terms keep idle units out of slow subnormal numbers.
+    const auto move = [&](auto& value, const auto& slope, auto& first, auto& second, float decay) {
+      first.array() = 0.9F * first.array() + 0.1F * slope.array() + 1e-20F;
+      second.array() = 0.99F * second.array() + 0.01F * slope.array().square() + 1e-14F;
+      value.array() = (1 - rate * decay) * value.array() -
+                      (rate * unbiased) * first.array() * second.array().rsqrt();
+    };
+    for (std::size_t i = network_.layers.size(); i-- > 0;) {
+      Network::Layer& layer = network_.layers[i];
+      slope_.weights.noalias() = gradient * values_[i].transpose();
+      slope_.biases = gradient.rowwise().sum();
+      if (i > 0) {
+        gradient = layer.weights.transpose() * gradient;
+        gradient.array() *= (values_[i].array() > 0).cast<float>();
+      }
+      move(layer.weights, slope_.weights, first_moments_[i].weights, second_moments_[i].weights,
+           options_->decay);
+      move(layer.biases, slope_.biases, first_moments_[i].biases, second_moments_[i].biases, 0);
+    }
+  }
+
+  const Examples* examples_;
+  const NetworkOptions* options_;
+  Random random_;
+  Network network_;
+  std::vector<Network::Layer> first_moments_, second_moments_;
+  Network::Layer slope_;
+  std::vector<Eigen::MatrixXf> values_;  // the inputs, then each layer's outputs
+  std::array<int, batch> chosen_{};
+};
+
+}  // namespace detail
+
+inline Network train_network(const Examples& examples, const NetworkOptions& options,
+                             const Loss& loss = logistic_loss) {
+  require(examples.size() > 0 && !options.widths.empty(), "a network needs examples and layers");
+  return detail::NetworkTrainer(examples, options).run(loss);
+}
+
+}  // namespace hypersample

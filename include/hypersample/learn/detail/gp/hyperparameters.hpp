@@ -1,0 +1,136 @@
+// Fitting length scales and noise, to one expert or as a metric for a whole data set.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "hypersample/inference/any_executor.hpp"
+#include "hypersample/learn/detail/fit/lbfgs.hpp"
+#include "hypersample/learn/detail/gp/likelihood.hpp"
+
+namespace hypersample {
+
+inline Eigen::MatrixXd select_columns(const Eigen::MatrixXd& matrix, std::span<const int> columns) {
+  Eigen::MatrixXd selected(matrix.rows(), columns.size());
+  for (int i = 0; const int column : columns) selected.col(i++) = matrix.col(column);
+  return selected;
+}
+
+/// Maximises the product of `likelihoods` from `parameters`, and returns minus the log posterior.
+/// The log scales are those of `reference` plus a shared shift, and with `per_input` a deviation
+/// each, whose prior has unit variance. The noise stays from 1e-4 to 10.
+inline double fit_hyperparameters(std::span<GpLikelihood> likelihoods,
+                                  const Eigen::VectorXd& reference, bool per_input,
+                                  GpHyperparameters& parameters,
+                                  const AnyExecutor& executor = AnyExecutor()) {
+  const double lowest = std::log(1e-4);
+  const double range = std::log(10.0) - lowest;
+  constexpr double shift_precision = 0.25;
+  const Eigen::Index inputs = reference.size();
+  const Eigen::Index free = per_input ? inputs : 0;
+  const auto logistic = [](double t) { return 1 / (1 + std::exp(-t)); };
+  const auto decode = [&](const Eigen::VectorXd& x) {  // the deviations, the shift, the noise
+    parameters.scales = reference * std::exp(x[free]);
+    parameters.scales.head(free).array() *= x.head(free).array().exp();
+    parameters.noise = std::exp(lowest + range * logistic(x[free + 1]));
+  };
+
+  const Eigen::ArrayXd logs = (parameters.scales.array() / reference.array()).log();
+  const double share = std::clamp((std::log(parameters.noise) - lowest) / range, 0.02, 0.98);
+  Eigen::VectorXd start(free + 2);
+  start.head(free) = logs.head(free) - logs.mean();
+  start[free] = logs.mean();
+  start[free + 1] = std::log(share / (1 - share));
+
+  std::vector<double> values(likelihoods.size());
+  const auto objective = [&](const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
+    decode(x);
+    executor.for_each(values.size(), [&](int i) { values[i] = likelihoods[i](parameters); });
+    double value = (x.head(free).squaredNorm() + shift_precision * x[free] * x[free]) / 2;
+    Eigen::VectorXd sum = Eigen::VectorXd::Zero(inputs + 1);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      value += values[i];
+      sum += likelihoods[i].gradient();
+    }
+    gradient.head(free) = sum.head(free) + x.head(free);
+    gradient[free] = sum.head(inputs).sum() + shift_precision * x[free];
+    gradient[free + 1] = sum[inputs] * range * logistic(x[free + 1]) * logistic(-x[free + 1]);
+    return value;
+  };
+  const double value = minimise(objective, start, 40, 0.05 * static_cast<double>(values.size()));
+  decode(start);
+  return value;
+}
+
+/// How features are compared.
+struct FeatureMetric {
+  bool square_root = false;
+  Eigen::VectorXd centre;
+  GpHyperparameters parameters;
+
+  /// What the experts and the gate see, before the scales.
+  [[nodiscard]] Eigen::MatrixXd centred(Eigen::MatrixXd features) const {
+    if (square_root) features = features.cwiseSqrt();
+    if (centre.size() > 0) features.colwise() -= centre;
+    return features;
+  }
+};
+
+/// Fits subsets of about a hundred frames that are far apart in time: between neighbouring frames,
+/// slow clutter would predict the pose better than the signal does. The likelihood chooses between
+/// one scale for all features, one for the roots of features that are never negative (as suits
+/// histograms) and standardised features. `per_input` then frees each feature's scale.
+inline FeatureMetric learn_metric(const Eigen::MatrixXd& features, const Eigen::MatrixXd& poses,
+                                  GpKernel kernel, bool per_input,
+                                  const AnyExecutor& executor = AnyExecutor()) {
+  const int rows = static_cast<int>(features.cols());
+  const int stride = std::max(1, (rows + 50) / 100);
+  const auto subsets = [&](const FeatureMetric& metric, int most) {
+    std::vector<GpLikelihood> likelihoods;
+    const int count = std::min(stride, most);
+    for (int k = 0; k < count; ++k) {
+      std::vector<int> members;
+      for (int row = k * stride / count; row < rows; row += stride) members.push_back(row);
+      likelihoods.emplace_back(metric.centred(select_columns(features, members)),
+                               select_columns(poses, members), kernel);
+    }
+    return likelihoods;
+  };
+
+  FeatureMetric best;
+  double least = 0;
+  for (const auto& [square_root, standardise] :
+       {std::pair{false, false}, {true, false}, {false, true}}) {
+    if (square_root && features.minCoeff() < 0) continue;
+    FeatureMetric metric{square_root, {}, {}};
+    Eigen::MatrixXd inputs = metric.centred(features);
+    metric.centre = inputs.rowwise().mean();
+    const Eigen::ArrayXd ranges = inputs.rowwise().maxCoeff() - inputs.rowwise().minCoeff();
+    inputs.colwise() -= metric.centre;
+    Eigen::ArrayXd variances = inputs.rowwise().squaredNorm() / rows;
+    const double mean = variances.mean();
+    for (Eigen::Index d = 0; d < variances.size(); ++d) {
+      if (!standardise || ranges[d] == 0 || variances[d] == 0) variances[d] = mean;
+    }
+    const Eigen::VectorXd reference = (variances * static_cast<double>(variances.size())).rsqrt();
+    metric.parameters.scales = reference;
+    auto likelihoods = subsets(metric, 6);
+    const double value =
+        fit_hyperparameters(likelihoods, reference, false, metric.parameters, executor);
+    if (best.centre.size() == 0 || value < least) {
+      best = metric;
+      least = value;
+    }
+  }
+  if (per_input) {
+    auto likelihoods = subsets(best, 20);
+    const Eigen::VectorXd reference = best.parameters.scales;
+    fit_hyperparameters(likelihoods, reference, true, best.parameters, executor);
+  }
+  return best;
+}
+
+}  // namespace hypersample

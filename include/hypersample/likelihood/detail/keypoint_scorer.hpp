@@ -1,0 +1,199 @@
+// Scores poses against one person's keypoints in several views. Each keypoint is a ray, and the
+// residual is the landmark's offset from it in metres: linear in the landmark, for any lens.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "hypersample/likelihood/residuals.hpp"
+#include "hypersample/multiview/sighting.hpp"
+
+namespace hypersample {
+
+template <class S, int MaxViews>
+struct KeypointScorer {
+  static constexpr Reach reach = Reach::landmarks;
+
+  std::span<const SightedView<S>> views;
+  StudentLoss<S, 2> loss;
+  S swap_cost = 0;  ///< of taking a group's left for its right in one view
+  S per_point = 0;  ///< a keypoint's share of a whole view
+
+  /// The scorer with each view's sides settled.
+  struct Associated {
+    static constexpr Reach reach = Reach::landmarks;
+
+    const KeypointScorer* scorer = nullptr;
+    /// Per view and group, a bit for each lane in which it is swapped.
+    std::array<std::array<std::uint16_t, Skeleton<S>::max_groups>, MaxViews> swapped{};
+
+    template <class L>
+    L operator()(const PlacedPart<L>& part) const {
+      LogSum<L> sum;
+      const Skeleton<S>& skeleton = *part.skeleton;
+      for (int k = 0; k < skeleton.landmark_count(); ++k) {
+        const int site = skeleton.landmarks[k].site;
+        if (skeleton.sites[site].part != part.index) continue;
+        each_view(skeleton, k, part.site(site),
+                  [&](const Vec3<L>& miss, auto&, const L& precision) {
+                    sum.add(scorer->loss.base(precision * dot(miss, miss)));
+                  });
+      }
+      return -scorer->loss.gain() * sum.total();
+    }
+
+    template <class L, class Sink>
+    L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
+      const S per_freedom = scorer->per_freedom(stage);
+      const S gain = scorer->loss.gain();
+      const bool needs_cost = stage.needs_cost;
+      LogSum<L> sum;
+      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+        Sym3<L> along;
+        Vec3<L> gradient;
+        each_view(*pose.skeleton, k, pose.landmark(k),
+                  [&](const Vec3<L>& miss, const Vec3<L>& direction, const L& precision) {
+                    const L scaled = per_freedom * precision;
+                    const L base = L(1) + scaled * dot(miss, miss);
+                    const L weight = 2 * gain * scaled / base;
+                    along += Sym3<L>::outer(weight * direction, direction);
+                    gradient += weight * miss;
+                    if (needs_cost) sum.add(base);
+                  });
+        // The directions have unit length, so the trace of `along` is the sum of the weights.
+        sink(PointTerm<L>{pose.skeleton->landmarks[k].site,
+                          {along.yy + along.zz, -along.xy, -along.xz, along.xx + along.zz,
+                           -along.yz, along.xx + along.yy},
+                          gradient});
+      }
+      return needs_cost ? gain * sum.total() + cost_of_swaps<L>() : 0;
+    }
+
+   private:
+    template <class L>
+    [[nodiscard]] L cost_of_swaps() const {
+      L cost = 0;
+      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
+        for (const unsigned lanes : swapped[v]) {
+          if (lanes != 0) cost += select(from_bits<L>(lanes), L(scorer->swap_cost), L(0));
+        }
+      }
+      return cost;
+    }
+
+    /// Calls `visit(offset, direction, precision)` per view that sees landmark `k`, now at `point`.
+    template <class L, class Visit>
+    void each_view(const Skeleton<S>& skeleton, int k, const Vec3<L>& point, Visit visit) const {
+      const Landmark& landmark = skeleton.landmarks[k];
+      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
+        const SightedView<S>& view = scorer->views[v];
+        Vec3<L> direction = cast<L>(view.sightings[k].direction);
+        L precision = view.sightings[k].precision;
+        if (landmark.mirror >= 0 && swapped[v][landmark.group] != 0) {
+          const Sighting<S>& other = view.sightings[landmark.mirror];
+          const MaskOf<L> lanes = from_bits<L>(swapped[v][landmark.group]);
+          direction = select(lanes, cast<L>(other.direction), direction);
+          precision = select(lanes, L(other.precision), precision);
+        } else if (!(view.sightings[k].precision > 0)) {
+          continue;
+        }
+        const Vec3<L> relative = point - cast<L>(view.origin);
+        visit(relative - dot(relative, direction) * direction, direction, precision);
+      }
+    }
+  };
+
+  /// Swaps a group in a view where that saves more than `swap_cost`.
+  template <class L>
+  [[nodiscard, gnu::flatten, gnu::noinline]] Associated associate(
+      const PlacedPose<L>& pose, const Stage<S>& stage = {}) const {
+    static_assert(lane_count<L> <= 16);
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    const S scale = per_freedom(stage);
+    const S least_ratio = std::exp(min(swap_cost / loss.gain(), S(80)));
+    Associated sides{this};
+    for (std::size_t v = 0; v < views.size(); ++v) {
+      const Vec3<L> origin = cast<L>(views[v].origin);
+      // The saving is `gain()` times the logarithm of this.
+      std::array<L, Skeleton<S>::max_groups> ratios;
+      ratios.fill(1);
+      int groups = 0;
+      for (int k = 0; k < skeleton.landmark_count(); ++k) {
+        const Landmark& landmark = skeleton.landmarks[k];
+        if (landmark.mirror < k) continue;
+        const Vec3<L> left = pose.sites[landmark.site] - origin;
+        const Vec3<L> right = pose.landmark(landmark.mirror) - origin;
+        const auto base = [&](int seen, const Vec3<L>& relative) {
+          const Sighting<S>& sighting = views[v].sightings[seen];
+          return L(1) + (scale * sighting.precision) * sighting.squared_offset(relative);
+        };
+        const L ratio = base(k, left) * base(landmark.mirror, right) /
+                        (base(k, right) * base(landmark.mirror, left));
+        ratios[landmark.group] = clamp(ratios[landmark.group] * ratio, S(1e-30), S(1e30));
+        groups = std::max(groups, landmark.group + 1);
+      }
+      for (int group = 0; group < groups; ++group) {
+        // A scalar's choice holds in every lane of a part that is scored later.
+        sides.swapped[v][group] = static_cast<std::uint16_t>(
+            to_bits(ratios[group] > L(least_ratio)) * (lane_count<L> == 1 ? 0xffffU : 1U));
+      }
+    }
+    return sides;
+  }
+
+  template <class L, class Sink>
+  L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
+    return associate(pose, stage).linearise(pose, stage, sink);
+  }
+
+  /// See `Keeper`.
+  [[nodiscard]] KeypointScorer kept(auto& keeper) const {
+    KeypointScorer result = *this;
+    const auto own = keeper.copy(views);
+    for (auto& view : own) view.sightings = keeper.copy(view.sightings);
+    result.views = own;
+    return result;
+  }
+
+  [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
+    const S near_enough = square(S(0.1) * pose.skeleton->scale);
+    const Associated sides = associate(pose);
+    Support<S> result;
+    std::array<Support<S>, Skeleton<S>::max_groups> groups{};
+    for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+      const Landmark& landmark = pose.skeleton->landmarks[k];
+      Support<S> sum;
+      for (std::size_t v = 0; v < views.size(); ++v) {
+        const Sighting<S>& sighting = views[v].sightings[k];
+        if (!(sighting.precision > 0)) continue;
+        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
+        const Vec3<S> relative = pose.landmark(swapped ? landmark.mirror : k) - views[v].origin;
+        const S squared = sighting.squared_offset(relative);
+        const S near = squared < near_enough ? per_point : 0;
+        sum.observed += per_point;
+        sum.explained += near;
+        if (swapped) sum.crossed += near;
+        sum.misfit += std::sqrt(min(sighting.precision * squared, S(9)));
+      }
+      sum.misfit *= per_point / usual_misfit;
+      Support<S>& total = landmark.mirror < 0 ? result : groups[landmark.group];
+      total = total + sum;
+    }
+    for (Support<S>& group : groups) {
+      if (group.crossed < S(0.62) * group.observed) group.crossed = 0;
+      result = result + group;
+    }
+    return result;
+  }
+
+ private:
+  static constexpr S usual_misfit = S(1.25);  // the mean length of a standard normal in a plane
+
+  /// Times a squared residual in deviations, it is what `loss.base` adds to one.
+  [[nodiscard]] S per_freedom(const Stage<S>& stage) const {
+    return 1 / (loss.freedom * square(stage.widening));
+  }
+};
+
+}  // namespace hypersample

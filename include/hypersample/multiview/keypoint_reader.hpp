@@ -1,0 +1,110 @@
+// Turns a detector's numbers into sightings of a body's landmarks.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <ranges>
+
+#include "hypersample/body/layouts.hpp"
+#include "hypersample/camera/camera.hpp"
+#include "hypersample/likelihood/detail/keypoint_scorer.hpp"
+
+namespace hypersample {
+
+/// One entry per camera, each a flat range of x, y, score per keypoint, one person after another,
+/// as in OpenPose's files. A keypoint is missing if its score is not positive or any is not finite.
+template <class T>
+concept Detections = std::ranges::random_access_range<T> &&
+                     std::ranges::contiguous_range<std::ranges::range_value_t<T>> &&
+                     std::floating_point<std::ranges::range_value_t<std::ranges::range_value_t<T>>>;
+
+struct KeypointOptions {
+  float deviation = 0.017F;  ///< metres at the joint, for a confident keypoint on a body of scale 1
+  float confident = 0.8F;    ///< below this score the deviation grows as its inverse square
+  float freedom = 6;         ///< of Student's t
+  float swap_cost = 3;       ///< of taking left for right in one view, per group of landmarks
+
+  [[nodiscard]] Error validate() const {
+    const bool good = deviation > 0 && confident > 0 && freedom > 0 && swap_cost >= 0;
+    return good ? Error{} : Error{"a keypoint option is out of range"};
+  }
+};
+
+/// `Landmarks` is the capacity for the body's landmarks.
+template <class S, int Views, int Landmarks>
+class KeypointReader {
+ public:
+  using Person = Storage<Sighting<S>, Landmarks>;
+
+  template <class Cameras>
+  KeypointReader(const Cameras& cameras, const KeypointLayout& layout,
+                 const KeypointOptions& settings)
+      : rig(cameras), options(settings), layout_(layout) {}
+
+  /// Matches the layout to the body's landmarks by name, the first time, and takes its scale.
+  void attach(const Skeleton<S>& skeleton) {
+    precision_ = 1 / square(static_cast<S>(options.deviation) * skeleton.scale);
+    if (!sources_.empty()) return;
+    for (const Landmark& landmark : skeleton.landmarks) {
+      const auto found = std::ranges::find(layout_.points, landmark.name.view());
+      const bool listed = found != layout_.points.end();
+      sources_.push_back(listed ? static_cast<int>(found - layout_.points.begin()) : -1);
+      matched_ += listed ? 1 : 0;
+    }
+  }
+
+  /// The number of landmarks that the layout has.
+  [[nodiscard]] int matched() const { return matched_; }
+  [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
+
+  [[nodiscard]] int people(const Detections auto& detections, int view) const {
+    return static_cast<int>(std::ssize(detections[view]) / (3 * layout_.size()));
+  }
+
+  [[nodiscard]] Error check(const Detections auto& detections) const {
+    if (std::ssize(detections) != rig.size()) return {"the frame lacks one entry per camera"};
+    for (int view = 0; view < rig.size(); ++view) {
+      if (std::ssize(detections[view]) % (3 * layout_.size()) != 0) {
+        return {"a camera's keypoints are not x, y, score for whole people of the layout", view};
+      }
+    }
+    return {};
+  }
+
+  void read(const Detections auto& detections, int view, int person, Person& out) const {
+    using L = NativeLanes<S>;
+    const auto* values = std::ranges::data(detections[view]) + 3 * layout_.size() * person;
+    const Camera<S>& camera = rig[view];
+    const auto confident = static_cast<S>(options.confident);
+    out.resize(sources_.size());
+    for (int first = 0; first < out.size(); first += lane_count<L>) {
+      const int count = std::min(lane_count<L>, out.size() - first);
+      Vec3<L> found = cast<L>(Vec3<S>{camera.principal.x, camera.principal.y, 0});
+      for (int lane = 0; lane < count; ++lane) {
+        if (sources_[first + lane] < 0) continue;
+        const auto* point = values + 3 * sources_[first + lane];
+        const auto value = cast<S>(Vec3<double>{point[0], point[1], point[2]});
+        if (value.z > 0 && std::isfinite(value.x + value.y + value.z)) insert(found, lane, value);
+      }
+      const PixelRay<L> ray = camera.ray(Vec2<L>{found.x, found.y});
+      const L trust = square(square(min(found.z, L(confident)) * (1 / confident)));
+      const L precision = select(ray.valid, precision_ * trust, L(0));
+      // A calibration's rounded rotation would otherwise add an offset along the ray.
+      const Vec3<L> direction = select(ray.valid, normalised(ray.direction), Vec3<L>{});
+      for (int lane = 0; lane < count; ++lane) {
+        out[first + lane] = {extract(direction, lane), get_lane(precision, lane)};
+      }
+    }
+  }
+
+  Rig<S, Views> rig;
+  KeypointOptions options;
+
+ private:
+  KeypointLayout layout_;
+  Storage<int, Landmarks> sources_;  // per landmark, its place in the layout or -1
+  int matched_ = 0;
+  S precision_ = 0;
+};
+
+}  // namespace hypersample

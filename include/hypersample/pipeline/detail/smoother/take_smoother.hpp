@@ -1,0 +1,171 @@
+// Smooths the frames that a tracker has been through.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <vector>
+
+#include "hypersample/inference/any_executor.hpp"
+#include "hypersample/pipeline/detail/smoother/window_solver.hpp"
+#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/pipeline/joint_method.hpp"
+
+namespace hypersample {
+
+/// Holds estimates and their evidence, and replaces the estimates with smoothed ones. Runs of
+/// frames are smoothed apart where the subject was lost, or was found afresh somewhere else.
+template <class S>
+class TakeSmoother {
+ public:
+  TakeSmoother(const SmoothingOptions& options, const Tuning& tuning)
+      : options_(options), tuning_(tuning) {}
+
+  /// `restarted` says that the pose does not follow from the last frame's.
+  template <BodySize Size>
+  void add(const Estimate<S, Size>& estimate, FrameEvidence<S> evidence, bool restarted) {
+    Record& record = records_.emplace_back();
+    record.estimate.assign(estimate);
+    record.evidence = std::move(evidence);
+    record.restarted = restarted;
+  }
+
+  [[nodiscard]] int size() const { return static_cast<int>(records_.size()); }
+  const Estimate<S>& operator[](int frame) const { return records_[frame].estimate; }
+  void drop_first() { records_.pop_front(); }
+
+  /// The result does not depend on the executor.
+  void smooth(const Skeleton<S>& skeleton, const AnyExecutor& executor = {}) {
+    const std::vector<Window> windows = prepare(skeleton, 0);
+    std::vector<WindowSolver<S>> solvers(executor.workers());
+    executor(static_cast<int>(windows.size()),
+             [&](int k, int worker) { smooth_window(skeleton, windows[k], solvers[worker]); });
+  }
+
+  /// Smooths the frames from `first` on; earlier ones serve as context and stay as they are. It
+  /// keeps its memory for the next call.
+  void smooth(const Skeleton<S>& skeleton, int first) {
+    for (const Window& window : prepare(skeleton, first)) smooth_window(skeleton, window, solver_);
+  }
+
+ private:
+  static constexpr int longest_window = 300;  // frames, which bounds a solver's memory
+  static constexpr int margin = 30;           // frames of context on either side
+
+  struct Record {
+    Estimate<S> estimate;
+    FrameEvidence<S> evidence;
+    bool restarted = false;
+  };
+
+  /// The frames from `begin` up to `end`. It has copies of its margins, which other windows move.
+  struct Window {
+    int begin = 0, end = 0;
+    std::vector<WindowFrame<S>> before, after;
+  };
+
+  void append(int begin, int end, std::vector<WindowFrame<S>>& frames) const {
+    for (int t = begin; t < end; ++t) {
+      frames.push_back({(*this)[t].time, (*this)[t].pose, &records_[t].evidence});
+    }
+  }
+
+  /// Mends the restarts, and cuts each run of frames into windows of equal length.
+  std::vector<Window> prepare(const Skeleton<S>& skeleton, int first) {
+    for (int t = size() - 1; t > first; --t) {
+      if (records_[t].restarted) mend_before(skeleton, t, first);
+    }
+    std::vector<Window> windows;
+    for (int begin = first, end = first + 1; begin < size(); begin = end++) {
+      if ((*this)[begin].status == Status::lost) continue;
+      while (end < size() && follows(end)) ++end;
+      int low = begin;
+      while (low > std::max(begin - margin, 0) && follows(low)) --low;
+      for (int left = (end - begin - 1) / longest_window + 1; left > 0; --left) {
+        Window& window = windows.emplace_back();
+        window.begin = begin;
+        window.end = begin += (end - begin) / left;
+        append(std::max(window.begin - margin, low), window.begin, window.before);
+        append(window.end, std::min(window.end + margin, end), window.after);
+      }
+    }
+    return windows;
+  }
+
+  [[nodiscard]] bool follows(int t) const {
+    return !records_[t].restarted && (*this)[t].status != Status::lost &&
+           (*this)[t - 1].status != Status::lost;
+  }
+
+  /// A tracker restarts some frames after it went wrong. This tracks back from the restart for as
+  /// long as that fits better, and joins the two runs if they meet.
+  void mend_before(const Skeleton<S>& skeleton, int t, int first) {
+    for (; t > first && (*this)[t - 1].status != Status::lost; --t) {
+      Record& record = records_[t - 1];
+      Pose<S> old_pose = record.estimate.pose;
+      Pose<S> new_pose = (*this)[t].pose;
+      const S gain =
+          refit(skeleton, record.evidence, new_pose) - refit(skeleton, record.evidence, old_pose);
+      if (distance(skeleton, old_pose, new_pose) < S(0.05) * skeleton.scale) {
+        records_[t].restarted = false;
+        return;
+      }
+      if (!(gain > 0)) return;
+      record.estimate.pose = new_pose;
+      record.restarted = true;
+      records_[t].restarted = false;
+    }
+  }
+
+  /// Moves the pose to the nearest optimum of one frame, and returns its log evidence.
+  S refit(const Skeleton<S>& skeleton, const FrameEvidence<S>& evidence, Pose<S>& pose) {
+    JointSample<S> sample;
+    write_pose(pose, S(0.05) * skeleton.scale, S(0.2), sample);
+    GaussNewton<S> solver({.iterations = tuning_.iterations + 2, .widening = tuning_.widening});
+    solver.prepare(skeleton, 1, 1);
+    solver(skeleton, evidence, std::span(&sample, 1), Task{});
+    read_pose(sample, pose);
+    return sample.log_weight;
+  }
+
+  /// The root mean square over the sites.
+  static S distance(const Skeleton<S>& skeleton, const Pose<S>& a, const Pose<S>& b) {
+    std::array<Kinematics<S>, 2> kinematics;
+    const auto first = kinematics[0].place(skeleton, a).sites;
+    const auto second = kinematics[1].place(skeleton, b).sites;
+    S sum = 0;
+    for (std::size_t i = 0; i < first.size(); ++i)
+      sum += dot(first[i] - second[i], first[i] - second[i]);
+    return std::sqrt(sum / static_cast<S>(first.size()));
+  }
+
+  void smooth_window(const Skeleton<S>& skeleton, const Window& window, WindowSolver<S>& solver) {
+    std::vector<WindowFrame<S>> frames = window.before;
+    append(window.begin, window.end, frames);
+    frames.insert(frames.end(), window.after.begin(), window.after.end());
+    const int low = window.begin - static_cast<int>(window.before.size());
+    solver.solve(skeleton, frames, options_);
+    const Sym3<S> floor =
+        Sym3<S>::isotropic(square(static_cast<S>(tuning_.bias) * skeleton.scale) / 3);
+    const auto inflation = static_cast<S>(tuning_.smoothed_inflation);
+    solver.each_result(
+        skeleton, frames, window.begin - low,
+        [&](int t, const PlacedPose<S>& pose, const auto& all) {
+          if (low + t >= window.end) return;
+          Estimate<S>& estimate = records_[low + t].estimate;
+          estimate.pose = frames[t].pose;
+          for (int k = 0; k < skeleton.landmark_count(); ++k) {
+            estimate.joints[k] = to_eigen(pose.landmark(k));
+            estimate.covariances[k] = to_eigen(
+                inflation * site_covariance(pose, skeleton.landmarks[k].site, all) + floor);
+          }
+          estimate.widen(skeleton);
+        });
+  }
+
+  SmoothingOptions options_;
+  Tuning tuning_;
+  std::deque<Record> records_;
+  WindowSolver<S> solver_;
+};
+
+}  // namespace hypersample

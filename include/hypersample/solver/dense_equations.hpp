@@ -1,0 +1,65 @@
+// One frame's normal equations as a dense matrix, for solves that tie frames together. The unknowns
+// come in groups of three: the root's move, then each part's turn about its own axes.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "hypersample/solver/tree_solver.hpp"
+
+namespace hypersample {
+
+/// Adds the terms that `terms` was given since `begin(pose)`. Each part's sums are gathered into
+/// its ancestors, as in the composite rigid body algorithm.
+template <class S>
+void add_dense(const PlacedPose<S>& pose, TreeSolver<S>& terms, Eigen::MatrixXd& information,
+               Eigen::VectorXd& gradient) {
+  const auto add = [&](Eigen::Index row, Eigen::Index column, const Mat3<S>& block) {
+    const Eigen::Matrix3d value = to_eigen(cast<double>(block));
+    information.block<3, 3>(3 * row, 3 * column) += value;
+    if (row != column) information.block<3, 3>(3 * column, 3 * row) += value.transpose();
+  };
+  const auto& parts = pose.skeleton->parts;
+  for (int i = pose.skeleton->part_count() - 1; i >= 0; --i) {
+    const TwistMatrix<S>& sum = terms.information(i);
+    const Frame<S>& frame = pose.frames[i];
+    const Mat3<S> torque = sum.turn.full() * frame.axes;
+    const Mat3<S> force = transposed(sum.coupling) * frame.axes;
+    for (int j = i; j >= 0; j = parts[j].parent) {
+      const Frame<S>& above = pose.frames[j];
+      add(j + 1, i + 1,
+          transposed(above.axes) * (torque + cross(frame.pivot - above.pivot, force)));
+    }
+    add(0, i + 1, force);
+    gradient.segment<3>(3 * (i + 1L)) +=
+        to_eigen(cast<double>(transposed(frame.axes) * terms.gradient(i).turn));
+    if (i == 0) break;
+    const Vec3<S> arm = frame.pivot - pose.frames[parts[i].parent].pivot;
+    terms.information(parts[i].parent).add_information(sum, arm);
+    terms.gradient(parts[i].parent).add(terms.gradient(i), arm);
+  }
+  add(0, 0, terms.information(0).move.full());
+  gradient.head<3>() += to_eigen(cast<double>(terms.gradient(0).move));
+}
+
+/// A site's covariance, given that of the unknowns.
+template <class S>
+Sym3<S> site_covariance(const PlacedPose<S>& pose, int site, const Eigen::MatrixXd& covariance) {
+  const auto each_group = [&](auto visit) {
+    visit(0, Mat3<S>::identity());
+    for (int i = pose.skeleton->sites[site].part; i >= 0; i = pose.skeleton->parts[i].parent) {
+      visit(i + 1, cross(pose.frames[i].pivot - pose.sites[site], pose.frames[i].axes));
+    }
+  };
+  Mat3<S> sum;
+  each_group([&](Eigen::Index row, const Mat3<S>& left) {
+    Mat3<S> product;
+    each_group([&](Eigen::Index column, const Mat3<S>& right) {
+      const Eigen::Matrix3d block = covariance.block<3, 3>(3 * row, 3 * column);
+      product = product + cast<S>(from_eigen(block)) * transposed(right);
+    });
+    sum = sum + left * product;
+  });
+  return Sym3<S>::upper(sum);
+}
+
+}  // namespace hypersample
