@@ -27,6 +27,10 @@ if(HYPERSAMPLE_NATIVE AND NOT CMAKE_CROSSCOMPILING)
   target_compile_options(hypersample_options INTERFACE
     $<$<BOOL:${HYPERSAMPLE_HAS_MARCH_NATIVE}>:-march=native>)
 endif()
+# These compilers warn inside their own AVX-512 intrinsics, which Eigen uses (GCC bug 105593).
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.[0-2]\\.")
+  target_compile_options(hypersample_options INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
 
 # Adds the executable `name` from the sources that match `pattern`, if there are any.
 function(hypersample_add_program name pattern)

@@ -117,7 +117,7 @@ refused "needs a newer hypersample" regress --model other --features test.csv
 
 # A model in the first format, of cos(n / 4), sin(n / 4) and a third feature, still predicts.
 printf 'a,b,c\n0.5403,0.8415,1485.969\n' >one.csv
-regress --model "$source/tests/regression/circle_version_1.model" --features one.csv --filter none \
+regress --model "$source/tests/formats/version_1/circle.model" --features one.csv --filter none \
   --out out.csv || fail "an old model"
 awk -F, 'NR == 2 { near = ($1 - 5.403) ^ 2 + ($2 - 8.415) ^ 2 < 0.01 } END { exit !near }' out.csv ||
   fail "an old model predicts otherwise"
