@@ -12,7 +12,7 @@
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/camera/up_axis.hpp"
-#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 
 namespace io = hs::io;

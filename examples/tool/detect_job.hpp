@@ -7,7 +7,7 @@
 #include "detect_outputs.hpp"
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/capture/units.hpp"
-#include "hypersample/inference/detail/in_order.hpp"
+#include "hypersample/inference/in_order.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/recording.hpp"
 #include "hypersample/io/threads.hpp"

@@ -6,9 +6,9 @@
 #include <iostream>
 
 #include "detect_options.hpp"
-#include "hypersample/io/detail/os/folder.hpp"
 #include "hypersample/io/detections.hpp"
 #include "hypersample/io/estimates.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/io/image.hpp"
 #include "hypersample/io/overlay.hpp"
 #include "hypersample/io/pose_csv.hpp"

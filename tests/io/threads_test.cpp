@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "checks.hpp"
-#include "hypersample/inference/detail/in_order.hpp"
+#include "hypersample/inference/in_order.hpp"
 #include "hypersample/io/detail/recording/read_ahead.hpp"
 #include "hypersample/math/random.hpp"
 

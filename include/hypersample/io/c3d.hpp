@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/pose/pose_table.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pose_table.hpp"
 
 namespace hypersample::io {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "hypersample/io/detail/recording/keypoint_table.hpp"
 #include "hypersample/io/detail/text/json.hpp"
+#include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/recording/keypoint_table.hpp"
 #include "hypersample/io/detail/text/csv.hpp"
+#include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/io/limits.hpp"
 
 namespace hypersample::io {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/detection.hpp"
 
 namespace hypersample::io {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/io/detail/pose/pose_table.hpp"
+#include "hypersample/io/pose_table.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample::io {

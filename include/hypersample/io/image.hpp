@@ -15,10 +15,10 @@
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/io/detail/image/binarise.hpp"
 #include "hypersample/io/detail/image/jpeg.hpp"
-#include "hypersample/io/detail/image/pixels.hpp"
 #include "hypersample/io/detail/image/png.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pixels.hpp"
 
 namespace hypersample::io {
 

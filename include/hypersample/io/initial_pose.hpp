@@ -12,12 +12,12 @@
 
 #include "hypersample/capture/units.hpp"
 #include "hypersample/io/bvh.hpp"
-#include "hypersample/io/detail/os/folder.hpp"
-#include "hypersample/io/detail/pose/world.hpp"
 #include "hypersample/io/detail/recording/point_names.hpp"
 #include "hypersample/io/estimates.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/io/pose_csv.hpp"
 #include "hypersample/io/trc.hpp"
+#include "hypersample/io/world.hpp"
 #include "hypersample/learn/retarget.hpp"
 
 namespace hypersample::io {

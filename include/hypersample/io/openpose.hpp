@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "hypersample/io/detail/text/json.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample::io {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "hypersample/camera/camera.hpp"
-#include "hypersample/io/detail/image/pixels.hpp"
+#include "hypersample/io/pixels.hpp"
 #include "hypersample/pipeline/detection.hpp"
 
 namespace hypersample::io {

@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/pose/pose_table.hpp"
 #include "hypersample/io/detail/text/csv.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pose_table.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample::io {

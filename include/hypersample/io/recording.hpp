@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/calibration/named_camera.hpp"
 #include "hypersample/io/detail/recording/entry_reader.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
+#include "hypersample/io/named_camera.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {

@@ -10,8 +10,8 @@
 
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/io/detail/packed_bytes.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample::io {

@@ -16,7 +16,7 @@
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/body_file.hpp"
 #include "hypersample/io/calibration.hpp"
-#include "hypersample/io/detail/recording/foreground_source.hpp"
+#include "hypersample/io/foreground_source.hpp"
 #include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"

@@ -12,10 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/image/pixels.hpp"
 #include "hypersample/io/detail/os/process.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/limits.hpp"
+#include "hypersample/io/pixels.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "hypersample/image/pose_features.hpp"
-#include "hypersample/inference/detail/in_order.hpp"
+#include "hypersample/inference/in_order.hpp"
 #include "hypersample/io/detail/recording/entry_reader.hpp"
 
 namespace hypersample::io {

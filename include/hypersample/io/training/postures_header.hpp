@@ -5,8 +5,8 @@
 #include <string>
 
 #include "hypersample/body/postures.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 

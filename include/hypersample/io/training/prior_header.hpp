@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/learn/prior.hpp"
 
 namespace hypersample::io {

@@ -4,7 +4,7 @@
 #include <string>
 #include <type_traits>
 
-#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample::io {

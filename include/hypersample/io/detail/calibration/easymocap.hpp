@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/calibration/named_camera.hpp"
-#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/io/folder.hpp"
+#include "hypersample/io/named_camera.hpp"
 
 namespace hypersample::io {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/calibration/named_camera.hpp"
+#include "hypersample/io/named_camera.hpp"
 
 namespace hypersample::io {
 

@@ -13,10 +13,10 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/calibration/named_camera.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/rotation.hpp"
 
 namespace hypersample::io {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "hypersample/io/detail/image/pixels.hpp"
+#include "hypersample/io/pixels.hpp"
 
 namespace hypersample::io::detail {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "hypersample/io/detail/pose/armature.hpp"
+#include "hypersample/io/armature.hpp"
 #include "hypersample/io/detail/pose/euler.hpp"
 #include "hypersample/io/pose_csv.hpp"
 

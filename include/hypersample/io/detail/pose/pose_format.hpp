@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/io/folder.hpp"
 
 namespace hypersample::io {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/io/folder.hpp"
 
 namespace hypersample::io {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/os/folder.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <string>
 
-#include "hypersample/io/detail/image/pixels.hpp"
 #include "hypersample/io/detail/os/process.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/pixels.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample::io {

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "hypersample/io/detail/text/decimal.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
 

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "hypersample/io/detail/text/decimal.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
 

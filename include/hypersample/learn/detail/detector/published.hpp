@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "hypersample/inference/detail/in_order.hpp"
+#include "hypersample/inference/in_order.hpp"
 #include "hypersample/learn/detail/detector/cutting.hpp"
 #include "hypersample/learn/detail/detector/ripper.hpp"
 #include "hypersample/learn/detail/detector/svm.hpp"

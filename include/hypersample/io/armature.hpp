@@ -9,8 +9,8 @@
 
 #include "hypersample/body/motion.hpp"
 #include "hypersample/body/skeleton.hpp"
-#include "hypersample/io/detail/pose/pose_table.hpp"
-#include "hypersample/io/detail/pose/world.hpp"
+#include "hypersample/io/pose_table.hpp"
+#include "hypersample/io/world.hpp"
 
 namespace hypersample::io {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "hypersample/camera/camera.hpp"
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/rotation.hpp"
 
 namespace hypersample::io {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/rotation.hpp"
 #include "hypersample/pipeline/status.hpp"
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/detail/text/text.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 

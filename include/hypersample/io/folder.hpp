@@ -10,8 +10,8 @@
 #include <system_error>
 #include <vector>
 
-#include "hypersample/io/detail/text/text.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/text.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {
