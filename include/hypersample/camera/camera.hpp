@@ -120,14 +120,25 @@ struct Camera {
   }
 };
 
+/// An item of a range of cameras is a `Camera`, or holds one as `camera`, as a calibration's do.
+template <class Item>
+const auto& as_camera(const Item& item) {
+  if constexpr (requires { item.camera; }) {
+    return item.camera;
+  } else {
+    return item;
+  }
+}
+
 /// The cameras of a recording: `Views` at most, or any number if that is `dynamic`.
 template <class S, int Views = dynamic>
 class Rig : public Storage<Camera<S>, Views> {
  public:
   Rig() = default;
+  /// The cameras may be on any scalar.
   template <std::ranges::range Cameras>
   explicit Rig(const Cameras& cameras) {
-    for (const Camera<S>& camera : cameras) this->push_back(camera);
+    for (const auto& item : cameras) this->push_back(as_camera(item).template cast<S>());
   }
 
   [[nodiscard]] Error validate() const {
@@ -140,10 +151,10 @@ class Rig : public Storage<Camera<S>, Views> {
 
 /// The scalar type of a range of cameras, and their number if it is part of the type.
 template <class Cameras>
-using CameraScalar = typename std::ranges::range_value_t<Cameras>::Scalar;
+using CameraScalar = decltype(as_camera(std::declval<std::ranges::range_value_t<Cameras>>()).skew);
 template <class Cameras>
 inline constexpr int view_count = dynamic;
-template <class S, std::size_t Views>
-inline constexpr int view_count<std::array<Camera<S>, Views>> = static_cast<int>(Views);
+template <class Item, std::size_t Views>
+inline constexpr int view_count<std::array<Item, Views>> = static_cast<int>(Views);
 
 }  // namespace hypersample

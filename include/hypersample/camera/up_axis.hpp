@@ -72,13 +72,13 @@ bool looks_from_below(const Camera<S>& camera, const Vec3<double>& up, double ri
 template <std::ranges::range Cameras>
 Vec3<float> up_from_cameras(const Cameras& cameras) {
   CameraTops tops;
-  for (const auto& camera : cameras) tops.add(camera);
+  for (const auto& item : cameras) tops.add(as_camera(item));
   if (!(norm(tops.sum()) > 0)) return {0, 0, 1};
   const std::size_t axis = tops.nearest_axis();
   const bool near = tops.along(axis) > 0.8 * norm(tops.sum());
   const Vec3<double> top = near ? world_axes[axis].direction : normalised(tops.sum());
   const bool hanging = std::ranges::all_of(
-      cameras, [&](const auto& camera) { return looks_from_below(camera, top, 0.2); });
+      cameras, [&](const auto& item) { return looks_from_below(as_camera(item), top, 0.2); });
   return cast<float>(hanging ? -top : top);
 }
 

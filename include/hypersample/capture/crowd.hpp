@@ -106,8 +106,10 @@ class Crowd {
     for (int v = 0; v < views_.size(); ++v) {
       own_[v].clear();
       if (person.trace.picks[v] < 0) continue;
-      const auto* first = std::ranges::data(detections[v]) + length * person.trace.picks[v];
-      for (int i = 0; i < length; ++i) own_[v].push_back(static_cast<S>(first[i]));
+      const int first = length * person.trace.picks[v];
+      for (int i = first; i < first + length; ++i) {
+        own_[v].push_back(static_cast<S>(value_at(detections[v], i)));
+      }
     }
     person.estimate = person.tracker.update(time_, std::as_const(own_));
     if (person.estimate.status == Status::tracked)
@@ -139,6 +141,6 @@ class Crowd {
 
 template <class Cameras, class Make, class... Rest>
 Crowd(const Cameras&, const KeypointLayout&, Make, const Rest&...)
-    -> Crowd<CameraScalar<Cameras>, Make>;
+    -> Crowd<typename decltype(std::declval<Make&>()().skeleton())::Scalar, Make>;
 
 }  // namespace hypersample

@@ -16,9 +16,8 @@ using KeypointFrame = std::vector<std::vector<float>>;
 inline void copy_detections(const Detections auto& from, KeypointFrame& to) {
   to.resize(std::ranges::size(from));
   for (std::size_t view = 0; view < to.size(); ++view) {
-    to[view].resize(std::ranges::size(from[view]));
-    std::ranges::transform(from[view], to[view].begin(),
-                           [](auto value) { return static_cast<float>(value); });
+    to[view].resize(value_count(from[view]));
+    for (int i = 0; float& value : to[view]) value = static_cast<float>(value_at(from[view], i++));
   }
 }
 
@@ -51,8 +50,8 @@ struct KeypointSample {
 /// The number of cameras that report a keypoint.
 inline int occupied_views(const Detections auto& detections) {
   return static_cast<int>(std::ranges::count_if(detections, [](const auto& values) {
-    for (std::size_t i = 2; i < std::ranges::size(values); i += 3) {
-      if (std::ranges::data(values)[i] > 0) return true;
+    for (int i = 2; i < value_count(values); i += 3) {
+      if (value_at(values, i) > 0) return true;
     }
     return false;
   }));

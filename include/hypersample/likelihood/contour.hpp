@@ -61,6 +61,11 @@ class ContourLikelihood {
   explicit ContourLikelihood(const Cameras& cameras, const ContourOptions& options = {})
       : rig_(cameras), options_(options), points_(rig_.size()), views_(rig_.size()) {}
 
+  template <class T>
+  [[nodiscard]] ContourLikelihood<T, Views> cast() const {
+    return ContourLikelihood<T, Views>(rig_, options_);
+  }
+
   [[nodiscard]] Error validate() const {
     if (rig_.size() > max_views) return {"there are more than 32 cameras"};
     const Error error = rig_.validate();
@@ -106,7 +111,7 @@ class ContourLikelihood {
     const PixelBox box = box_around(camera, pose, pixels(options_.margin));
     tracer_(mask, box, scales, options_.points,
             [&](const Vec2<float>& point, const Vec2<float>& normal) {
-              points.push_back({cast<S>(point), cast<S>(normal)});
+              points.push_back({hs::cast<S>(point), hs::cast<S>(normal)});
             });
     move_to_plane(camera, plane, points);
     const std::span<const ContourPoint<S>> all = points;
@@ -143,7 +148,7 @@ class ContourLikelihood {
       for (const int site : {capsule.start, capsule.end}) {
         const Vec3<S> point = camera.to_camera(pose.sites[site]);
         if (!camera.faces(point)) continue;
-        const Vec2<float> pixel = cast<float>(camera.to_pixel(point));
+        const Vec2<float> pixel = hs::cast<float>(camera.to_pixel(point));
         low = {min(pixel.x, low.x), min(pixel.y, low.y)};
         high = {max(pixel.x, high.x), max(pixel.y, high.y)};
       }

@@ -57,9 +57,9 @@ class HeatmapLikelihood {
       const Vec3<L> point = camera.to_camera(world);
       const Vec2<L> pixel = camera.to_pixel(point);
       const L found = make_lanes<L>([&](int lane) {
-        return static_cast<S>(maps[view].at(channel, cast<float>(extract(pixel, lane))));
+        return static_cast<S>(maps[view].at(channel, hs::cast<float>(extract(pixel, lane))));
       });
-      return static_cast<S>(owner->floor_) +
+      return static_cast<S>(owner->options_.floor) +
              select(camera.faces(point), clamp(found, 0, 1000), L(0));
     }
   };
@@ -67,12 +67,15 @@ class HeatmapLikelihood {
   template <std::ranges::range Cameras>
   HeatmapLikelihood(const Cameras& cameras, const KeypointLayout& layout,
                     const HeatmapOptions& options = {})
-      : peaks_(cameras, layout, options.peaks),
-        floor_(options.floor),
-        found_(peaks_.rig().size()) {}
+      : peaks_(cameras, layout, options.peaks), options_(options), found_(peaks_.rig().size()) {}
+
+  template <class T>
+  [[nodiscard]] HeatmapLikelihood<T, Views, Points> cast() const {
+    return {rig(), peaks_.layout(), options_};
+  }
 
   [[nodiscard]] Error validate() const {
-    return floor_ > 0 ? peaks_.validate() : Error{"the heatmaps' floor is not positive"};
+    return options_.floor > 0 ? peaks_.validate() : Error{"the heatmaps' floor is not positive"};
   }
   [[nodiscard]] Error check(std::span<const Heatmaps> maps) const {
     if (std::ssize(maps) != found_.size()) return {"the frame lacks one entry per camera"};
@@ -123,13 +126,13 @@ class HeatmapLikelihood {
     if (pose.known()) {
       const Vec3<S> point = camera.to_camera(pose.landmark(landmarks_[c]));
       if (!camera.faces(point)) return {};
-      expected = cast<float>(camera.to_pixel(point));
+      expected = hs::cast<float>(camera.to_pixel(point));
       falloff = static_cast<float>(dot(point, point) /
                                    square(reach * pose.skeleton->scale * camera.focal.x));
     }
     Vec3<float> best;
     float best_merit = 0;
-    maps.each_peak(c, floor_, [&](const Vec2<float>& pixel, float value) {
+    maps.each_peak(c, options_.floor, [&](const Vec2<float>& pixel, float value) {
       const float merit = value / (1 + falloff * dot(pixel - expected, pixel - expected));
       if (merit > best_merit) best = {pixel.x, pixel.y, value};
       best_merit = max(merit, best_merit);
@@ -138,7 +141,7 @@ class HeatmapLikelihood {
   }
 
   Peaks peaks_;
-  float floor_;
+  HeatmapOptions options_;
   Storage<int, Points> landmarks_;  // per channel, or -1
   Storage<Storage<float, Points == dynamic ? dynamic : 3 * Points>, Views> found_;
 };

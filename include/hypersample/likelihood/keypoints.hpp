@@ -21,6 +21,11 @@ class KeypointLikelihood {
                      const KeypointOptions& options = {})
       : reader_(cameras, layout, options), views_(reader_.rig.size()), sighted_(views_.size()) {}
 
+  template <class T>
+  [[nodiscard]] KeypointLikelihood<T, Views, Landmarks> cast() const {
+    return {rig(), layout(), reader_.options};
+  }
+
   [[nodiscard]] Error validate() const {
     if (views_.size() > max_views) return {"there are more than 32 cameras"};
     if (reader_.layout().size() == 0) return {"the keypoint layout is empty"};

@@ -7,11 +7,14 @@
 //   linearise(...)   residuals for `GaussNewton`: see residuals.hpp;
 //   support(pose)    how much of the frame the pose explains, for a tracker's status.
 // A likelihood may add `check(observation)`, which names what is wrong with a frame, and
-// `validate()`, which does so for its own settings.
+// `validate()`, which does so for its own settings. If it is a template on the scalar, `cast<T>()`
+// lets it take the body's.
 #pragma once
 
 #include <concepts>
 #include <optional>
+#include <type_traits>
+#include <utility>
 
 #include "hypersample/body/kinematics.hpp"
 #include "hypersample/math/result.hpp"
@@ -44,6 +47,22 @@ concept PartScorer = requires(const Scorer& scorer, const PlacedPart<L>& part) {
 /// tracker starts by itself, and is told by `confirm()` when it has bound the right person.
 template <class Likelihood>
 concept Locating = requires(Likelihood& likelihood) { likelihood.confirm(); };
+
+/// A likelihood with the same settings on scalar `S`; itself, if it is on that or has no `cast`.
+template <class S, class Likelihood>
+decltype(auto) on_scalar(Likelihood&& likelihood) {
+  using Own = std::remove_cvref_t<Likelihood>;
+  if constexpr (requires {
+                  requires !std::same_as<decltype(likelihood.template cast<S>()), Own>;
+                }) {
+    return likelihood.template cast<S>();
+  } else {
+    return std::forward<Likelihood>(likelihood);
+  }
+}
+
+template <class S, class Likelihood>
+using OnScalar = std::remove_cvref_t<decltype(on_scalar<S>(std::declval<Likelihood>()))>;
 
 /// The scorer to use on the parts of this pose, and on small changes to them.
 template <class Scorer, class L>

@@ -68,6 +68,11 @@ class OverlapLikelihood {
   explicit OverlapLikelihood(const Cameras& cameras, const OverlapOptions& options = {})
       : rig_(cameras), options_(options), masks_(rig_.size()) {}
 
+  template <class T>
+  [[nodiscard]] OverlapLikelihood<T, Views> cast() const {
+    return OverlapLikelihood<T, Views>(rig_, options_);
+  }
+
   [[nodiscard]] Error validate() const {
     const Error error = rig_.validate();
     return error ? error : options_.validate();

@@ -103,6 +103,13 @@ class SumLikelihood {
       : terms_(std::move(first.likelihood), std::move(rest.likelihood)...),
         weights_{first.weight, rest.weight...} {}
 
+  template <class T>
+  [[nodiscard]] SumLikelihood<OnScalar<T, First>, OnScalar<T, Rest>...> cast() const {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return hs::SumLikelihood(Weighted{on_scalar<T>(std::get<I>(terms_)), weights_[I]}...);
+    }(std::make_index_sequence<count>{});
+  }
+
   [[nodiscard]] Error validate() const {
     Error error;
     detail::each_index<count>([&](auto i) {

@@ -11,6 +11,15 @@
 
 namespace hypersample {
 
+/// An Eigen matrix, array, map or expression.
+template <class T>
+concept EigenDense = requires(const T& matrix) {
+  T::IsVectorAtCompileTime;
+  matrix.rows();
+};
+template <class T>
+concept EigenVector = EigenDense<T> && T::IsVectorAtCompileTime != 0;
+
 template <class L>
 struct Vec2 {
   L x{}, y{};

@@ -8,15 +8,9 @@
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/likelihood/detail/keypoint_scorer.hpp"
+#include "hypersample/multiview/detections.hpp"
 
 namespace hypersample {
-
-/// One entry per camera, each a flat range of x, y, score per keypoint, one person after another,
-/// as in OpenPose's files. A keypoint is missing if its score is not positive or any is not finite.
-template <class T>
-concept Detections = std::ranges::random_access_range<T> &&
-                     std::ranges::contiguous_range<std::ranges::range_value_t<T>> &&
-                     std::floating_point<std::ranges::range_value_t<std::ranges::range_value_t<T>>>;
 
 struct KeypointOptions {
   float deviation = 0.017F;  ///< metres at the joint, for a confident keypoint on a body of scale 1
@@ -58,13 +52,16 @@ class KeypointReader {
   [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
 
   [[nodiscard]] int people(const Detections auto& detections, int view) const {
-    return static_cast<int>(std::ssize(detections[view]) / (3 * layout_.size()));
+    return value_count(detections[view]) / (3 * layout_.size());
   }
 
   [[nodiscard]] Error check(const Detections auto& detections) const {
     if (std::ssize(detections) != rig.size()) return {"the frame lacks one entry per camera"};
     for (int view = 0; view < rig.size(); ++view) {
-      if (std::ssize(detections[view]) % (3 * layout_.size()) != 0) {
+      if (!has_keypoint_rows(detections[view])) {
+        return {"a camera's matrix of keypoints does not have the columns x, y and score", view};
+      }
+      if (value_count(detections[view]) % (3 * layout_.size()) != 0) {
         return {"a camera's keypoints are not x, y, score for whole people of the layout", view};
       }
     }
@@ -73,7 +70,7 @@ class KeypointReader {
 
   void read(const Detections auto& detections, int view, int person, Person& out) const {
     using L = NativeLanes<S>;
-    const auto* values = std::ranges::data(detections[view]) + 3 * layout_.size() * person;
+    const auto& values = detections[view];
     const Camera<S>& camera = rig[view];
     const auto confident = static_cast<S>(options.confident);
     out.resize(sources_.size());
@@ -82,8 +79,9 @@ class KeypointReader {
       Vec3<L> found = cast<L>(Vec3<S>{camera.principal.x, camera.principal.y, 0});
       for (int lane = 0; lane < count; ++lane) {
         if (sources_[first + lane] < 0) continue;
-        const auto* point = values + 3 * sources_[first + lane];
-        const auto value = cast<S>(Vec3<double>{point[0], point[1], point[2]});
+        const int x = 3 * (layout_.size() * person + sources_[first + lane]);
+        const auto value = map(Vec3<int>{x, x + 1, x + 2},
+                               [&](int i) { return static_cast<S>(value_at(values, i)); });
         if (value.z > 0 && std::isfinite(value.x + value.y + value.z)) insert(found, lane, value);
       }
       const PixelRay<L> ray = camera.ray(Vec2<L>{found.x, found.y});

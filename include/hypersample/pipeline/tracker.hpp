@@ -263,7 +263,8 @@ class Tracker {
   bool has_pose_ = false, just_started_ = false;
 };
 
-/// `method` is `JointMethod`, or one of those in sampling_methods.hpp.
+/// `method` is `JointMethod`, or one of those in sampling_methods.hpp. The tracker works on the
+/// body's scalar, whatever the cameras' is.
 template <class TheBody, class Likelihood, class Method = JointMethod<>,
           class Starter = DefaultStarter<Likelihood, TheBody>,
           Executor TheExecutor = SerialExecutor>
@@ -271,7 +272,8 @@ auto make_tracker(const TheBody& body, Likelihood likelihood, const Method& meth
                   const TrackerOptions& options = {}, Starter starter = {},
                   TheExecutor executor = {}) {
   const auto build = [&] {
-    return method.template build<TheBody>(std::move(likelihood), std::move(executor));
+    return method.template build<TheBody>(
+        on_scalar<typename TheBody::Scalar>(std::move(likelihood)), std::move(executor));
   };
   return Tracker<TheBody, decltype(build()), Starter>(body, build, std::move(starter), options);
 }
