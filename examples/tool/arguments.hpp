@@ -4,16 +4,17 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "hypersample/body/layouts.hpp"
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/io/take_options.hpp"
 
 namespace io = hs::io;
 
@@ -24,11 +25,10 @@ using Choices = std::vector<std::pair<std::string, Value>>;
 template <class Value, class Target>
 void add_choice(CLI::App& command, const std::string& name, Target& target,
                 const Choices<Value>& choices, const std::string& help) {
-  const std::string words =
-      io::detail::listed(choices, [](const auto& pair) { return pair.first; });
+  const std::string words = io::listed(choices, &Choices<Value>::value_type::first);
   const auto choose = [name, choices, words, &target](const std::string& given) {
     const auto choice = std::ranges::find_if(
-        choices, [&](const auto& pair) { return io::detail::same_letters(pair.first, given); });
+        choices, [&](const auto& pair) { return io::same_letters(pair.first, given); });
     if (choice == choices.end())
       throw CLI::ValidationError(name, given + " is not one of " + words);
     target = choice->second;
@@ -39,23 +39,32 @@ void add_choice(CLI::App& command, const std::string& name, Target& target,
 /// Unlike CLI11's own checks, this refuses NaN and words its message for a user.
 template <class Number>
 CLI::Validator between(Number low, Number high) {
-  std::string range;
-  io::detail::append_number(range, low);
-  io::detail::append_number(range += " to ", high);
   const auto check = [=](const std::string& given) {
-    const auto value = io::detail::parse_number<Number>(given);
-    const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
-    return value && *value >= low && *value <= high ? ""
-                                                    : given + " is not " + kind + " from " + range;
+    const auto value = io::parse_number<Number>(given);
+    const char* kind = std::is_integral_v<Number> ? "a whole number" : "a number";
+    return value && *value >= low && *value <= high
+               ? ""
+               : io::joined(given, " is not ", kind, " from ", low, " to ", high);
   };
   return {check, ""};
 }
 
-inline void check_output(const io::Path& output, std::string_view extension,
-                         const std::vector<io::Path>& inputs) {
-  io::refuse_overwriting(output, inputs);
-  if (!io::has_extension(output, extension)) {
-    throw io::FileError(output, "--out takes a " + std::string(extension) + " file");
+/// Refuses an `--out` that is one of `inputs`, or has none of `extensions`.
+inline void check_outputs(std::span<const io::Path> outputs,
+                          std::initializer_list<std::string_view> extensions,
+                          const std::vector<io::Path>& inputs) {
+  for (const io::Path& output : outputs) {
+    io::refuse_overwriting(output, inputs);
+    if (io::has_any_extension(output, extensions)) continue;
+    const auto others = std::span(extensions).subspan(1);
+    throw io::FileError(output, io::joined("--out takes a ", *extensions.begin(), " file",
+                                           others.empty() ? "" : ", or ", io::listed(others)));
+  }
+}
+
+inline void require_input(const io::RecordingFolders& folders) {
+  if (folders.keypoints.empty() && folders.masks.empty() && folders.images.empty()) {
+    throw CLI::RequiredError("--keypoints, --masks or --images");
   }
 }
 

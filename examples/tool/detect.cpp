@@ -42,7 +42,8 @@ ImageDetector image_detector(const DetectOptions& options,
         [own = std::move(detector)](const Images& images) mutable { return own.detect(images); }};
   };
   if (!options.published) return wrap(hs::Detector(hs::ImageCue<>(cameras, model), settings));
-  if (cameras.size() > 1) throw io::FileError(options.images, "--method paper takes one camera");
+  if (cameras.size() > 1)
+    throw io::FileError(options.folders.images, "--method paper takes one camera");
   return wrap(hs::PublishedDetector(cameras[0], model, settings));
 }
 
@@ -58,13 +59,9 @@ io::ColourImage painted(const hs::ImageView<Pixel>& view, Colour colour) {
 
 std::vector<io::Path> photos_in(const io::Path& path) {
   if (!std::filesystem::is_directory(path)) return {path};
-  std::vector<io::Path> photos;
-  io::detail::for_each_entry(path, [&](const auto& entry) {
-    if (io::has_any_extension(entry.path(), io::image_extensions)) photos.push_back(entry.path());
-  });
+  std::vector<io::Path> photos = io::files_in(path, io::image_extensions);
   if (photos.empty())
     throw io::FileError(path, "holds no photo; a folder per camera needs --calibration");
-  io::detail::sort_naturally(photos);
   return photos;
 }
 
@@ -82,12 +79,11 @@ void detect_in_keypoints(DetectJob& job) {
       [&] { return hs::Detector(hs::KeypointCue(job.cameras, source.layout()), job.settings); },
       [&](int view, const std::vector<float>& points) {
         io::ColourImage image;
-        io::detail::resize(image, job.cameras[view].width, job.cameras[view].height,
-                           job.options.calibration);
-        for (std::size_t k = 0; k + 2 < points.size(); k += 3) {
-          const hs::Vec2<float> point{points[k], points[k + 1]};
-          if (points[k + 2] > 0) io::draw_line(image, point, point, 3, {255, 255, 255});
-        }
+        io::resize(image, job.cameras[view].width, job.cameras[view].height,
+                   job.options.calibration);
+        io::for_each_keypoint(points, [&](const hs::Vec2<float>& point) {
+          io::draw_line(image, point, point, 3, {255, 255, 255});
+        });
         return image;
       });
 }
@@ -122,7 +118,7 @@ void detect_in_photos(const DetectOptions& options) {
     throw std::runtime_error("--method paper needs a floor: give --calibration or --camera-height");
   }
   const hs::DetectorModel model = model_for(options);
-  const std::vector<io::Path> photos = photos_in(options.images);
+  const std::vector<io::Path> photos = photos_in(options.folders.images);
   const bool relative = !options.focal || !options.camera_height;
   std::cerr << "no calibration: the camera is taken to be level; x is right, y ahead and z up, in "
                "metres\n";
@@ -166,12 +162,12 @@ void detect_in_photos(const DetectOptions& options) {
 }  // namespace
 
 void run_detect(const DetectOptions& options) {
-  if (options.published && options.images.empty()) {
+  if (options.published && options.folders.images.empty()) {
     throw std::runtime_error("--method paper takes --images; masks and keypoints take the default");
   }
   if (options.calibration.empty()) return detect_in_photos(options);
   DetectJob job(options);
-  (!options.images.empty() ? detect_in_images
-   : options.masks.empty() ? detect_in_keypoints
-                           : detect_in_masks)(job);
+  (!options.folders.images.empty() ? detect_in_images
+   : options.folders.masks.empty() ? detect_in_keypoints
+                                   : detect_in_masks)(job);
 }

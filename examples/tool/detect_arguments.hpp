@@ -11,14 +11,16 @@ inline void add_detect_inputs(CLI::App& command, DetectOptions& options) {
       command.add_option("--calibration", options.calibration, "The cameras; a photo needs none")
           ->type_name("FILE");
   auto* images = command
-                     .add_option("--images", options.images,
+                     .add_option("--images", options.folders.images,
                                  "Images or a video per camera; or a photo, or a folder of photos")
                      ->type_name("PATH");
-  command.add_option("--masks", options.masks, "Silhouette images or a video, per camera")
+  command.add_option("--masks", options.folders.masks, "Silhouette images or a video, per camera")
       ->type_name("DIR")
       ->excludes(images)
       ->needs(calibration);
-  command.add_option("--keypoints", options.keypoints, "OpenPose, DeepLabCut or COCO, per camera")
+  command
+      .add_option("--keypoints", options.folders.keypoints,
+                  "OpenPose, DeepLabCut or COCO, per camera")
       ->type_name("DIR")
       ->excludes(images, "--masks")
       ->needs(calibration);
@@ -67,17 +69,9 @@ inline void add_detect(CLI::App& app) {
       ->type_name("N");
   add_seed_and_threads(command, *options);
   command.callback([options] {
-    if (options->keypoints.empty() && options->masks.empty() && options->images.empty()) {
-      throw CLI::RequiredError("--keypoints, --masks or --images");
-    }
-    for (const io::Path& output : options->outputs) {
-      io::refuse_overwriting(output,
-                             std::array{options->calibration, options->model, options->images});
-      if (!io::has_any_extension(output,
-                                 std::to_array<std::string_view>({".csv", ".json", ".png"}))) {
-        throw io::FileError(output, "detect writes .csv, .json or .png");
-      }
-    }
+    require_input(options->folders);
+    check_outputs(options->outputs, {".csv", ".json", ".png"},
+                  {options->calibration, options->model, options->folders.images});
     run_detect(*options);
   });
 }

@@ -58,12 +58,12 @@ struct DetectJob {
 
 inline DetectJob::DetectJob(const DetectOptions& given)
     : options(given),
-      recording(io::read_calibration(given.calibration),
-                {given.keypoints, given.masks, given.images}),
+      recording(io::read_calibration(given.calibration), given.folders),
       cameras(recording.cameras<float>()) {
   std::cerr << recording.description();
   for (const io::Path& output : options.outputs) {
-    for (const io::Path& folder : {given.keypoints, given.masks, given.images}) {
+    for (const io::Path& folder :
+         {given.folders.keypoints, given.folders.masks, given.folders.images}) {
       if (folder.empty()) continue;
       const io::Path within = std::filesystem::relative(std::filesystem::absolute(output), folder);
       if (*within.begin() != "..")
@@ -78,7 +78,8 @@ inline void DetectJob::place(std::optional<float> size) {
   } else {
     const auto unit =
         size ? hs::unit_for(*size) : hs::unit_by_distance(recording.views()[0].camera);
-    if (!unit) throw io::FileError(options.calibration, "does not tell its unit: give --unit");
+    if (!unit)
+      throw io::OptionNeeded(options.calibration, "does not tell its unit", "metres_per_unit");
     metres_per_unit = unit->metres;
     std::cerr << "unit, by the " << (size ? "person's size: " : "camera's distance: ")
               << (unit->name.empty() ? "none of m, cm or mm" : unit->name) << '\n';

@@ -7,26 +7,20 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/body/layouts.hpp"
-#include "hypersample/math/vector3.hpp"
+#include "hypersample/io/take_options.hpp"
+#include "hypersample/math/result.hpp"
 
-/// An empty path or optional was not given. There is exactly one kind of input.
-struct DetectOptions {
-  std::filesystem::path calibration;  ///< without it, `images` is a photo or a folder of them
-  std::filesystem::path keypoints, masks, images;
+/// An empty path or optional was not given. There is exactly one kind of input. Without a
+/// calibration, `folders.images` is a photo or a folder of them.
+struct DetectOptions : hs::io::TakeOptions {
   std::filesystem::path model;
   std::vector<std::filesystem::path> outputs;
-  std::optional<double> fps;
-  std::optional<hs::Vec3<double>> up;
-  std::optional<double> metres_per_unit;
-  std::optional<hs::KeypointLayout> layout;
   std::optional<double> floor;         ///< along `up`, in the calibration's unit
   std::optional<float> focal;          ///< pixels
   std::optional<float> camera_height;  ///< metres
   float least_score = 0.5F;
   bool no_floor = false, published = false;
   std::uint64_t seed = 0;
-  int threads = 1;
 };
 
 struct TrainDetectorOptions {

@@ -15,7 +15,6 @@
 #include "arguments.hpp"
 #include "detect_arguments.hpp"
 #include "hypersample/io/allocator.hpp"
-#include "hypersample/io/detail/pose/pose_format.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "regress_arguments.hpp"
@@ -24,19 +23,22 @@
 
 namespace {
 
-void add_inputs(CLI::App& command, TrackOptions& options) {
+void add_track_inputs(CLI::App& command, TrackOptions& options) {
   command.add_option("--calibration", options.calibration, "TOML, EasyMocap YAML or 3x4 matrices")
       ->required()
       ->type_name("FILE");
-  command.add_option("--keypoints", options.keypoints, "OpenPose, DeepLabCut or COCO, per camera")
+  command
+      .add_option("--keypoints", options.folders.keypoints,
+                  "OpenPose, DeepLabCut or COCO, per camera")
       ->type_name("DIR");
-  command.add_option("--masks", options.masks, "Silhouette images or a video, per camera")
+  command.add_option("--masks", options.folders.masks, "Silhouette images or a video, per camera")
       ->type_name("DIR");
-  command.add_option("--images", options.images, "Colour images or a video, per camera")
+  command.add_option("--images", options.folders.images, "Colour images or a video, per camera")
       ->type_name("DIR")
       ->excludes("--masks");
   command
-      .add_option("--backgrounds", options.backgrounds, "The empty scene, to make masks of images")
+      .add_option("--backgrounds", options.folders.backgrounds,
+                  "The empty scene, to make masks of images")
       ->type_name("DIR")
       ->needs("--images");
   command.get_option("--images")->needs("--backgrounds");
@@ -52,7 +54,7 @@ void add_inputs(CLI::App& command, TrackOptions& options) {
 void add_track(CLI::App& app) {
   const auto options = std::make_shared<TrackOptions>();
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
-  add_inputs(command, *options);
+  add_track_inputs(command, *options);
   command
       .add_option("--out", options->outputs,
                   ".csv, .angles.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
@@ -72,14 +74,9 @@ void add_track(CLI::App& app) {
   command.add_flag("--online", options->online, "Use no future frames");
   add_seed_and_threads(command, *options);
   command.callback([options] {
-    if (options->keypoints.empty() && options->masks.empty() && options->images.empty()) {
-      throw CLI::RequiredError("--keypoints, --masks or --images");
-    }
-    for (const io::Path& output : options->outputs) {
-      io::refuse_overwriting(
-          output, std::array{options->calibration, options->initial_pose, options->body});
-      if (!io::is_report(output)) io::pose_format(output);
-    }
+    require_input(options->folders);
+    check_outputs(options->outputs, {".csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
+                  {options->calibration, options->initial_pose, options->body});
     run_track(*options);
   });
 }
@@ -102,7 +99,7 @@ void add_train_on_clips(CLI::App& train, const std::string& name, const std::str
       ->type_name("PREFIX");
   command.callback([options, excluded, learn] {
     options->clips = io::find_files(options->clips, ".bvh");
-    check_output(options->output, ".hpp", options->clips);
+    check_outputs({&options->output, 1}, {".hpp"}, options->clips);
     std::erase_if(options->clips, [&](const io::Path& clip) {
       return std::ranges::any_of(*excluded, [&](const std::string& prefix) {
         return clip.filename().string().starts_with(prefix);
@@ -119,11 +116,11 @@ void require_command(CLI::App& parent) {
     if (!parent.get_subcommands().empty()) return;
     const auto name = [](const CLI::App* command) { return command->get_name(); };
     const auto all = std::as_const(parent).get_subcommands(nullptr);
-    throw CLI::RequiredError("A command (" + io::detail::listed(all, name) + ')');
+    throw CLI::RequiredError("A command (" + io::listed(all, name) + ')');
   });
 }
 
-int run(int argc, char** argv) {
+int run_command(int argc, char** argv) {
   CLI::App app("3D articulated pose from calibrated cameras", "hypersample");
   app.set_version_flag("--version", "hypersample " HYPERSAMPLE_VERSION);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
@@ -153,9 +150,12 @@ int main(int argc, char** argv) {
   io::remove_unfinished_outputs_on_signals();
   io::keep_freed_memory();
   try {
-    return run(argc, argv);
+    return run_command(argc, argv);
+  } catch (const io::OptionNeeded& error) {
+    const std::string_view flag = error.option() == "metres_per_unit" ? "unit" : error.option();
+    std::cerr << "hypersample: " << error.naming(io::joined("--", flag)) << '\n';
   } catch (const std::exception& error) {
     std::cerr << "hypersample: " << error.what() << '\n';
-    return 1;
   }
+  return 1;
 }

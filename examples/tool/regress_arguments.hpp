@@ -119,12 +119,7 @@ inline void add_regress(CLI::App& app) {
     std::vector<io::Path> inputs = options->inputs.tables;
     inputs.push_back(options->model);
     if (!options->inputs.saved.empty()) options->outputs.push_back(options->inputs.saved);
-    for (const io::Path& output : options->outputs) {
-      io::refuse_overwriting(output, inputs);
-      if (!io::has_extension(output, ".csv") && !io::has_extension(output, ".svg")) {
-        throw io::FileError(output, "--out takes a .csv or .svg file");
-      }
-    }
+    check_outputs(options->outputs, {".csv", ".svg"}, inputs);
     run_regress(*options);
   });
 }

@@ -9,8 +9,8 @@
 namespace {
 
 void refuse_conflicts(const TrackOptions& options) {
-  const bool masks = !options.masks.empty() || !options.images.empty();
-  if (options.method != Method::joint && !options.keypoints.empty()) {
+  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
+  if (options.method != Method::joint && !options.folders.keypoints.empty()) {
     throw std::runtime_error("only --method joint takes --keypoints; the others take --masks");
   }
   if (options.method != Method::joint && options.initial_pose.empty()) {
@@ -32,17 +32,7 @@ void run_track(const TrackOptions& options) {
   const auto say = [&](const std::string& line) {
     std::cerr << diagnosis.emplace_back(line) << '\n';
   };
-  hs::io::Take take(
-      {.calibration = options.calibration,
-       .folders = {options.keypoints, options.masks, options.images, options.backgrounds},
-       .initial_pose = options.initial_pose,
-       .body = options.body,
-       .fps = options.fps,
-       .up = options.up,
-       .metres_per_unit = options.metres_per_unit,
-       .layout = options.layout,
-       .threads = options.threads},
-      say);
+  hs::io::Take take(options, say);
   TrackResults results(options, take);
   const TrackJob job{options,
                      hs::io::thread_executor(options.threads),
@@ -58,7 +48,7 @@ void run_track(const TrackOptions& options) {
                      std::bind_front(&TrackResults::write, &results),
                      std::bind_front(&TrackResults::finish, &results),
                      results.rival_writer()};
-  const bool masks = !options.masks.empty() || !options.images.empty();
+  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
   if (masks && job.body.skeleton().capsules.empty()) {
     throw hs::io::FileError(options.body, "the body has no capsules to fit to masks");
   }
@@ -68,7 +58,7 @@ void run_track(const TrackOptions& options) {
   }
   if (options.method != Method::joint) {
     track_by_sampling(job);
-  } else if (options.keypoints.empty()) {
+  } else if (options.folders.keypoints.empty()) {
     track_masks(job);
   } else if (masks) {
     track_both(job);

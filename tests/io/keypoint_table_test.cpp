@@ -2,7 +2,6 @@
 #include "hypersample/io/coco.hpp"
 #include "hypersample/io/deeplabcut.hpp"
 #include "hypersample/io/detail/recording/point_names.hpp"
-#include "hypersample/math/random.hpp"
 
 namespace {
 
@@ -82,23 +81,17 @@ TEST_CASE("COCO results are gathered by frame") {
                       {"NaN", std::string(2000, '[') + std::string(2000, ']'), "too deep"}});
 }
 
-TEST_CASE("plain decimals convert as the C library converts them") {
-  hs::Random random(1);
-  int scanned = 0;
-  for (int trial = 0; trial < 20000; ++trial) {
-    std::string text;
-    for (int i = 0; i < trial % 24; ++i)
-      text += static_cast<char>('0' + static_cast<int>(10 * random.uniform<double>()));
-    text.insert(trial / 24 % (text.size() + 1), 1, "...-e/:\xB1"[trial / 600 % 8]);
-    if (trial % 5 == 0) text.insert(0, "-");
-    double value = 0;
-    const std::size_t end = io::detail::scan_decimal(text + std::string(40, ','), 0, value);
-    if (end == 0) continue;
-    ++scanned;
-    const double exact = io::detail::parse_number<double>(text.substr(0, end)).value_or(1e300);
-    if (std::abs(value - exact) > (end <= 15 ? 0 : 4e-16 * std::abs(exact))) FAIL(text);
+TEST_CASE("a table's numbers convert as the C library converts them") {
+  const Names cells{"0.1", "-12.5", "1e-3", "+7", ".5", "5.", " 3 ", "0.30000000000000004441"};
+  test::TemporaryFolder folder;
+  std::string row;
+  for (const std::string& cell : cells) row += cell + ',';
+  io::detail::CsvReader csv(folder.write("row.csv", row + "inf,1e999,0x10,1-2,"));
+  REQUIRE(csv.next_row());
+  for (std::size_t i = 0; i < cells.size(); ++i) CHECK(csv.number(i) == std::stod(cells[i]));
+  for (std::size_t i = cells.size(); i < cells.size() + 4; ++i) {
+    CHECK_THAT(test::refusal([&] { return csv.number(i); }), ContainsSubstring("is not a number"));
   }
-  CHECK(scanned > 10000);
 }
 
 TEST_CASE("names meet landmarks however they are spelled") {

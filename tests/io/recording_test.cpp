@@ -19,9 +19,9 @@ struct Take {
   void keypoints(const std::string& name, float value = 1, int points = 17) const {
     io::write_openpose(folder / "keypoints" / name, std::vector(3 * points, value), points);
   }
-  void mask(const std::string& name, int width = 8) const {
-    const std::vector<std::uint8_t> pixels(6 * width, 255);
-    io::write_png(folder / "masks" / name, {pixels.data(), width, 6});
+  void mask(const std::string& name, int columns = 8) const {
+    const std::vector<std::uint8_t> pixels(6 * columns, 255);
+    io::write_png(folder / "masks" / name, {pixels.data(), columns, 6});
   }
   [[nodiscard]] io::Recording with_keypoints() const {
     return {cameras, {.keypoints = folder / "keypoints"}};
@@ -116,11 +116,11 @@ TEST_CASE_METHOD(Take, "a recording with nothing to track is refused") {
 
 TEST_CASE_METHOD(Take, "a layout is never guessed") {
   keypoints("a/0.json", 1, 25);
-  CHECK_THAT(fault(), ContainsSubstring("--layout") && ContainsSubstring("body25b"));
+  CHECK_THAT(fault(), ContainsSubstring("give layout") && ContainsSubstring("body25b"));
   CHECK_THAT(fault(hs::halpe26), ContainsSubstring("halpe26, has 26"));
   CHECK(fault(hs::body25b) == "nothing was refused");
   keypoints("a/0.json", 1, 5);
-  CHECK_THAT(fault(), ContainsSubstring("fits no --layout"));
+  CHECK_THAT(fault(), ContainsSubstring("fits no layout"));
 }
 
 TEST_CASE_METHOD(Take, "tables of named points line up, whatever their order") {

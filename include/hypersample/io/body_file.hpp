@@ -25,9 +25,8 @@ inline Body<float> read_toml_body(const Path& path) {
 /// BVH if the extension says so, else TOML. Lengths are in metres if the file names its unit, else
 /// as written: `scaling_for` makes either ready for a tracker.
 inline Body<float> read_body(const Path& path) {
-  Body<float> body = detail::same_letters(path.extension().string(), ".bvh")
-                         ? detail::read_bvh_body(path)
-                         : detail::read_toml_body(path);
+  Body<float> body = same_letters(path.extension().string(), ".bvh") ? detail::read_bvh_body(path)
+                                                                     : detail::read_toml_body(path);
   if (body.skeleton().landmark_count() < 3) {
     throw FileError(path, "a body needs at least 3 landmarks");
   }
@@ -38,7 +37,7 @@ inline Body<float> read_body(const Path& path) {
 /// Saves everything, in TOML and single precision: `read_body` gives the same body back.
 template <class S, BodySize Size>
 void write_body(OutputFile& file, const Body<S, Size>& body) {
-  if (detail::same_letters(file.path().extension().string(), ".bvh")) {
+  if (same_letters(file.path().extension().string(), ".bvh")) {
     throw FileError(file.path(), "a body is saved as TOML, not BVH");
   }
   file.write(detail::saved_text(body.skeleton(), body.fitted()));

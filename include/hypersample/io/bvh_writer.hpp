@@ -9,8 +9,8 @@
 
 #include "hypersample/body/motion.hpp"
 #include "hypersample/io/detail/pose/euler.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 

@@ -22,13 +22,10 @@ inline constexpr auto matrix_extensions =
     std::to_array<std::string_view>({".txt", ".csv", ".tsv", ".dat", ".p"});
 
 inline Path easymocap_file(const Path& folder, std::string_view stem) {
-  Path found;
-  for_each_entry(folder.empty() ? "." : folder, [&](const auto& entry) {
-    const Path& file = entry.path();
-    if (same_letters(file.stem().native(), stem) && has_any_extension(file, yaml_extensions))
-      found = file;
-  });
-  return found;
+  for (const Path& file : files_in(folder.empty() ? "." : folder, yaml_extensions)) {
+    if (same_letters(file.stem().native(), stem)) return file;
+  }
+  return {};
 }
 
 }  // namespace detail
@@ -53,15 +50,11 @@ inline Calibration read_calibration(const Path& path) {
     return has_any_extension(path, detail::matrix_extensions) ? read_projection_matrices({&path, 1})
                                                               : read_calibration_toml(path);
   }
-  std::vector<Path> files;
-  detail::for_each_entry(path, [&](const auto& entry) {
-    if (has_any_extension(entry.path(), detail::matrix_extensions)) files.push_back(entry.path());
-  });
+  const std::vector<Path> files = files_in(path, detail::matrix_extensions);
   if (files.empty()) {
     throw FileError(path,
                     "cannot be read: it is a folder with no intri.yml or projection matrices");
   }
-  detail::sort_naturally(files);
   return read_projection_matrices(files);
 }
 

@@ -51,7 +51,6 @@ class DeepLabCutReader {
  private:
   /// The columns of each point's x, y and likelihood; 0 where there is none.
   using Individual = std::vector<std::array<std::size_t, 3>>;
-  using Cells = std::vector<std::string_view>;
 
   Cells take_row(std::string_view title) {
     Cells cells = csv_.cells();

@@ -62,12 +62,12 @@ class DetectionJsonWriter {
   }
   template <class Number>
   void field(std::string_view name, Number value) {
-    detail::append_number(((text_ += '"') += name) += "\": ", value);
+    append_number(((text_ += '"') += name) += "\": ", value);
     text_ += ", ";
   }
   void point(const Vec3<float>& p) {
     list(std::array{p.x, p.y, p.z},
-         [&](float x) { detail::append_number(text_, static_cast<float>(x / metres_per_unit_)); });
+         [&](float x) { append_number(text_, static_cast<float>(x / metres_per_unit_)); });
   }
 
   OutputFile file_;

@@ -1,4 +1,4 @@
-// Reading a whole file, and the one exception that readers and writers throw.
+// Reading a whole file, and the exceptions that readers and writers throw.
 #pragma once
 
 #include <fcntl.h>
@@ -18,6 +18,7 @@
 
 #include "hypersample/io/allocator.hpp"
 #include "hypersample/io/limits.hpp"
+#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 
@@ -26,10 +27,29 @@ using Path = std::filesystem::path;
 /// `what()` is "FILE: cause" or "FILE:LINE: cause", ready to show to a user.
 class FileError : public std::runtime_error {
  public:
-  FileError(const Path& file, std::string_view cause)
-      : std::runtime_error(file.string() + ": " + std::string(cause)) {}
-  FileError(const Path& file, std::size_t line, std::string_view cause)
-      : FileError(file.string() + ':' + std::to_string(line), cause) {}
+  [[gnu::cold, gnu::noinline]] FileError(const Path& file, std::string_view cause)
+      : std::runtime_error(joined(file.native(), ": ", cause)) {}
+  [[gnu::cold, gnu::noinline]] FileError(const Path& file, std::size_t line, std::string_view cause)
+      : std::runtime_error(joined(file.native(), ':', line, ": ", cause)) {}
+};
+
+/// A fault that giving an option would mend. `what()` ends with the name of a member of
+/// `TakeOptions`, which a program may spell in its own way.
+class OptionNeeded : public FileError {
+ public:
+  /// `option` is static text.
+  [[gnu::cold]] OptionNeeded(const Path& file, std::string_view cause, std::string_view option)
+      : FileError(file, joined(cause, ": give ", option)), option_(option) {}
+
+  [[nodiscard]] std::string_view option() const { return option_; }
+  /// The message, with `spelling` for the option's name.
+  [[nodiscard]] std::string naming(std::string_view spelling) const {
+    const std::string_view message = what();
+    return joined(message.substr(0, message.size() - option_.size()), spelling);
+  }
+
+ private:
+  std::string_view option_;
 };
 
 namespace detail {
@@ -39,10 +59,17 @@ struct CloseFile {
 };
 using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
 
+/// Fills whichever of the descriptors 0 to 2 are closed. A file that took one would receive the
+/// program's messages. Writing to them still fails, and they are closed again for other programs.
+inline void occupy_standard_descriptors() {
+  int spare = 0;
+  while (spare >= 0 && spare <= STDERR_FILENO) spare = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (spare >= 0) ::close(spare);
+}
+
 /// The failure of the last system call.
-inline FileError system_error(const Path& file, std::string_view action) {
-  const std::string cause = std::generic_category().message(errno);
-  return {file, std::string(action) + ": " + cause};
+[[gnu::cold]] inline FileError system_error(const Path& file, std::string_view action) {
+  return {file, joined(action, ": ", std::generic_category().message(errno))};
 }
 
 }  // namespace detail

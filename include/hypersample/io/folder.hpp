@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,7 +14,6 @@
 
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/text.hpp"
-#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -33,8 +34,8 @@ inline std::string natural_key(std::string_view name) {
 }
 
 /// Calls `visit` with each entry of `folder` that is not hidden, in no particular order.
-template <class Visit>
-void for_each_entry(const Path& folder, Visit visit) {
+inline void for_each_entry(
+    const Path& folder, const std::function<void(const std::filesystem::directory_entry&)>& visit) {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
@@ -49,20 +50,46 @@ inline bool is_folder(const std::filesystem::directory_entry& entry) {
   return entry.is_directory(ignored);
 }
 
-inline void sort_naturally(std::vector<Path>& paths) {
-  std::ranges::sort(paths);  // for names with the same key
-  sort_by(paths, [](const Path& path) { return natural_key(path.native()); });
+/// The indices of `names` in the order of `natural_key`, and then of the names themselves.
+[[gnu::cold]] inline std::vector<int> natural_order(std::span<const std::string> names) {
+  std::multimap<std::string, int> sorted;
+  for (int i = 0; i < std::ssize(names); ++i)
+    sorted.emplace(joined(natural_key(names[i]), '\0', names[i]), i);
+  std::vector<int> order;
+  order.reserve(names.size());
+  for (const auto& [key, index] : sorted) order.push_back(index);
+  return order;
+}
+
+/// The entries of `folder` that are not hidden and that `wanted` accepts, in natural order.
+[[gnu::cold]] inline std::vector<Path> entries_in(
+    const Path& folder,
+    const std::function<bool(const std::filesystem::directory_entry&)>& wanted) {
+  std::vector<std::string> names;
+  for_each_entry(folder, [&](const auto& entry) {
+    if (wanted(entry)) names.push_back(entry.path());
+  });
+  std::vector<Path> paths;
+  for (const int index : natural_order(names)) paths.emplace_back(names[index]);
+  return paths;
 }
 
 }  // namespace detail
 
 /// `extension` includes the dot. Letter case is ignored.
 inline bool has_extension(const Path& path, std::string_view extension) {
-  return detail::same_letters(path.extension().native(), extension);
+  return same_letters(path.extension().native(), extension);
 }
 
 inline bool has_any_extension(const Path& path, std::span<const std::string_view> extensions) {
   return std::ranges::any_of(extensions, [&](auto end) { return has_extension(path, end); });
+}
+
+/// The files of `folder` that have one of `extensions`, in natural order: cam2 before cam10.
+inline std::vector<Path> files_in(const Path& folder,
+                                  std::span<const std::string_view> extensions) {
+  return detail::entries_in(
+      folder, [&](const auto& entry) { return has_any_extension(entry.path(), extensions); });
 }
 
 /// `paths`, with each folder replaced by its files that have `extension`, in natural order.
@@ -74,12 +101,8 @@ inline std::vector<Path> find_files(std::span<const Path> paths, std::string_vie
       files.push_back(path);
       continue;
     }
-    std::vector<Path> found;
-    detail::for_each_entry(path, [&](const auto& entry) {
-      if (has_extension(entry.path(), extension)) found.push_back(entry.path());
-    });
+    const std::vector<Path> found = files_in(path, {&extension, 1});
     if (found.empty()) throw FileError(path, "holds no " + std::string(extension) + " files");
-    detail::sort_naturally(found);
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;

@@ -9,6 +9,7 @@
 
 #include "hypersample/image/background.hpp"
 #include "hypersample/io/image_source.hpp"
+#include "hypersample/io/threads.hpp"
 
 namespace hypersample::io {
 

@@ -88,7 +88,7 @@ void read_image(const Path& path, BasicImage<Pixel>& image) {
   std::string bytes;
   read_file(path, bytes);
   const auto decoded = detail::decode(path, bytes, sizeof(Pixel));
-  detail::resize(image, decoded.width, decoded.height, path);
+  resize(image, decoded.width, decoded.height, path);
   const std::size_t width = image.width;
   for (int y = 0; y < image.height; ++y) {
     std::memcpy(&image.pixels[y * width], decoded.row(y), width * sizeof(Pixel));

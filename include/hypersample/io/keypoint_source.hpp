@@ -26,15 +26,16 @@ inline KeypointLayout layout_with(int points, const Path& file) {
   std::ranges::copy_if(keypoint_layouts, std::back_inserter(fitting),
                        [points](const KeypointLayout& layout) { return layout.size() == points; });
   if (fitting.size() == 1) return fitting.front();
+  const std::string fault = joined("has ", points, " points per person, which fits ");
+  if (!fitting.empty()) {
+    throw OptionNeeded(
+        file, joined(fault, "several layouts (", listed(fitting, &KeypointLayout::name), ')'),
+        "layout");
+  }
   const auto name = [](const KeypointLayout& layout) {
-    return std::string(layout.name) + " (" + std::to_string(layout.size()) + ')';
+    return joined(layout.name, " (", layout.size(), ')');
   };
-  throw FileError(file, "has " + std::to_string(points) + " points per person, " +
-                            (fitting.empty() ? "which fits no --layout: " +
-                                                   detail::listed(keypoint_layouts, name)
-                                             : "which fits several layouts; give --layout as one "
-                                               "of " +
-                                                   detail::listed(fitting, name)));
+  throw FileError(file, joined(fault, "no layout: ", listed(keypoint_layouts, name)));
 }
 
 /// The recording must outlive the source.

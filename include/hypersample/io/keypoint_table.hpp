@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "hypersample/io/text.hpp"
+#include "hypersample/math/vector3.hpp"
 
 namespace hypersample::io {
 
@@ -34,6 +36,15 @@ struct KeypointTable {
     }
   }
 };
+
+/// Calls `visit(pixel)` for each detected point of a list of x, y and score.
+template <class Visit>
+void for_each_keypoint(std::span<const float> keypoints, Visit visit) {
+  for (std::size_t i = 0; i + 2 < keypoints.size(); i += 3) {
+    const Vec2<float> pixel{keypoints[i], keypoints[i + 1]};
+    if (keypoints[i + 2] > 0 && std::isfinite(pixel.x + pixel.y)) visit(pixel);
+  }
+}
 
 namespace detail {
 

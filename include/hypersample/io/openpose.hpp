@@ -61,7 +61,7 @@ inline void write_openpose(const Path& path, std::span<const float> keypoints, i
     for (std::size_t i = first; i < first + stride; i += 3) {
       const bool known = std::isfinite(keypoints[i] + keypoints[i + 1] + keypoints[i + 2]);
       for (const float value : keypoints.subspan(i, 3)) {
-        detail::append_number(text, known ? value : 0.0F);
+        append_number(text, known ? value : 0.0F);
         text += ',';
       }
     }

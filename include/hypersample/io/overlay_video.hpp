@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "hypersample/io/detail/report/video_writer.hpp"
+#include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/io/report_observations.hpp"
 #include "hypersample/io/report_scene.hpp"
 
 namespace hypersample::io {
@@ -80,7 +80,7 @@ class OverlayVideo {
         rows_((static_cast<int>(scene.cameras.size()) + columns_ - 1) / columns_),
         cell_(cell_size()),
         writer_(path, columns_ * cell_.x, rows_ * cell_.y, scene.fps) {
-    detail::resize(whole_, columns_ * cell_.x, rows_ * cell_.y, path);
+    resize(whole_, columns_ * cell_.x, rows_ * cell_.y, path);
   }
 
   /// Appends a picture of `frame`.
@@ -126,7 +126,7 @@ class OverlayVideo {
   void draw_tile(int frame, int view, const Footage& footage) {
     const Camera<float>& camera = scene_->cameras[view];
     const Vec2<int> size = size_of(camera);
-    detail::resize(tile_, size.x, size.y, {});
+    resize(tile_, size.x, size.y, {});
     zoom_ = static_cast<float>(size.x) / static_cast<float>(camera.width);
     if (view < std::ssize(footage.images) && !footage.images[view].empty()) {
       detail::shrink(footage.images[view], tile_, std::identity{});

@@ -25,14 +25,15 @@ inline void check_size(std::size_t width, std::size_t height, const Path& file) 
   }
 }
 
+}  // namespace detail
+
+/// Throws, naming `file`, unless the size is within `limits::image_pixels`.
 template <class Pixel>
 void resize(BasicImage<Pixel>& image, int width, int height, const Path& file) {
-  check_size(width, height, file);
+  detail::check_size(width, height, file);
   image.width = width;
   image.height = height;
   image.pixels.resize(static_cast<std::size_t>(width) * height);
 }
-
-}  // namespace detail
 
 }  // namespace hypersample::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
@@ -13,10 +14,23 @@
 #include "hypersample/io/bvh_writer.hpp"
 #include "hypersample/io/c3d.hpp"
 #include "hypersample/io/detail/pose/angle_csv.hpp"
-#include "hypersample/io/detail/pose/pose_format.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/io/trc.hpp"
 
 namespace hypersample::io {
+
+enum class PoseFormat : std::uint8_t { pose_csv, angle_csv, trc, bvh, c3d };
+
+/// By the extension, in any letter case.
+inline PoseFormat pose_format(const Path& path) {
+  if (has_extension(path, ".trc")) return PoseFormat::trc;
+  if (has_extension(path, ".bvh")) return PoseFormat::bvh;
+  if (has_extension(path, ".c3d")) return PoseFormat::c3d;
+  if (!has_extension(path, ".csv")) {
+    throw FileError(path, "poses are written as .csv, .angles.csv, .trc, .bvh or .c3d");
+  }
+  return has_extension(path.stem(), ".angles") ? PoseFormat::angle_csv : PoseFormat::pose_csv;
+}
 
 /// Nothing appears until `commit`, and then everything does. The CSV formats hold everybody. The
 /// others hold one person, so with several, `walk.trc` becomes `walk_person0.trc` and so on; each

@@ -48,7 +48,7 @@ struct PoseTable {
   /// The index of the joint called `name` in any letter case, or -1.
   [[nodiscard]] int find(std::string_view name) const {
     const auto joint = std::ranges::find_if(
-        names, [name](const std::string& other) { return detail::same_letters(name, other); });
+        names, [name](const std::string& other) { return same_letters(name, other); });
     return joint == names.end() ? -1 : static_cast<int>(joint - names.begin());
   }
 };

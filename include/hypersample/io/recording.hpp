@@ -14,19 +14,13 @@
 #include <vector>
 
 #include "hypersample/io/detail/recording/entry_reader.hpp"
+#include "hypersample/io/detail/recording/find_entries.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
 #include "hypersample/io/named_camera.hpp"
+#include "hypersample/io/take_options.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {
-
-/// An empty path is a kind of input that the recording lacks.
-struct RecordingFolders {
-  Path keypoints{};
-  Path masks{};
-  Path images{};
-  Path backgrounds{};  ///< the scene with nobody in it
-};
 
 /// Pairs entries with cameras and aligns their frames; it reads keypoint tables, but no
 /// frames. Frame 0 is the lowest number in any entry. A view is a camera with keypoints, masks or
@@ -100,9 +94,10 @@ class Recording {
         if (!entry->video || !entry->video->fps) continue;
         if (!rate) rate = entry->video->fps;
         if (std::abs(*entry->video->fps / *rate - 1) <= 0.01) continue;
-        throw FileError(entry->path,
-                        "its frame rate differs from the other videos'; give --fps "
-                        "if their frames are simultaneous all the same");
+        throw OptionNeeded(entry->path,
+                           "its frame rate differs from the other videos', and their frames may "
+                           "not be simultaneous",
+                           "fps");
       }
     }
     return rate;

@@ -26,11 +26,11 @@ inline std::string regressed_csv(const PoseSequence& poses,
   if (!names.empty()) text += "expert\n";
   for (const auto& pose : poses) {
     for (const double value : pose.mean) {
-      detail::append_number(text, value);
+      append_number(text, value);
       text += ',';
     }
     for (const double variance : pose.variance) {
-      detail::append_number(text, std::sqrt(variance), std::chars_format::general, 6);
+      append_number(text, std::sqrt(variance), std::chars_format::general, 6);
       text += ',';
     }
     text += std::to_string(pose.expert) + '\n';

@@ -110,7 +110,7 @@ inline StoredRegressor read_regressor(const Path& path) {
   const std::string_view title = all.substr(0, all.find('\n'));
   if (!title.starts_with(detail::regressor_title))
     throw FileError(path, "is not a model from `hypersample train regressor`");
-  const auto version = detail::parse_number<int>(title.substr(detail::regressor_title.size()));
+  const auto version = parse_number<int>(title.substr(detail::regressor_title.size()));
   if (version > detail::regressor_version) {
     throw FileError(path, "has format version " + std::to_string(version.value_or(0)) +
                               ", which needs a newer hypersample");

@@ -11,17 +11,9 @@
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/image/detail/contour_tracer.hpp"
 #include "hypersample/io/detail/report/packing.hpp"
+#include "hypersample/io/keypoint_table.hpp"
 
 namespace hypersample::io {
-
-/// Calls `visit(pixel)` for each detected point of a list of x, y and score.
-template <class Visit>
-void for_each_keypoint(std::span<const float> keypoints, Visit visit) {
-  for (std::size_t i = 0; i + 2 < keypoints.size(); i += 3) {
-    const Vec2<float> pixel{keypoints[i], keypoints[i + 1]};
-    if (keypoints[i + 2] > 0 && std::isfinite(pixel.x + pixel.y)) visit(pixel);
-  }
-}
 
 /// Keeps every frame until they pass `budget` bytes, then every second one, every fourth, and so
 /// on.

@@ -7,12 +7,17 @@
 #include <span>
 #include <vector>
 
-#include "hypersample/io/detail/pose/pose_format.hpp"
+#include "hypersample/io/folder.hpp"
 #include "hypersample/io/overlay_video.hpp"
 #include "hypersample/io/report.hpp"
 #include "hypersample/io/take.hpp"
 
 namespace hypersample::io {
+
+/// A report or an overlay video, which `ReportOutputs` writes.
+inline bool is_report(const Path& path) {
+  return has_extension(path, ".html") || has_extension(path, ".mp4");
+}
 
 /// Fill `scene` and `observations` while tracking, then commit the files of `finish`.
 class ReportOutputs {

@@ -20,21 +20,10 @@
 #include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
+#include "hypersample/io/take_options.hpp"
 #include "hypersample/pipeline/detail/detector/blobs.hpp"
 
 namespace hypersample::io {
-
-/// What is empty is worked out if it can be; otherwise the error names the tool's option for it.
-struct TakeOptions {
-  Path calibration{};
-  RecordingFolders folders{};
-  Path initial_pose{}, body{};
-  std::optional<double> fps{};
-  std::optional<Vec3<double>> up{};
-  std::optional<double> metres_per_unit{};
-  std::optional<KeypointLayout> layout{};
-  int threads = 1;  ///< the others decode images ahead of the caller
-};
 
 /// The body, the cameras and the initial joints are in the tracker's unit: metres for a person,
 /// while any other body is scaled to a person's size.
@@ -138,19 +127,17 @@ class Take {
  private:
   using ReadKeypoints = std::function<const KeypointFrame&(int)>;
 
-  [[nodiscard]] FileError unclear_up() const {
-    return {options_.calibration, "which way is up is unclear: give --up"};
+  [[nodiscard]] OptionNeeded unclear_up() const {
+    return {options_.calibration, "which way is up is unclear", "up"};
   }
 
   void find_fps() {
     const std::optional<double> fps = options_.fps ? options_.fps : recording_.fps();
     if (!fps)
-      throw FileError(recording_.paths().front(),
-                      "numbered frames do not tell their rate: give --fps");
+      throw OptionNeeded(recording_.paths().front(), "numbered frames do not tell their rate",
+                         "fps");
     fps_ = *fps;
-    std::string line = "frames per second, by the videos: ";
-    detail::append_number(line, fps_);
-    if (!options_.fps) say_(line);
+    if (!options_.fps) say_(joined("frames per second, by the videos: ", fps_));
   }
 
   void open_keypoints() {
@@ -168,8 +155,8 @@ class Take {
     say_("keypoint layout: " + std::string(layout_.name));
     if (std::ranges::count_if(layout_.points,
                               [&](auto name) { return skeleton.find_landmark(name) >= 0; }) < 3) {
-      throw FileError(options_.folders.keypoints,
-                      "its points are not named as the body's landmarks: give a --body for them");
+      throw OptionNeeded(options_.folders.keypoints,
+                         "its points are not named as the body's landmarks", "body");
     }
 
     std::vector<std::string> names(recording_.views().size());
@@ -199,7 +186,8 @@ class Take {
     } else if (!options_.metres_per_unit) {
       auto found = initial ? initial->unit_in_view(recording_.cameras(), up()) : std::nullopt;
       if (recording_.views().size() == 1) found = unit_by_distance(recording_.views()[0].camera);
-      if (!found) throw FileError(options_.calibration, "its unit is unclear: give --unit");
+      if (!found)
+        throw OptionNeeded(options_.calibration, "its unit is unclear", "metres_per_unit");
       unit = *found;
       say_("unit, by where the cameras are: " + std::string(unit.name));
     }

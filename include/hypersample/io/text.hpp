@@ -6,23 +6,22 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <type_traits>
 
-namespace hypersample::io::detail {
+namespace hypersample::io {
+
+namespace detail {
 
 inline constexpr std::string_view digits = "0123456789";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
-
-constexpr bool same_letters(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, to_lower, to_lower);
-}
 
 constexpr std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
@@ -35,20 +34,11 @@ constexpr bool ends_line(std::string_view text, std::size_t at) {
   return text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with('\n'));
 }
 
-/// `text` in quotes, cut to one line of a length that suits a message.
-inline std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
-  return '"' + shown + (text.size() > longest ? "...\"" : "\"");
-}
+}  // namespace detail
 
-/// The texts that `name` gives for `items`, separated by commas.
-template <class Items, class Name>
-std::string listed(const Items& items, Name name) {
-  std::string list;
-  for (const auto& item : items) list.append(list.empty() ? "" : ", ").append(name(item));
-  return list;
+/// Whether two texts are equal but for the case of their ASCII letters.
+inline bool same_letters(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, detail::to_lower, detail::to_lower);
 }
 
 /// The finite number that is the whole of `text`, if any.
@@ -71,28 +61,57 @@ void append_number(std::string& text, Number value, Format... format) {
   text.append(buffer.data(), end.ptr);
 }
 
-/// With `decimals` places, and never a negative zero.
-inline void append_fixed(std::string& text, double value, int decimals) {
-  if (std::abs(value) >= 1e15) return append_number(text, value);
-  const std::size_t start = text.size();
-  append_number(text, value, std::chars_format::fixed, decimals);
-  if (text[start] == '-' && text.find_first_not_of("0.", start + 1) == std::string::npos)
-    text.erase(start, 1);
+namespace detail {
+
+// Out of line: a chain of `std::string` additions, inlined at each message, is slow to compile.
+[[gnu::noinline]] inline void append_piece(std::string& text, std::string_view piece) {
+  text += piece;
+}
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+[[gnu::noinline]] void append_piece(std::string& text, Number piece) {
+  if constexpr (std::is_same_v<Number, char>) {
+    text += piece;
+  } else {
+    append_number(text, piece);
+  }
 }
 
-/// `name` for a format that has no quoting.
-inline std::string as_word(std::string_view name) {
-  std::string word(name.empty() ? "_" : name);
-  std::ranges::replace_if(
-      word, [](char c) { return is_space(c) || c == '{' || c == '}' || c == '"'; }, '_');
-  return word;
+template <class... Pieces>
+[[gnu::noinline]] std::string join(Pieces... pieces) {
+  std::string text;
+  (append_piece(text, pieces), ...);
+  return text;
 }
 
-/// As `as_word`, and unlike any of `taken`, to which it is added.
-inline std::string unique_word(std::string_view name, std::vector<std::string>& taken) {
-  std::string word = as_word(name);
-  while (std::ranges::count(taken, word) > 0) word += '_';
-  return taken.emplace_back(word);
+template <class Piece>
+using TextOrNumber = std::conditional_t<std::is_arithmetic_v<Piece>, Piece, std::string_view>;
+
+}  // namespace detail
+
+/// Texts, characters and numbers, one after another.
+template <class... Pieces>
+std::string joined(const Pieces&... pieces) {
+  return detail::join<detail::TextOrNumber<Pieces>...>(pieces...);
 }
 
-}  // namespace hypersample::io::detail
+/// The texts or numbers that `name` gives for `items`, separated by commas.
+template <class Items, class Name = std::identity>
+std::string listed(const Items& items, Name name = {}) {
+  std::string list;
+  for (const auto& item : items) {
+    if (!list.empty()) detail::append_piece(list, ", ");
+    detail::append_piece(list, std::invoke(name, item));
+  }
+  return list;
+}
+
+/// `text` in quotes, cut to one line of a length that suits a message.
+[[gnu::cold]] inline std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown = joined('"', text.substr(0, longest), text.size() > longest ? "...\"" : "\"");
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
+  return shown;
+}
+
+}  // namespace hypersample::io

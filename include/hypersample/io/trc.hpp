@@ -32,13 +32,9 @@ inline void read_trc_settings(CsvReader& csv, MarkerTable& table) {
   if (!csv.next_row() || units >= csv.cells().size()) csv.fail("the header gives no Units");
   table.fps = csv.number(0);
   if (std::isnan(table.fps) || table.fps <= 0) csv.fail("DataRate is not positive");
-  for (const auto& [name, metres] :
-       {std::pair{"m", 1.0}, {"meters", 1.0}, {"metres", 1.0}, {"cm", 0.01}, {"mm", 0.001}}) {
-    if (!same_letters(csv.cells()[units], name)) continue;
-    table.metres_per_unit = metres;
-    return;
-  }
-  csv.fail("Units " + in_quotes(csv.cells()[units]) + " is not m, cm or mm");
+  const auto metres = metres_in(csv.cells()[units]);
+  if (!metres) csv.fail("Units " + in_quotes(csv.cells()[units]) + " is not m, cm or mm");
+  table.metres_per_unit = *metres;
 }
 
 inline PoseRow read_trc_row(const CsvReader& csv, std::size_t markers) {
@@ -63,7 +59,7 @@ inline MarkerTable read_trc(const Path& path) {
   detail::CsvReader csv(path);
   MarkerTable table;
   detail::read_trc_settings(csv, table);
-  if (!csv.next_row() || !detail::same_letters(csv.cells()[0].substr(0, 5), "Frame")) {
+  if (!csv.next_row() || !same_letters(csv.cells()[0].substr(0, 5), "Frame")) {
     csv.fail("expected the line of Frame#, Time and the markers' names");
   }
   for (const std::string_view name : csv.cells() | std::views::drop(2)) {
@@ -74,7 +70,7 @@ inline MarkerTable read_trc(const Path& path) {
   }
   while (csv.next_row()) {
     const std::string_view first = csv.cells()[0];
-    if (table.rows.empty() && (first.empty() || detail::same_letters(first, "X1"))) continue;
+    if (table.rows.empty() && (first.empty() || same_letters(first, "X1"))) continue;
     table.rows.push_back(detail::read_trc_row(csv, table.names.size()));
     // Short rows would let a small file fill the memory.
     if (table.rows.size() * table.names.size() > 16 * csv.size())
@@ -87,7 +83,7 @@ inline MarkerTable read_trc(const Path& path) {
 /// In metres, with frames numbered from 1, and NaN for a gap: OpenSim rejects an empty last marker.
 inline void write_trc(OutputFile& file, const MarkerTable& table) {
   std::string rate;
-  detail::append_number(rate, table.fps);
+  append_number(rate, table.fps);
   const std::string frames = std::to_string(table.rows.size());
   std::vector<std::string> taken;
   std::string text =
@@ -99,7 +95,7 @@ inline void write_trc(OutputFile& file, const MarkerTable& table) {
     text += '\t' + detail::unique_word(name, taken) + "\t\t";
   text += "\n\t";
   for (std::size_t k = 1; k <= table.names.size(); ++k) {
-    for (const char* axis : {"\tX", "\tY", "\tZ"}) detail::append_number(text += axis, k);
+    for (const char* axis : {"\tX", "\tY", "\tZ"}) append_number(text += axis, k);
   }
   file.write(text += "\n\n");
   for (std::size_t frame = 0; frame < table.rows.size(); ++frame) {

@@ -81,7 +81,7 @@ inline VideoInfo probe_video(const Path& path) {
     const std::string_view value = line.substr(line.find('=') + 1);
     // D marks a frame that an edit has cut.
     if (line.starts_with("flags=") && value.find('D') == std::string::npos) ++info.frame_count;
-    if (const auto time = detail::parse_number<double>(value); time && line.starts_with("dts_"))
+    if (const auto time = parse_number<double>(value); time && line.starts_with("dts_"))
       times.push_back(*time);
     if (line.starts_with("avg_frame_rate=")) info.fps = detail::parse_rate(value);
     for (const std::string_view codec : {"ffv1", "png", "rawvideo", "huffyuv", "qtrle"}) {
@@ -135,8 +135,8 @@ class VideoReader {
     }
     const std::string_view size = detail::trimmed(lines[1].data());
     const std::size_t space = size.find(' ');
-    detail::resize(image, detail::parse_number<int>(size.substr(0, space)).value_or(0),
-                   detail::parse_number<int>(size.substr(space + 1)).value_or(0), path_);
+    resize(image, parse_number<int>(size.substr(0, space)).value_or(0),
+           parse_number<int>(size.substr(space + 1)).value_or(0), path_);
     return std::fread(image.pixels.data(), sizeof(Rgb), image.pixels.size(), decoder_->output()) ==
            image.pixels.size();
   }

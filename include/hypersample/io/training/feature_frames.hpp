@@ -9,6 +9,7 @@
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/inference/in_order.hpp"
 #include "hypersample/io/detail/recording/entry_reader.hpp"
+#include "hypersample/io/detail/recording/find_entries.hpp"
 
 namespace hypersample::io {
 
@@ -22,7 +23,7 @@ inline Entry camera_entry(const Path& path, const std::string& camera) {
     const auto named = std::ranges::find_if(
         entries, [&](const Entry& other) { return same_letters(other.name, camera); });
     if (named == entries.end() && !camera.empty()) {
-      const std::string names = listed(entries, [](const Entry& other) { return other.name; });
+      const std::string names = listed(entries, &Entry::name);
       throw FileError(path, "has no camera " + in_quotes(camera) + ", only " + names);
     }
     entry = named == entries.end() ? entries[0] : *named;

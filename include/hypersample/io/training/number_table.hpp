@@ -24,8 +24,6 @@ struct NumberTable {
 
 namespace detail {
 
-using Cells = std::vector<std::string_view>;
-
 inline Cells without_trailing_blanks(Cells cells) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
@@ -40,9 +38,7 @@ inline bool counts_from_zero(std::span<const std::string_view> cells) {
 }
 
 inline bool is_number(std::string_view cell) {
-  std::string pointed(cell);
-  std::ranges::replace(pointed, ',', '.');
-  return parse_number<double>(pointed).has_value() || same_letters(cell, "nan");
+  return parse_local_number<double>(cell).has_value() || same_letters(cell, "nan");
 }
 
 /// One number is enough: the other cells are then faults to report, not a title to skip.
@@ -168,7 +164,7 @@ inline NumberTable read_number_table(const Path& path) {
 inline std::string number_table_csv(const Eigen::MatrixXd& values) {
   std::string text;
   for (Eigen::Index i = 0; i < values.size(); ++i) {
-    detail::append_number(text, values(i));
+    append_number(text, values(i));
     text += (i + 1) % values.rows() == 0 ? '\n' : ',';
   }
   return text;
@@ -186,12 +182,10 @@ inline Eigen::MatrixXd aligned_values(const NumberTable& table, const Path& path
   if (names.empty() || table.names.empty() || names == table.names) return table.values;
   Eigen::MatrixXd values(count, table.values.cols());
   for (int row = 0; const std::string& name : names) {
-    const auto matches = [&](const std::string& other) {
-      return detail::same_letters(name, other);
-    };
+    const auto matches = [&](const std::string& other) { return same_letters(name, other); };
     if (std::ranges::count_if(table.names, matches) != 1) {
-      throw FileError(
-          path, "needs exactly one column " + detail::in_quotes(name) + ", as " + owner + " has");
+      throw FileError(path,
+                      "needs exactly one column " + in_quotes(name) + ", as " + owner + " has");
     }
     values.row(row++) =
         table.values.row(std::ranges::find_if(table.names, matches) - table.names.begin());
@@ -203,13 +197,13 @@ inline Eigen::MatrixXd aligned_values(const NumberTable& table, const Path& path
 inline void make_relative(NumberTable& table, const Path& path, const std::string& joint) {
   for (const std::string axis : {"_x", "_y", "_z"}) {
     const auto root = std::ranges::find_if(
-        table.names, [&](const auto& name) { return detail::same_letters(name, joint + axis); });
+        table.names, [&](const auto& name) { return same_letters(name, joint + axis); });
     if (root == table.names.end())
-      throw FileError(path, "has no column " + detail::in_quotes(joint + axis));
+      throw FileError(path, "has no column " + in_quotes(joint + axis));
     const Eigen::RowVectorXd origin = table.values.row(root - table.names.begin());
     for (int row = 0; row < table.values.rows(); ++row) {
       const std::string& name = table.names[row];
-      if (name.size() > 2 && detail::same_letters(name.substr(name.size() - 2), axis))
+      if (name.size() > 2 && same_letters(name.substr(name.size() - 2), axis))
         table.values.row(row) -= origin;
     }
   }

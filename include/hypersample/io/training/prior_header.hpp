@@ -19,7 +19,7 @@ inline void write_prior_header(const Path& path, const std::string& name,
     std::string text;
     for (const double value : values) {
       text += text.empty() ? "" : ", ";
-      detail::append_number(text, abs(value) < 1e-9 ? 0 : value, std::chars_format::general, 7);
+      append_number(text, abs(value) < 1e-9 ? 0 : value, std::chars_format::general, 7);
     }
     return '{' + text + '}';
   };

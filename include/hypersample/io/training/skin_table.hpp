@@ -14,7 +14,7 @@ namespace hypersample::io {
 inline std::vector<float> read_skin_table(const Path& path) {
   detail::CsvReader table(path);
   const auto is_header = [](const std::vector<std::string_view>& cells) {
-    return std::ranges::equal(cells, std::array{"B", "G", "R", "S"}, detail::same_letters);
+    return std::ranges::equal(cells, std::array{"B", "G", "R", "S"}, same_letters);
   };
   if (!table.find_header(is_header)) throw FileError(path, "lacks the header B,G,R,S");
   SkinCounts counts;

@@ -5,6 +5,7 @@
 
 #include "hypersample/body/body_plan.hpp"
 #include "hypersample/io/detail/body/table.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 
 namespace hypersample::io::detail {
 
@@ -28,13 +29,9 @@ class DescribedBody {
   static constexpr double degree = std::numbers::pi / 180;
 
   void read_unit(const BodyTable& file) {
-    const std::string unit = file.text("unit");
-    for (const auto& [name, metres] : {std::pair{"m", 1.0}, {"cm", 0.01}, {"mm", 0.001}}) {
-      if (!same_letters(unit, name)) continue;
-      unit_ = metres;
-      return;
-    }
-    file.fail("unit", "is none of m, cm and mm; leave it out for any other");
+    const auto metres = metres_in(file.text("unit"));
+    if (!metres) file.fail("unit", "is none of m, cm and mm; leave it out for any other");
+    unit_ = *metres;
   }
 
   void read_part(const BodyTable& table) {

@@ -40,7 +40,7 @@ struct BodyTable {
   void allow(std::initializer_list<std::string_view> keys) const {
     for (const auto& [key, value] : *table) {
       if (std::ranges::count(keys, key.str()) > 0) continue;
-      fail(key.str(), "is not a key here (known: " + listed(keys, std::identity{}) + ')');
+      fail(key.str(), "is not a key here (known: " + listed(keys) + ')');
     }
   }
 

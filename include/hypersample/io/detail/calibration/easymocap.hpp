@@ -82,7 +82,7 @@ inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics
         .translation = outer.numbers("T_" + name, {3})};
     if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();
     if (const std::string fault = numbers.add_to(cameras, name); !fault.empty()) {
-      throw FileError(intrinsics, ("camera " + detail::in_quotes(name) + ": ").append(fault));
+      throw FileError(intrinsics, ("camera " + in_quotes(name) + ": ").append(fault));
     }
   }
   return cameras;

@@ -92,7 +92,7 @@ inline Calibration read_projection_matrices(std::span<const Path> files) {
           values.size() == 12 ? file.stem().string() : "cam" + std::to_string(cameras.size() + 1);
       if (const auto fault = detail::add_projection(cameras, name, &values[first]);
           !fault.empty()) {
-        throw FileError(file, "camera " + detail::in_quotes(name) + ": " + fault);
+        throw FileError(file, "camera " + in_quotes(name) + ": " + fault);
       }
     }
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "hypersample/io/detail/recording/entry.hpp"
+#include "hypersample/io/entry.hpp"
 #include "hypersample/io/image.hpp"
 
 namespace hypersample::io {
@@ -28,7 +28,7 @@ class EntryReader {
 
   bool read_image(std::int64_t number, Image& image) {
     return read_one_channel(number, image, io::read_image, [&] {
-      detail::resize(image, colour_.width, colour_.height, entry_.path);
+      resize(image, colour_.width, colour_.height, entry_.path);
       std::ranges::transform(colour_.pixels, image.pixels.begin(), [](const Rgb& pixel) {
         return static_cast<std::uint8_t>((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) / 256);
       });

@@ -30,7 +30,7 @@ class FrameFolder {
       const std::size_t end = stem.find_last_of(detail::digits) + 1;
       if (end == 0 || !has_any_extension(entry.path(), extensions)) return;
       const std::size_t start = stem.find_last_not_of(detail::digits, end - 1) + 1;
-      const auto number = detail::parse_number<std::int64_t>(stem.substr(start, end - start));
+      const auto number = parse_number<std::int64_t>(stem.substr(start, end - start));
       if (!number) throw FileError(entry.path(), "the frame number in its name is too large");
       const Pattern pattern{stem.substr(0, start), end - start,
                             stem.substr(end) + entry.path().extension().string()};

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <numeric>
 #include <span>
 #include <string>
@@ -11,7 +10,6 @@
 #include <vector>
 
 #include "hypersample/io/folder.hpp"
-#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -36,18 +34,6 @@ inline int entry_named(std::string_view camera, std::span<const std::string> ent
     entry = std::ranges::find_if(entries, extends);
   }
   return entry == entries.end() ? -1 : static_cast<int>(entry - entries.begin());
-}
-
-inline std::vector<int> indices(std::size_t count) {
-  std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-inline std::vector<int> natural_order(std::span<const std::string> names) {
-  std::vector<int> order = indices(names.size());
-  sort_by(order, [names](int i) { return natural_key(names[i]); });
-  return order;
 }
 
 /// Whether the names count the cameras, as cam_1, cam_2, ... do. Serial numbers and words such as
@@ -80,14 +66,12 @@ inline Pairing pair_with_cameras(std::span<const std::string> cameras,
   if (unique && named == std::min(cameras.size(), entries.size())) return pairing;
   if (cameras.size() != entries.size()) {
     throw FileError(folder, "its " + std::to_string(entries.size()) + " entries with frames (" +
-                                detail::listed(entries, std::identity{}) + ") do not match the " +
-                                std::to_string(cameras.size()) + " cameras (" +
-                                detail::listed(cameras, std::identity{}) +
+                                listed(entries) + ") do not match the " +
+                                std::to_string(cameras.size()) + " cameras (" + listed(cameras) +
                                 ") by name or by count; name each entry after its camera");
   }
-  const std::vector<int> camera_order = detail::are_counted(cameras)
-                                            ? detail::natural_order(cameras)
-                                            : detail::indices(cameras.size());
+  std::vector<int> camera_order = detail::natural_order(cameras);
+  if (!detail::are_counted(cameras)) std::iota(camera_order.begin(), camera_order.end(), 0);
   const std::vector<int> entry_order = detail::natural_order(entries);
   for (std::size_t i = 0; i < cameras.size(); ++i)
     pairing.entries[camera_order[i]] = entry_order[i];

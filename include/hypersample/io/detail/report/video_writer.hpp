@@ -27,7 +27,7 @@ class VideoWriter {
     input_.reset(::fdopen(ends[0], "wb"));
     const detail::FileHandle theirs(::fdopen(ends[1], "rb"));
     std::string rate;
-    detail::append_number(rate, fps);
+    append_number(rate, fps);
     const std::string size = std::to_string(width) + 'x' + std::to_string(height);
     // MP4 needs an output that can seek, so it is the open file rather than a pipe.
     encoder_ =

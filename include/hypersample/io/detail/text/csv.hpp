@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <ranges>
 #include <string>
@@ -12,11 +13,12 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/text/decimal.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/file.hpp"
-#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
+
+using Cells = std::vector<std::string_view>;
 
 /// Whether a row that starts with this cell is a comment. A spreadsheet's errors, such as #N/A and
 /// #DIV/0!, are cells.
@@ -34,8 +36,7 @@ class CsvReader {
 
   /// Moves to the first row that satisfies `is_header` when split at commas, semicolons, tabs or
   /// bars, and keeps that separator. Lines above it are titles.
-  template <class Predicate>
-  bool find_header(Predicate is_header) {
+  [[gnu::cold]] bool find_header(const std::function<bool(const Cells&)>& is_header) {
     while (at_ < text_.size() && next_line_ <= limits::title_lines) {
       const std::pair start{at_, next_line_};
       for (const char separator : {',', ';', '\t', '|'}) {
@@ -59,7 +60,7 @@ class CsvReader {
   }
 
   /// Valid as long as the reader. A quote inside a cell is still doubled: see `unescaped`.
-  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+  [[nodiscard]] const Cells& cells() const { return cells_; }
 
   /// NaN for an empty cell or a usual mark of a missing value. Where commas do not separate cells,
   /// one may be the decimal mark.
@@ -98,9 +99,8 @@ class CsvReader {
     for (const std::string_view mark : {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}) {
       if (same_letters(cell, mark)) return missing;
     }
-    std::string pointed(cell);
-    if (separator_ != ',') std::ranges::replace(pointed, ',', '.');
-    if (const auto value = parse_number<double>(pointed)) return *value;
+    if (const auto value = parse_local_number<double>(cell); value && separator_ != ',')
+      return *value;
     fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
   }
 
@@ -121,13 +121,13 @@ class CsvReader {
     return closed;
   }
 
-  /// The usual cells: a decimal, then the separator.
+  /// The usual cells: a number, then the separator.
   void take_plain_cells() {
     const std::string_view text = text_;
     std::size_t at = at_;
     for (std::size_t count = cells_.size(); count < limits::columns; ++count) {
       double value = missing;
-      const std::size_t end = scan_decimal(text, at, value);
+      const std::size_t end = scan_number(text, at, value);
       if (end == text.size() || text[end] != separator_) break;
       cells_.emplace_back(text.data() + at, end - at);
       plain_.push_back(value);
@@ -168,8 +168,8 @@ class CsvReader {
   std::size_t at_ = 0;
   std::size_t line_ = 1, next_line_ = 1;
   char separator_ = ',';
-  std::vector<std::string_view> cells_;
-  std::vector<double> plain_;  // each cell's value if it is a plain decimal, else NaN
+  Cells cells_;
+  std::vector<double> plain_;  // each cell's value if it is a plain number, else NaN
 };
 
 /// Whether a spreadsheet would run the text.

@@ -8,9 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "hypersample/io/detail/text/decimal.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/file.hpp"
-#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
 
@@ -56,15 +55,11 @@ class Words {
     if (!accept(keyword)) unexpected(next(keyword), keyword);
   }
 
+  /// Some exporters write their locale's decimal comma.
   template <class Number>
   Number number(std::string_view expected) {
     const std::string_view word = next(expected);
-    auto value = parse_number<Number>(word);
-    if (!value) {  // some exporters write their locale's decimal comma
-      std::string pointed(word);
-      std::ranges::replace(pointed, ',', '.');
-      value = parse_number<Number>(pointed);
-    }
+    const auto value = parse_local_number<Number>(word);
     if (!value) unexpected(word, expected);
     return *value;
   }
@@ -72,9 +67,9 @@ class Words {
   /// Fills `values` from this line; false if it has too few.
   bool numbers_in_line(std::span<double> values) {
     for (double& value : values) {
-      const std::size_t end = scan_decimal(text_, at_, value);
-      if (end != at_ && text_[end] == ' ') {
-        at_ = end + 1;
+      const std::size_t end = scan_number(text_, at_, value);
+      if (end != at_ && is_space(text_[end])) {
+        at_ = text_[end] == ' ' ? end + 1 : end;
       } else if (at_line_end()) {
         return false;
       } else {

@@ -1,13 +1,12 @@
-// What one camera has of one kind of input, and finding such entries in a folder.
+// Finding each camera's entry in a folder, and opening it.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <fstream>
+#include <cstdio>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,45 +15,18 @@
 
 #include "hypersample/io/coco.hpp"
 #include "hypersample/io/deeplabcut.hpp"
-#include "hypersample/io/detail/recording/frame_folder.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
-#include "hypersample/io/video.hpp"
+#include "hypersample/io/entry.hpp"
 
-namespace hypersample::io {
-
-inline constexpr auto image_extensions =
-    std::to_array<std::string_view>({".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm"});
-
-/// A folder of numbered frames, a keypoint table, a video, or else a single image.
-struct Entry {
-  std::string name;  ///< what is matched with a camera's name
-  Path path;         ///< empty if the camera has no such entry
-  FrameFolder frames{};
-  std::shared_ptr<const KeypointTable> table{};
-  std::optional<VideoInfo> video{};
-  std::int64_t first = 0, last = 0;  ///< the numbers of its first and last frames
-  std::int64_t count = 0;            ///< of the frames that it holds
-
-  [[nodiscard]] bool empty() const { return count == 0; }
-  /// Whether the frames carry their own numbers, as those of a video do not.
-  [[nodiscard]] bool numbered() const { return table || !frames.empty(); }
-
-  /// The file that holds the frame with that number; empty if it is out of range or missing.
-  [[nodiscard]] Path file(std::int64_t number) const {
-    if (!frames.empty()) return frames.file(number);
-    return number >= first && number <= last ? path : Path();
-  }
-};
-
-namespace detail {
+namespace hypersample::io::detail {
 
 enum class Content : std::uint8_t { keypoints, images };
 
 /// COCO results are a list; one frame of OpenPose, or a program's settings, is an object.
 inline bool is_json_list(const Path& path) {
-  std::ifstream file(path);
-  char c = 0;
-  while (file >> c && c != '[' && c != '{') continue;
+  const FileHandle file(std::fopen(path.c_str(), "rbe"));
+  int c = 0;
+  while (file && c != EOF && c != '[' && c != '{') c = std::fgetc(file.get());
   return c != '{';
 }
 
@@ -109,15 +81,9 @@ inline void open_entry(Entry& entry) {
 /// file counts only if it is named after a camera that has no folder.
 inline std::vector<Entry> find_entries(const Path& folder, Content content,
                                        std::span<const std::string> cameras) {
-  std::vector<Path> folders, files;
-  for_each_entry(folder, [&](const auto& item) {
-    (is_folder(item) ? folders : files).push_back(item.path());
-  });
-  sort_naturally(folders);
-  sort_naturally(files);
   std::vector<Entry> entries;
   std::vector<std::string> names;
-  for (const Path& path : folders) {
+  for (const Path& path : entries_in(folder, is_folder)) {
     if (Entry entry = folder_entry(path, content); !entry.empty()) {
       names.push_back(entry.name);
       entries.push_back(std::move(entry));
@@ -128,7 +94,7 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
       return entry_named(camera, {&name, 1}) == 0 && entry_named(camera, names) < 0;
     });
   };
-  for (const Path& path : files) {
+  for (const Path& path : entries_in(folder, std::not_fn(is_folder))) {
     if ((names.empty() || wanted(path.stem())) && is_whole_entry(path, content)) {
       entries.push_back({.name = path.stem(), .path = path, .count = 1});
     }
@@ -139,15 +105,13 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
     if (Entry entry = folder_entry(folder, content); !entry.empty()) return {entry};
   }
   if (entries.empty()) {
-    throw FileError(folder, "expected a folder in it for each camera, holding numbered " +
-                                (content == Content::images
-                                     ? listed(image_extensions, std::identity{}) +
-                                           " files, or a video or an image for each"
-                                     : ".json files, or a DeepLabCut or COCO table for each"));
+    throw FileError(folder,
+                    "expected a folder in it for each camera, holding numbered " +
+                        (content == Content::images
+                             ? listed(image_extensions) + " files, or a video or an image for each"
+                             : ".json files, or a DeepLabCut or COCO table for each"));
   }
   return entries;
 }
 
-}  // namespace detail
-
-}  // namespace hypersample::io
+}  // namespace hypersample::io::detail

@@ -1,0 +1,67 @@
+// Numbers, names and units as the text formats spell them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hypersample/io/text.hpp"
+
+namespace hypersample::io::detail {
+
+/// The end of the finite number that starts at `at`, or `at` if none does. It finds and converts a
+/// table's usual cell in one pass; the caller must check what follows.
+inline std::size_t scan_number(std::string_view text, std::size_t at, double& value) {
+  double read = 0;
+  const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), read);
+  if (error != std::errc{} || !std::isfinite(read)) return at;
+  value = read;
+  return end - text.data();
+}
+
+/// As `parse_number`, where the decimal mark may be a comma.
+template <class Number>
+std::optional<Number> parse_local_number(std::string_view text) {
+  std::string pointed(text);
+  std::ranges::replace(pointed, ',', '.');
+  return parse_number<Number>(pointed);
+}
+
+/// With `decimals` places, and never a negative zero.
+inline void append_fixed(std::string& text, double value, int decimals) {
+  if (std::abs(value) >= 1e15) return append_number(text, value);
+  const std::size_t start = text.size();
+  append_number(text, value, std::chars_format::fixed, decimals);
+  if (text[start] == '-' && text.find_first_not_of("0.", start + 1) == std::string::npos)
+    text.erase(start, 1);
+}
+
+/// `name` for a format that has no quoting.
+inline std::string as_word(std::string_view name) {
+  std::string word(name.empty() ? "_" : name);
+  std::ranges::replace_if(
+      word, [](char c) { return is_space(c) || c == '{' || c == '}' || c == '"'; }, '_');
+  return word;
+}
+
+/// As `as_word`, and unlike any of `taken`, to which it is added.
+inline std::string unique_word(std::string_view name, std::vector<std::string>& taken) {
+  std::string word = as_word(name);
+  while (std::ranges::count(taken, word) > 0) word += '_';
+  return taken.emplace_back(word);
+}
+
+/// The length of the unit of that name, if it is a known one.
+inline std::optional<double> metres_in(std::string_view unit) {
+  for (const auto& [name, metres] :
+       {std::pair{"m", 1.0}, {"meters", 1.0}, {"metres", 1.0}, {"cm", 0.01}, {"mm", 0.001}}) {
+    if (same_letters(unit, name)) return metres;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hypersample::io::detail

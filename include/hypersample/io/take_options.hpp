@@ -1,0 +1,32 @@
+// Where a take's files are, and what they do not tell.
+#pragma once
+
+#include <optional>
+
+#include "hypersample/body/layouts.hpp"
+#include "hypersample/io/file.hpp"
+#include "hypersample/math/vector3.hpp"
+
+namespace hypersample::io {
+
+/// An empty path is a kind of input that the recording lacks.
+struct RecordingFolders {
+  Path keypoints{};
+  Path masks{};
+  Path images{};
+  Path backgrounds{};  ///< the scene with nobody in it
+};
+
+/// What is empty is worked out if it can be; otherwise `OptionNeeded` names it.
+struct TakeOptions {
+  Path calibration{};
+  RecordingFolders folders{};
+  Path initial_pose{}, body{};
+  std::optional<double> fps{};
+  std::optional<Vec3<double>> up{};         ///< a unit vector in the calibration's frame
+  std::optional<double> metres_per_unit{};  ///< of the calibration's lengths
+  std::optional<KeypointLayout> layout{};
+  int threads = 1;  ///< the others decode images ahead of the caller
+};
+
+}  // namespace hypersample::io
