@@ -1,6 +1,9 @@
 // Helpers of the io tests.
 #pragma once
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "hypersample/io/file.hpp"
 #include "hypersample/math/vector3.hpp"
 #include "test.hpp"
@@ -48,6 +51,30 @@ void check_faults(const std::string& good, Read read, const std::vector<Fault>& 
   CHECK_THAT(refusal([&] { read(folder.path()); }), ContainsSubstring("cannot be read"));
   CHECK_THAT(refusal([&] { read(folder.write("empty", "")); }),
              ContainsSubstring("empty: the file is empty"));
+}
+
+/// Runs `action` in a child process and returns its wait status: exit code 1 for an exception.
+template <class Action>
+int run_in_child(Action action) {
+  const pid_t child = ::fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    try {
+      action();
+    } catch (const std::exception&) {
+      ::_exit(1);
+    }
+    ::_exit(0);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return status;
+}
+
+/// For a child process, since permissions and limits do not bind root.
+inline void become_ordinary_user() {
+  constexpr ::uid_t nobody = 65534;
+  if (::geteuid() == 0 && ::setuid(nobody) != 0) ::_exit(2);
 }
 
 inline double gap(const hs::Vec3<double>& a, const hs::Vec3<double>& b) { return norm(a - b); }

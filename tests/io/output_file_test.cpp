@@ -1,9 +1,9 @@
 #include "hypersample/io/output_file.hpp"
 
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include "checks.hpp"
+#include "hypersample/io/detail/os/process.hpp"
 
 namespace {
 
@@ -12,24 +12,6 @@ namespace fs = std::filesystem;
 void check_only_file(const io::Path& file, const std::string& text) {
   CHECK(io::read_text(file) == text);
   CHECK(std::distance(fs::directory_iterator(file.parent_path()), {}) == 1);
-}
-
-/// Runs `action` in a child process and returns its wait status: exit code 1 for a `FileError`.
-template <class Action>
-int run_in_child(Action action) {
-  const pid_t child = ::fork();
-  REQUIRE(child >= 0);
-  if (child == 0) {
-    try {
-      action();
-    } catch (const io::FileError&) {
-      ::_exit(1);
-    }
-    ::_exit(0);
-  }
-  int status = 0;
-  ::waitpid(child, &status, 0);
-  return status;
 }
 
 TEST_CASE("an output replaces the old file only on commit") {
@@ -48,8 +30,13 @@ TEST_CASE("an output replaces the old file only on commit") {
 TEST_CASE("a signal leaves the old file and nothing else") {
   test::TemporaryFolder folder;
   const io::Path path = folder.write("pose.csv", "old");
-  const int signal = GENERATE(SIGINT, SIGTERM);
-  const int status = run_in_child([&] {
+  const int signal =
+      GENERATE(SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU,
+               SIGVTALRM, SIGPROF, SIGABRT, SIGSEGV, SIGBUS, SIGRTMIN, SIGRTMAX);
+  CAPTURE(signal);
+  const int status = test::run_in_child([&] {
+    const rlimit no_core{0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core);
     static_cast<void>(std::signal(signal, SIG_DFL));
     io::remove_unfinished_outputs_on_signals();
     io::OutputFile file(path);
@@ -61,11 +48,90 @@ TEST_CASE("a signal leaves the old file and nothing else") {
   check_only_file(path, "old");
 }
 
+TEST_CASE("a signal that is harmless, ignored or handled leaves the output to finish") {
+  test::TemporaryFolder folder;
+  const int status = test::run_in_child([&] {
+    static_cast<void>(std::signal(SIGHUP, SIG_IGN));
+    static_cast<void>(std::signal(SIGUSR1, [](int) {}));
+    io::remove_unfinished_outputs_on_signals();
+    io::OutputFile file(folder / "pose.csv");
+    file.write("new");
+    for (const int signal : {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGHUP, SIGUSR1})
+      static_cast<void>(std::raise(signal));
+    file.commit();
+  });
+  CHECK(status == 0);
+  check_only_file(folder / "pose.csv", "new");
+}
+
+TEST_CASE("closed standard descriptors reach neither an output nor another program's pipes") {
+  test::TemporaryFolder folder;
+  const int closed = GENERATE(range(1, 8));  // a bit for each descriptor
+  const bool program_first = GENERATE(false, true);
+  const int status = test::run_in_child([&] {
+    for (const int descriptor : {0, 1, 2}) {
+      if ((closed >> descriptor & 1) != 0) ::close(descriptor);
+    }
+    if (program_first) {
+      io::detail::Process shell({"sh", "-c", "printf a; printf b >&2"}, {});
+      if (std::fgetc(shell.output()) != 'a' || !shell.succeeded() || shell.messages() != "b")
+        ::_exit(2);
+    }
+    io::OutputFile file(folder / "pose.csv");
+    for (const int descriptor : {0, 1, 2}) {
+      if ((closed >> descriptor & 1) != 0 && ::write(descriptor, "message", 7) >= 0) ::_exit(3);
+    }
+    file.write("new");
+    file.commit();
+  });
+  CHECK(status == 0);
+  check_only_file(folder / "pose.csv", "new");
+}
+
+TEST_CASE("a write-protected output is refused and kept, under any name") {
+  test::TemporaryFolder folder;
+  const io::Path path = folder.write("store/pose.csv", "old");
+  fs::create_symlink(path, folder / "link.csv");
+  for (const io::Path& open : {folder.path(), folder / "store"})
+    fs::permissions(open, fs::perms::all);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::others_read);
+  const char* name = GENERATE("store/pose.csv", "link.csv", "absent/../link.csv");
+  const int status = test::run_in_child([&] {
+    test::become_ordinary_user();
+    io::write_file(folder / "other.csv", "the folder is not the obstacle");
+    const std::string refusal = test::refusal([&] { io::write_file(folder / name, "new"); });
+    if (!refusal.ends_with(".csv: cannot be written: Permission denied")) ::_exit(2);
+  });
+  CHECK(status == 0);
+  check_only_file(path, "old");
+}
+
+TEST_CASE("links to what is not there yet stay links, and loops are refused") {
+  test::TemporaryFolder folder;
+  fs::create_directories(folder / "a/b");
+  const std::vector<std::pair<std::string, std::string>> links{{"near", "store/pose.csv"},
+                                                               {"a/b/up", "../../near"},
+                                                               {"deep", "a/b"},
+                                                               {"chain", folder / "deep/up"},
+                                                               {"shelf", "deep/../../store"},
+                                                               {"self", "self"},
+                                                               {"ping", "pong"},
+                                                               {"pong", "absent/../ping"}};
+  for (const auto& [link, target] : links) fs::create_symlink(target, folder / link);
+  io::write_file(folder / GENERATE("near", "deep/up", "chain", "shelf/pose.csv"), "new");
+  check_only_file(folder / "store/pose.csv", "new");
+  for (const char* loop : {"self", "ping", "self/pose.csv"}) {
+    CHECK_THAT(test::refusal([&] { io::write_file(folder / loop, "new"); }),
+               ContainsSubstring(std::string(loop) + ": cannot be written: Too many levels"));
+  }
+  for (const auto& [link, target] : links) CHECK(fs::read_symlink(folder / link) == target);
+}
+
 TEST_CASE("running out of space leaves the old file and nothing else") {
   test::TemporaryFolder folder;
   const io::Path path = folder.write("pose.csv", "old");
   const std::size_t size = GENERATE(100, 100000);  // within the write buffer, and past it
-  const int status = run_in_child([&] {
+  const int status = test::run_in_child([&] {
     io::remove_unfinished_outputs_on_signals();
     const rlimit limit{10, 10};
     ::setrlimit(RLIMIT_FSIZE, &limit);

@@ -23,8 +23,9 @@ class Process {
  public:
   /// `words[0]` is looked up in PATH. Errors name `subject`, the file that it is run for.
   /// A program that writes `subject` is given the open files `input` and `output`.
-  Process(std::vector<std::string> words, const Path& subject, int input = -1, int output = -1)
-      : messages_(std::tmpfile()) {
+  Process(std::vector<std::string> words, const Path& subject, int input = -1, int output = -1) {
+    occupy_standard_descriptors();
+    messages_.reset(std::tmpfile());
     std::array<int, 2> ends{};
     if (!messages_ || ::pipe2(ends.data(), O_CLOEXEC) != 0) {
       throw system_error(subject, "cannot be read");

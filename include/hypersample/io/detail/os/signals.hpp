@@ -7,12 +7,10 @@
 #include <atomic>
 #include <csignal>
 
-namespace hypersample::io {
-
-namespace detail {
+namespace hypersample::io::detail {
 
 /// The temporary files now open, in a form that a signal handler may read.
-inline std::array<std::atomic<const char*>, 256> unfinished_files{};
+inline std::array<std::atomic<const char*>, 4096> unfinished_files{};
 
 inline void replace_unfinished(const char* from, const char* to) {
   for (auto& slot : unfinished_files) {
@@ -29,13 +27,25 @@ inline void remove_unfinished_and_die(int signal) {
   static_cast<void>(std::raise(signal));
 }
 
-/// Holds back every signal from this thread during its life, and for good from threads started
-/// then.
+/// Whether `signal` would now end the program without a handler.
+inline bool ends_program(int signal) {
+  for (const int harmless :
+       {SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH}) {
+    if (signal == harmless) return false;
+  }
+  struct ::sigaction now{};
+  return ::sigaction(signal, nullptr, &now) == 0 && now.sa_handler == SIG_DFL;
+}
+
+/// Holds back signals from this thread during its life, and for good from threads started then.
 class BlockedSignals {
  public:
   BlockedSignals() {
     ::sigset_t all;
     ::sigfillset(&all);
+    // A thread's own fault cannot wait: if it is blocked, it ends the program without its handler.
+    for (const int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP})
+      ::sigdelset(&all, fault);
     ::pthread_sigmask(SIG_BLOCK, &all, &before_);
   }
   BlockedSignals(const BlockedSignals&) = delete;
@@ -46,17 +56,4 @@ class BlockedSignals {
   ::sigset_t before_{};
 };
 
-}  // namespace detail
-
-/// For `main` to call: a signal that ends the program first removes unfinished outputs.
-inline void remove_unfinished_outputs_on_signals() {
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file size limit becomes a write error
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGABRT}) {
-    // A signal that the parent ignores, as nohup does, stays ignored.
-    if (std::signal(signal, detail::remove_unfinished_and_die) == SIG_IGN) {
-      static_cast<void>(std::signal(signal, SIG_IGN));
-    }
-  }
-}
-
-}  // namespace hypersample::io
+}  // namespace hypersample::io::detail
