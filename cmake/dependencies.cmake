@@ -20,11 +20,12 @@ endfunction()
 # Makes `target` an interface to the library with everything that io/ needs.
 macro(hypersample_link_io target)
   find_package(Threads REQUIRED)
+  find_package(TBB 2021.5 REQUIRED CONFIG)
   find_package(simdjson REQUIRED)
   find_package(tomlplusplus REQUIRED)
   find_package(yaml-cpp REQUIRED)
   target_link_libraries(${target} INTERFACE hypersample::hypersample simdjson::simdjson
-                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} Threads::Threads)
+                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} TBB::tbb Threads::Threads)
   hypersample_link_plain(${target} STB stb stb_image.h)
   hypersample_link_plain(${target} DEFLATE deflate libdeflate.h)
   hypersample_link_plain(${target} TURBOJPEG turbojpeg turbojpeg.h)

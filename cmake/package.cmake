@@ -33,6 +33,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, libboost-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libdeflate-dev, libsimdjson-dev, libstb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
+    "libdeflate-dev, libsimdjson-dev, libstb-dev, libtbb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
 set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)  # or cpack would build every test first
 include(CPack)

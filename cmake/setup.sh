@@ -9,13 +9,14 @@
 set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
-  libdeflate-dev libturbojpeg0-dev libtomlplusplus-dev libyaml-cpp-dev"
-tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev libtbb-dev
+  libdeflate-dev libturbojpeg0-dev libtbb-dev libtomlplusplus-dev libyaml-cpp-dev"
+tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev
   python3-matplotlib python3-numpy python3-opencv python3-scipy"
 case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
-  lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck" ;;
+  lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev eslint flake8 mypy
+    shellcheck" ;;
   package) wanted="$tool dpkg-dev file" ;;
   cross) wanted="$tool catch2 g++-aarch64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi
     libstdc++-arm-none-eabi-newlib qemu-system-arm qemu-user" ;;

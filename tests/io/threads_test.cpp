@@ -1,5 +1,7 @@
 #include "hypersample/io/threads.hpp"
 
+#include <sys/resource.h>
+
 #include <numeric>
 
 #include "checks.hpp"
@@ -35,6 +37,32 @@ TEST_CASE("nested loops run every index once, and no worker twice at a time") {
     if (index >= 5) throw io::FileError("index", std::to_string(index));
   };
   CHECK(test::refusal([&] { executor.for_each(50, fail_from_five); }) == "index: 5");
+}
+
+TEST_CASE("a thread that is idle joins a loop") {
+  const hs::AnyExecutor executor = io::thread_executor(2);
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));  // until the other one sleeps
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  std::atomic<int> arrived = 0;
+  executor.for_each(executor.workers(), [&](int /*index*/) {
+    ++arrived;
+    while (arrived < executor.workers() && std::chrono::steady_clock::now() < deadline) dawdle(1);
+  });
+  CHECK(std::chrono::steady_clock::now() < deadline);
+}
+
+TEST_CASE("threads that the system refuses are an exception") {
+  const int usable = io::thread_executor(1024).workers();
+  CHECK(std::cmp_less_equal(usable, std::thread::hardware_concurrency()));
+  const bool reads = GENERATE(false, true);
+  const int status = test::run_in_child([&] {
+    test::become_ordinary_user();
+    const rlimit none{0, 0};
+    ::setrlimit(RLIMIT_NPROC, &none);
+    if (reads) return io::detail::ReadAhead<int>({[](int, int&) {}}, 9, 1024, 2).seek(0);
+    io::thread_executor(1024).for_each(9, dawdle);
+  });
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == (usable > 1 ? 1 : 0)));
 }
 
 TEST_CASE("a stream is read and written in order, up to its first fault") {

@@ -1,162 +1,80 @@
-// Threads that pass exceptions to their caller, and leave signals to the program's own thread.
+// An executor on threads that pass exceptions to their caller.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
-#include <vector>
 
 #include "hypersample/inference/any_executor.hpp"
-#include "hypersample/io/detail/os/signals.hpp"
+#include "hypersample/io/detail/os/team.hpp"
 
 namespace hypersample::io {
 
 namespace detail {
 
-/// Threads beside the caller's, which take on whatever work there is. The owner's state is guarded
-/// by the lock.
-class Helpers {
+class ThreadExecutor {
  public:
-  using Lock = std::unique_lock<std::mutex>;
+  explicit ThreadExecutor(int threads) : shared_(std::make_shared<Shared>(threads)) {}
 
-  /// `step(lock)` does some work, during which it may unlock, or returns false if there is none.
-  Helpers(int count, const std::function<bool(Lock&)>& step) {
-    const BlockedSignals inherited;
-    for (int i = 0; i < count; ++i) {
-      threads_.emplace_back([this, step] {
-        for (Lock own = lock(); !stopping_;) {
-          if (!step(own)) wait(own);
-        }
-      });
-    }
-  }
-  Helpers(const Helpers&) = delete;
-  Helpers& operator=(const Helpers&) = delete;
+  [[nodiscard]] int workers() const { return shared_->team.size(); }
 
-  ~Helpers() {
-    Lock own = lock();
-    stopping_ = true;
-    announce();
-    own.unlock();
-    for (std::thread& thread : threads_) thread.join();
-  }
-
-  Lock lock() { return Lock(mutex_); }
-
-  /// Ends every `wait`. The caller holds the lock.
-  void announce() {
-    ++changes_;
-    changed_.notify_all();
-  }
-
-  /// Stays awake at first: waking a thread takes as long as many a task.
-  void wait(Lock& own) {
-    using namespace std::chrono;
-    const unsigned seen = changes_;
-    own.unlock();
-    const auto end = steady_clock::now() + 100us;
-    while (changes_ == seen && steady_clock::now() < end) std::this_thread::yield();
-    own.lock();
-    changed_.wait(own, [&] { return changes_ != seen; });
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::atomic<unsigned> changes_ = 0;
-  bool stopping_ = false;
-  std::vector<std::thread> threads_;
-};
-
-/// Runs loops, also from within each other: a thread with nothing to do joins an open one.
-class ThreadPool {
- public:
-  explicit ThreadPool(int threads)
-      : threads_(threads), helpers_(threads - 1, [this](Lock& lock) { return help(lock, 0); }) {}
-
-  void run(int count, const AnyExecutor::Body& body) {
+  void operator()(int count, const AnyExecutor::Body& body) const {
     Loop loop{&body, count};
-    Lock lock = helpers_.lock();
-    loop.number = ++opened_;
-    loops_.push_back(&loop);
-    if (count > 1) helpers_.announce();
-    join(loop, lock);
-    // An older loop's task could be long, and would hold up whatever waits for this loop.
-    while (loop.active > 0) {
-      if (!help(lock, loop.number)) helpers_.wait(lock);
-    }
-    std::erase(loops_, &loop);
+    const auto run = [&] {
+      tbb::task_group group;
+      for (int worker = 1; worker < std::min(count, workers()); ++worker) {
+        shared_->team.start(group, [&loop, worker] { loop.work(worker); });
+      }
+      loop.work(0);
+      shared_->team.finish(group);
+    };
+    // While it waits, an inner loop must not take on an outer one's task, which could be long.
+    const bool inner = shared_->open_loops++ > 0;
+    shared_->team.inside([&] { inner ? tbb::this_task_arena::isolate(run) : run(); });
+    --shared_->open_loops;
     if (loop.error) std::rethrow_exception(loop.error);
   }
 
  private:
-  using Lock = Helpers::Lock;
+  struct Shared {
+    explicit Shared(int threads) : team(threads) {}
+
+    Team team;
+    std::atomic<int> open_loops = 0;
+  };
 
   struct Loop {
     const AnyExecutor::Body* body;
-    int end;  // lowered to an index that fails
+    std::atomic<int> end;  // lowered to an index that fails
     std::atomic<int> next = 0;
-    std::atomic<bool> failed = false;
-    int workers = 0, active = 0;
-    std::size_t number = 0;
+    std::mutex failing{};
     std::exception_ptr error{};
+
+    void work(int worker) {
+      for (int index = next++; index < end; index = next++) {
+        try {
+          (*body)(index, worker);
+        } catch (...) {
+          const std::lock_guard lock(failing);
+          if (index < end) end = index, error = std::current_exception();
+        }
+      }
+    }
   };
 
-  bool help(Lock& lock, std::size_t newer_than) {
-    const auto open = std::ranges::find_if(loops_, [&](const Loop* loop) {
-      return loop->number > newer_than && loop->next < loop->end && loop->workers < threads_;
-    });
-    if (open == loops_.end()) return false;
-    join(**open, lock);
-    return true;
-  }
-
-  void join(Loop& loop, Lock& lock) {
-    const int worker = loop.workers++;
-    const int end = loop.end;
-    ++loop.active;
-    lock.unlock();
-    int index = 0;
-    std::exception_ptr error;
-    try {
-      while (!loop.failed && (index = loop.next++) < end) (*loop.body)(index, worker);
-    } catch (...) {
-      loop.failed = true;
-      error = std::current_exception();
-    }
-    lock.lock();
-    if (error && index < loop.end) {
-      loop.end = index;
-      loop.error = error;
-    }
-    if (--loop.active == 0 && worker > 0) helpers_.announce();
-  }
-
-  int threads_;
-  std::size_t opened_ = 0;
-  std::vector<Loop*> loops_;
-  Helpers helpers_;
+  std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace detail
 
-/// An executor on `threads` threads, the caller's among them, which its copies share. Indices are
-/// handed out in rising order as threads come free. The exception of the lowest index is rethrown.
+/// An executor on `threads` threads, the caller's among them, but on no more than there are
+/// processors. Its copies share them, and so do loops within loops. Indices are handed out in
+/// rising order as threads come free. The exception of the lowest index is rethrown.
+/// Throws `std::system_error` if the system refuses a thread.
 inline AnyExecutor thread_executor(int threads) {
-  struct OnPool {
-    int threads;
-    std::shared_ptr<detail::ThreadPool> pool = std::make_shared<detail::ThreadPool>(threads);
-
-    [[nodiscard]] int workers() const { return threads; }
-    void operator()(int count, const AnyExecutor::Body& body) const { pool->run(count, body); }
-  };
-  return threads > 1 ? AnyExecutor(OnPool{threads}) : AnyExecutor();
+  return threads > 1 ? AnyExecutor(detail::ThreadExecutor(threads)) : AnyExecutor();
 }
 
 }  // namespace hypersample::io

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/threads.hpp"
+#include "hypersample/io/detail/os/team.hpp"
 
 namespace hypersample::io::detail {
 
@@ -19,87 +21,89 @@ class ReadAhead {
   /// Replaces the item, which is one that it filled before or else a new one.
   using Read = std::function<void(int frame, Item&)>;
 
-  /// Holds `depth` frames at once. The caller's thread is one of `threads`.
+  /// Holds `depth` frames at once, at least two: the caller has half while the rest are read. The
+  /// caller's thread is one of `threads`.
   ReadAhead(std::vector<Read> reads, int frames, int threads, int depth)
-      : frames_(frames),
-        depth_(threads > 1 ? depth : 1),
-        streams_(reads.size()),
-        helpers_(std::min(threads - 1, static_cast<int>(reads.size())),
-                 [this](Lock& lock) { return step(lock); }) {
-    const Lock lock = helpers_.lock();
-    for (std::size_t i = 0; i < reads.size(); ++i) {
-      streams_[i].read = std::move(reads[i]);
-      streams_[i].slots.resize(depth_);
-    }
-  }
+      : reads_(std::move(reads)),
+        frames_(frames),
+        slots_(reads_.size() * depth),
+        depth_(depth),
+        threads_(std::min(threads, static_cast<int>(reads_.size()) + 1)) {}
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() { finish(); }
 
   /// Makes `frame` the current one. What its reading threw is thrown here, and no sooner.
   void seek(int frame) {
-    Lock lock = helpers_.lock();
-    if (frame != current_ + 1) {
-      end_ = 0;
-      while (std::ranges::any_of(streams_, &Stream::busy)) helpers_.wait(lock);
-      for (Stream& stream : streams_) {
-        stream.next = frame < current_ ? frame : std::max(stream.next, frame);
-      }
-    }
+    if (!ready_.holds(frame)) advance(frame);
     current_ = frame;
-    end_ = std::max(std::min(frame + depth_, frames_), frame + 1);
-    helpers_.announce();
-    while (std::ranges::any_of(streams_, [&](const Stream& s) { return s.next <= frame; })) {
-      if (!step(lock)) helpers_.wait(lock);
-    }
-    for (const Stream& stream : streams_) {
-      if (const auto& error = stream.slots[place(frame)].error) std::rethrow_exception(error);
+    for (std::size_t stream = 0; stream < reads_.size(); ++stream) {
+      if (const auto& error = slots_[place(stream, frame)].error) std::rethrow_exception(error);
     }
   }
 
   /// Of the current frame.
-  const Item& operator[](std::size_t stream) const {
-    return streams_[stream].slots[place(current_)].item;
-  }
+  const Item& operator[](std::size_t stream) const { return slots_[place(stream, current_)].item; }
 
  private:
-  using Lock = Helpers::Lock;
-
   struct Slot {
     Item item;
     std::exception_ptr error;
   };
-  struct Stream {
-    Read read;
-    std::vector<Slot> slots;
-    int next = 0;
-    bool busy = false;
+  struct Batch {
+    int first = 0, end = 0;
+
+    [[nodiscard]] bool holds(int frame) const { return frame >= first && frame < end; }
   };
 
-  [[nodiscard]] int place(int frame) const { return (frame % depth_ + depth_) % depth_; }
-
-  /// Reads the earliest item that is wanted and free.
-  bool step(Lock& lock) {
-    const auto stream = std::ranges::min_element(
-        streams_, {}, [this](const Stream& own) { return own.busy ? end_ : own.next; });
-    if (stream->busy || stream->next >= end_) return false;
-    stream->busy = true;
-    Slot& slot = stream->slots[place(stream->next)];
-    lock.unlock();
-    try {
-      stream->read(stream->next, slot.item);
-      slot.error = nullptr;
-    } catch (...) {
-      slot.error = std::current_exception();
-    }
-    lock.lock();
-    stream->busy = false;
-    ++stream->next;
-    helpers_.announce();
-    return true;
+  [[nodiscard]] std::size_t place(std::size_t stream, int frame) const {
+    return stream * depth_ + (team_ ? (frame % depth_ + depth_) % depth_ : 0);
   }
 
-  int frames_, depth_;
-  int current_ = -1, end_ = 0;
-  std::vector<Stream> streams_;
-  Helpers helpers_;
+  void advance(int frame) {
+    if (threads_ > 1 && !team_) team_.emplace(threads_);
+    finish();
+    const bool foreseen = coming_.holds(frame);
+    if (!foreseen) {
+      start({frame, frame + 1});
+      finish();
+    }
+    ready_ = std::exchange(coming_, {});
+    // A caller that has skipped frames is likely to skip again.
+    if (team_) start({ready_.end, std::min(ready_.end + (foreseen ? depth_ / 2 : 1), frames_)});
+  }
+
+  void start(Batch batch) {
+    coming_ = batch;
+    for (std::size_t stream = 0; stream < reads_.size(); ++stream) {
+      team_ ? team_->start(reading_, [this, stream, batch] { read(stream, batch); })
+            : read(stream, batch);
+    }
+  }
+
+  void finish() {
+    if (team_) team_->finish(reading_);
+  }
+
+  void read(std::size_t stream, Batch batch) {
+    for (int frame = batch.first; frame < batch.end; ++frame) {
+      Slot& slot = slots_[place(stream, frame)];
+      try {
+        reads_[stream](frame, slot.item);
+        slot.error = nullptr;
+      } catch (...) {
+        slot.error = std::current_exception();
+      }
+    }
+  }
+
+  std::vector<Read> reads_;
+  int frames_;
+  std::vector<Slot> slots_;
+  int depth_, threads_, current_ = 0;
+  Batch ready_, coming_;
+  std::optional<Team> team_;
+  tbb::task_group reading_;
 };
 
 }  // namespace hypersample::io::detail
