@@ -59,4 +59,4 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # The detector's accuracy is measured on the takes that the tracker's test renders.
-set_tests_properties(detect_script PROPERTIES DEPENDS accuracy_script)
+set_tests_properties(detect_accuracy_script PROPERTIES DEPENDS accuracy_script)

@@ -1,6 +1,7 @@
 #!/bin/sh
 # The mean joint error of tracking on real and rendered takes, in millimetres, and the honesty of
-# what it claims. The takes are rendered beside the tool the first time, which needs about 90 s.
+# what it claims. Each limit is a tenth above the figure in docs/results/tracking.md. The takes are
+# rendered beside the tool the first time, which needs about 90 s.
 # shellcheck source=tests/script.sh
 . "$(dirname "$0")/script.sh"
 skip_without_shared
@@ -15,11 +16,18 @@ miss() {
   echo "FAILED: $1"
   failed=1
 }
+# at_most MILLIMETRES ARGUMENT...: the mean over the takes and over `seeds`.
 at_most() {
-  echo "== track $options, at most $*"
-  # shellcheck disable=SC2086 # one word for each option
-  scores=$("$shared/tools/evaluate.py" --max-error "$@" -- "$tool" track $options) || miss "error"
+  limit=$1
+  shift
+  echo "== track $options, seeds $seeds, at most $limit: $*"
+  scores=$(for seed in $seeds; do
+    # shellcheck disable=SC2086 # one word for each option
+    "$shared/tools/evaluate.py" "$@" -- "$tool" track $options --seed "$seed" || exit
+  done) || miss "the run"
   echo "$scores"
+  echo "$scores" | awk -v limit="$limit" '/^mean error/ { n++; sum += $3 }
+    END { exit !(n && sum / n <= limit) }' || miss "error"
 }
 # Over the last run's takes: 90 to 98% within 1.7 sd, 98% tracked, and under 0.1% of those lost.
 honest() {
@@ -28,29 +36,37 @@ honest() {
     miss "honesty"
 }
 
+seeds=0
 options=--online
-at_most 25 "$rendered"/*/ --input masks --start-from-truth --cameras 3
-at_most 28 "$rendered"/*/ --input masks --start-from-truth --cameras 3 --fps 15
-at_most 35 "$real/crane" --input masks --start-from-truth --cameras 4
-at_most 17.5 "$rendered"/*/ --input keypoints --cameras 3
+at_most 13.3 "$rendered"/*/ --input masks --start-from-truth --cameras 3
+at_most 33.2 "$real/crane" --input masks --start-from-truth --cameras 4
+at_most 16.4 "$rendered"/*/ --input keypoints --cameras 3
 honest
-at_most 21 "$rendered"/*/ --input keypoints --cameras 2
-at_most 38 "$real/balance" --input keypoints --cameras 3
-options="--method paper"
-at_most 130 "$rendered/walk" "$rendered/walk_turn" --input masks --start-from-truth --cameras 3
+at_most 20.3 "$rendered"/*/ --input keypoints --cameras 2
+at_most 37 "$real/balance" --input keypoints --cameras 3
 
 options=
 at_most 13 "$rendered"/*/ --input keypoints --cameras 3
 honest
 at_most 16 "$rendered"/*/ --input keypoints --cameras 2
-at_most 14.5 "$rendered"/*/ --input keypoints masks --cameras 2
-at_most 25 "$rendered"/*/ --input masks --cameras 3
+at_most 12.1 "$rendered"/*/ --input keypoints masks --cameras 2
+at_most 20.3 "$rendered"/*/ --input masks --cameras 3
 honest
-at_most 28 "$rendered"/*/ --input masks --cameras 3 --fps 15
-at_most 50 "$rendered"/*/ --input masks --cameras 2
-at_most 45 "$damaged"/*/ --input masks --cameras 3
-at_most 30 "$rendered/walk_turn" --input images --backgrounds --cameras 3
+at_most 23.5 "$rendered"/*/ --input masks --cameras 2
+at_most 18.2 "$rendered/walk_turn" --input images --backgrounds --cameras 3
 at_most 36 "$real/balance" --input keypoints --cameras 3
 options="--people all"
-at_most 58 "$real/shelf" --input keypoints
+at_most 47 "$real/shelf" --input keypoints
+
+# Here the seed alone moves the error by a tenth or more.
+seeds="0 1 2"
+options=
+at_most 33.2 "$damaged"/*/ --input masks --cameras 3
+options="--method paper"
+at_most 78 "$rendered/walk" "$rendered/walk_turn" --input masks --start-from-truth --cameras 3
+seeds="0 1 2 3 4"
+options=
+at_most 24.6 "$rendered"/*/ --input masks --cameras 3 --fps 15
+options=--online
+at_most 18.3 "$rendered"/*/ --input masks --start-from-truth --cameras 3 --fps 15
 exit $failed

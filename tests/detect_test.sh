@@ -1,6 +1,5 @@
 #!/bin/sh
-# `hypersample detect` and its training on a simulated take and on bad input; then, if ../shared is
-# there, on real photos, and its accuracy on the takes that accuracy_test.sh renders beside the tool.
+# `hypersample detect` and its training on a simulated take and on bad input.
 # shellcheck source=tests/script.sh
 . "$(dirname "$0")/script.sh"
 
@@ -31,19 +30,3 @@ refused "calibration" detect --masks take/masks
 cp -R take/masks take/images
 same_on_threads bin train take --up y
 detect --images take/images/cam1 --model threads1.bin --out own.csv || fail "a trained model"
-
-[ -d "$shared/data/takes" ] || exit 0
-set -- "$shared"/data/takes/street/images/cam01/*
-detect --images "$1" --out street.csv --out street.png
-[ "$(found street.csv)" -ge 3 ] || fail "the people in the street were missed"
-
-rendered=$build/takes
-[ -f "$rendered/punch/take.toml" ] || exit 0
-at_most() {
-  "$shared/tools/evaluate.py" "$rendered/walk" "$rendered/walk_turn" \
-    "$rendered/punch" --fps 3 --max-error "$@" -- "$tool" detect
-}
-at_most 55 --input keypoints --each-camera --relative
-at_most 100 --input images --each-camera --relative
-at_most 115 --input masks --each-camera --relative
-at_most 60 --input masks --cameras 3
