@@ -1,6 +1,7 @@
-#include "hypersample/body/human.hpp"
+#include "hypersample/body/as_human.hpp"
 #include "hypersample/body/kinematics.hpp"
 #include "hypersample/body/layouts.hpp"
+#include "hypersample/camera/ground.hpp"
 #include "random_body.hpp"
 #include "test.hpp"
 
@@ -101,6 +102,47 @@ TEST_CASE("only skeletal shape parameters move landmarks") {
   };
   CHECK(std::ranges::all_of(skeleton.landmarks, stays, &hs::Landmark::site));
   CHECK(std::ranges::all_of(skeleton.parts.subspan(1), stays, &hs::Part<double>::pivot));
+}
+
+TEST_CASE("as_human keeps all that can be set on the preset") {
+  auto body = reshaped(hs::human_body<double, hs::BodySize{}>(), hs::Random(1));
+  body.set_prior(3, {.upper = {1, 2, 3}});
+  body.set_motion_prior({0.5, 1.25});
+  body.set_fitted(true);
+  const auto human = hs::as_human(body).value_or(hs::human_body<double>());
+  const hs::Skeleton<double> skeleton = human.skeleton();
+  CHECK(skeleton.scale == body.skeleton().scale);
+  CHECK(skeleton.parts[3].prior.upper.y == 2);
+  CHECK((skeleton.motion.step == 0.5 && skeleton.motion.exponent == 1.25));
+  CHECK(human.fitted());
+}
+
+TEST_CASE("bodies, grounds and cameras take Eigen's expressions in another scalar") {
+  const Eigen::Vector3d a(1, 2, 3);
+  const Eigen::Vector3d b(1, 1, 3);
+  const Eigen::AngleAxisd turn(0.3, a.normalized());
+  const auto near = [](const auto& ours, const auto& expected) {
+    return ours.template cast<double>().isApprox(expected, 1e-5);
+  };
+  CHECK(near(to_eigen(hs::Ground{a - b}.up), a - b));
+  CHECK(near(to_eigen(hs::Ground{.up = a - b, .level = 1}.up), a - b));
+
+  hs::Body<float> body;
+  body.add_part(hs::Name("arm"), body.add_site(0, a + b), {.mean = turn, .lower = -a});
+  const hs::Skeleton<float> skeleton = body.skeleton();
+  const auto pose = hs::Pose<float>::typical(skeleton, {2 * b, turn.toRotationMatrix()});
+  hs::Kinematics<float> kinematics;
+  const hs::Frame<float> arm = kinematics.place(skeleton, pose).frames[1];
+  CHECK(near(to_eigen(arm.pivot), 2 * b + turn * (a + b)));
+  CHECK(near(to_eigen(arm.axes), (turn * turn).toRotationMatrix()));
+
+  const Eigen::Matrix3d k{{500, 2, 320}, {0, 510, 240}, {0, 0, 1}};
+  const auto camera = hs::Camera<float>::from_matrices(640, 480, k, turn.inverse(), -b);
+  const Eigen::Vector2d pixel = (k * (turn.inverse() * (2 * a) - b)).hnormalized();
+  CHECK(near(camera.project(2 * a), pixel));
+  CHECK(near(to_eigen(camera.ray(pixel).direction), (2 * a - turn * b).normalized()));
+  const auto aimed = hs::Camera<float>::looking_at(-a, a + b, a - b, 641, 481, 500);
+  CHECK(near(aimed.project(a + b), Eigen::Vector2d(320, 240)));
 }
 
 }  // namespace

@@ -135,4 +135,31 @@ TEST_CASE("a million retractions in float keep a quaternion's length") {
   CHECK(to_eigen(q).norm() == Approx(1).epsilon(1e-6));
 }
 
+TEST_CASE_METHOD(Draws, "Eigen's expressions convert, whatever their scalar and shape") {
+  const Eigen::Vector3d a = to_eigen(vector());
+  const Eigen::Vector3d b = to_eigen(vector());
+  const Eigen::MatrixXd m = to_eigen(matrix());
+  CHECK(same(hs::from_eigen(a - b), a - b));
+  CHECK(same(hs::from_eigen(m.row(1)), m.row(1).transpose()));
+  CHECK(same(hs::from_eigen(m.transpose()), m.transpose()));
+  CHECK(same(hs::from_eigen(a.tail<2>()), a.tail<2>()));
+  hs::Vec3<float> assigned;
+  assigned = m * a;
+  CHECK(same(assigned, (m * a).cast<float>(), 1e-5));
+  CHECK(same(hs::AnyVec3<float>(a - b), (a - b).cast<float>(), 1e-5));
+
+  const Eigen::AngleAxisd turn(2, a.normalized());
+  const auto check = [&](const auto& form) {
+    const hs::AnyQuat<double> given = form;
+    Matrix matrix;
+    matrix = form;
+    CHECK(same(given.matrix(), turn.toRotationMatrix(), 1e-5));
+    CHECK(same(matrix, turn.toRotationMatrix(), 1e-5));
+  };
+  check(turn);
+  check(Eigen::Quaternionf(turn.cast<float>()));
+  check(turn.inverse().toRotationMatrix().transpose());
+  CHECK(same(hs::from_eigen(turn) * hs::from_eigen(b), turn * b));
+}
+
 }  // namespace

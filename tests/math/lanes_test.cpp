@@ -40,6 +40,18 @@ TEMPLATE_TEST_CASE("each lane computes what a scalar does", "", NativeFloats, Na
   });
 }
 
+TEMPLATE_TEST_CASE("lanes compare as scalars do, NaN included", "", NativeFloats, NativeDoubles) {
+  using S = hs::ScalarOf<TestType>;
+  const S a = GENERATE(as<S>{}, 1, 2, NAN);
+  const S b = GENERATE(as<S>{}, 1, NAN);
+  const auto relations = [](auto x, auto y) {
+    using hs::any;
+    return std::array{any(x < y), any(x <= y), any(x == y), any(x != y), any(x >= y), any(x > y)};
+  };
+  CHECK(relations(TestType(a), TestType(b)) == relations(a, b));
+  CHECK(relations(a, TestType(b)) == relations(a, b));
+}
+
 TEMPLATE_TEST_CASE("lanes are set, read and reduced one by one", "", NativeFloats, NativeDoubles,
                    FourFloats, float) {
   using S = hs::ScalarOf<TestType>;

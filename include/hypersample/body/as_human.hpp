@@ -27,6 +27,7 @@ std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
   }
   human.reshape([&](int k) { return own.shape[k].value; });
   for (int part = 0; part < own.part_count(); ++part) human.set_prior(part, own.parts[part].prior);
+  human.set_motion_prior(own.motion);
   human.set_fitted(body.fitted());
   return human;
 }

@@ -33,7 +33,7 @@ class Body {
     add_shape_parameter(S(0.1), false);
   }
 
-  constexpr int add_site(int part, const Vec3<S>& position, S radius = 0) {
+  constexpr int add_site(int part, const AnyVec3<S>& position, S radius = 0) {
     require(part >= 0 && part < parts_.size(), "add_site: no such part");
     if (parts_[part].tip < 0) parts_[part].tip = sites_.size();
     sites_.push_back({part, scale_ * position, scale_ * radius, position, radius});
@@ -78,7 +78,11 @@ class Body {
     landmarks_[left].group = landmarks_[right].group = group;
   }
 
-  constexpr void set_prior(int part, const JointPrior<S>& prior) { parts_[part].prior = prior; }
+  constexpr void set_prior(int part, const JointPrior<S>& prior) {
+    require(part >= 0 && part < parts_.size(), "set_prior: no such part");
+    parts_[part].prior = prior;
+  }
+  constexpr void set_motion_prior(const MotionPrior<S>& motion) { motion_ = motion; }
 
   /// One prior per part, as `learn_prior` gives them.
   constexpr void set_priors(std::span<const JointPrior<double>> joints,

@@ -11,8 +11,8 @@ namespace hypersample {
 /// Where a body is and which way it faces: the root of a tracker's hyper-sample.
 template <class S>
 struct RootPose {
-  Vec3<S> position;
-  Quat<S> rotation;
+  AnyVec3<S> position;
+  AnyQuat<S> rotation;
 };
 
 /// `rotations[0]` turns the root in the world; the others are relative to the parent.

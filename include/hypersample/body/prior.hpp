@@ -11,9 +11,9 @@ namespace hypersample {
 /// root's, only `step` counts.
 template <class S>
 struct JointPrior {
-  Quat<S> mean;
-  Sym3<S> covariance = Sym3<S>::isotropic(1);  ///< rad^2, of `local(mean, rotation)`
-  Vec3<S> lower{-4, -4, -4}, upper{4, 4, 4};   ///< soft limits on `local(mean, rotation)`
+  AnyQuat<S> mean{};
+  Sym3<S> covariance = Sym3<S>::isotropic(1);    ///< rad^2, of `local(mean, rotation)`
+  AnyVec3<S> lower{-4, -4, -4}, upper{4, 4, 4};  ///< soft limits on `local(mean, rotation)`
   /// The second moment of the turn about the part's own axes in `MotionPrior::interval`, in rad^2.
   Sym3<S> step = Sym3<S>::isotropic(S(1e-3));
 

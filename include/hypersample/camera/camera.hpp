@@ -34,17 +34,18 @@ struct Camera {
   Mat3<S> rotation = Mat3<S>::identity();
   Vec3<S> translation;
 
-  static Camera from_matrices(int width, int height, const Eigen::Matrix3<S>& intrinsics,
-                              const Eigen::Matrix3<S>& rotation,
-                              const Eigen::Vector3<S>& translation, const Lens<S>& lens = {}) {
-    const auto& k = intrinsics;
-    return {width,   height, {k(0, 0), k(1, 1)},   {k(0, 2), k(1, 2)},
-            k(0, 1), lens,   from_eigen(rotation), from_eigen(translation)};
+  static Camera from_matrices(int width, int height, const EigenDense auto& intrinsics,
+                              const EigenRotation auto& rotation, const AnyVec3<S>& translation,
+                              const Lens<S>& lens = {}) {
+    const Mat3<S> k = hs::cast<S>(from_eigen(intrinsics));  // by columns
+    Camera camera{width, height, {k.x.x, k.y.y}, {k.z.x, k.z.y}, k.y.x, lens, {}, translation};
+    camera.rotation = rotation;
+    return camera;
   }
 
   /// An undistorted camera at `position` that looks at `target`.
-  static Camera looking_at(const Vec3<S>& position, const Vec3<S>& target, const Vec3<S>& up,
-                           int width, int height, S focal) {
+  static Camera looking_at(const AnyVec3<S>& position, const AnyVec3<S>& target,
+                           const AnyVec3<S>& up, int width, int height, S focal) {
     const Vec3<S> forward = normalised(target - position);
     const Vec3<S> right = normalised(cross(forward, up));
     const Mat3<S> rotation = transposed(Mat3<S>{right, cross(forward, right), forward});
@@ -104,8 +105,9 @@ struct Camera {
   [[nodiscard]] Vec2<L> project(const Vec3<L>& world) const {
     return to_pixel(to_camera(world));
   }
-  [[nodiscard]] Eigen::Vector2<S> project(const Eigen::Vector3<S>& world) const {
-    return to_eigen(project(from_eigen(world)));
+  template <EigenVector Point = Eigen::Vector3<S>>
+  [[nodiscard]] Eigen::Vector2<S> project(const Point& world) const {
+    return to_eigen(project(AnyVec3<S>(world)));
   }
 
   template <class L>
@@ -117,6 +119,9 @@ struct Camera {
     const MaskOf<L> valid =
         dot(miss, miss) < L(S(1e-6)) && dot(image, Vec2<L>{direction.x, direction.y}) > L(S(-1e-6));
     return {hs::cast<L>(transposed(rotation)) * direction, valid};
+  }
+  [[nodiscard]] PixelRay<S> ray(const EigenVector auto& pixel) const {
+    return ray(hs::cast<S>(from_eigen(pixel)));
   }
 };
 

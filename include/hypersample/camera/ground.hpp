@@ -9,7 +9,7 @@
 namespace hypersample {
 
 struct Ground {
-  Vec3<float> up{0, 0, 1};         ///< unit
+  AnyVec3<float> up{0, 0, 1};      ///< unit
   std::optional<float> level = 0;  ///< metres along `up`; empty if the floor is unknown
 
   [[nodiscard]] Error validate() const {
@@ -25,7 +25,7 @@ struct Ground {
 
   /// How far a point is above the floor, if that is known and far enough below the point to give
   /// the distance of whatever stands on it.
-  [[nodiscard]] std::optional<float> height_of_viewpoint(const Vec3<float>& point) const {
+  [[nodiscard]] std::optional<float> height_of_viewpoint(const AnyVec3<float>& point) const {
     const float height = level ? height_of(point) : 0;
     return height > 0.2F ? std::optional(height) : std::nullopt;
   }
@@ -35,7 +35,7 @@ struct Ground {
     return turn_about(up, heading) * turn_between<float>({0, 1, 0}, up);
   }
   /// The heading of a body that faces along `direction`, seen from above.
-  [[nodiscard]] float heading_towards(const Vec3<float>& direction) const {
+  [[nodiscard]] float heading_towards(const AnyVec3<float>& direction) const {
     const Vec3<float> own = inverse(facing(0)) * direction;
     return std::atan2(own.x, own.z);
   }

@@ -20,8 +20,8 @@ struct GroundGrid {
   using Scalar = typename Sample::Scalar;
 
   Sample prior;
-  Vec3<Scalar> column_step, row_step;  ///< metres between neighbouring cells
-  Vec3<Scalar> up{0, 0, 1};            ///< the unit vector that headings turn about
+  AnyVec3<Scalar> column_step, row_step;  ///< metres between neighbouring cells
+  AnyVec3<Scalar> up{0, 0, 1};            ///< the unit vector that headings turn about
   int columns = 1, rows = 1, headings = 1;
 
   [[nodiscard]] Error validate() const {

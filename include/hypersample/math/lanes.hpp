@@ -67,7 +67,10 @@ struct Lanes {
   Lanes& operator*=(Lanes b) { return *this = *this * b; }
   friend Mask operator<(Lanes a, Lanes b) { return {a.values < b.values}; }
   friend Mask operator>(Lanes a, Lanes b) { return b < a; }
+  friend Mask operator<=(Lanes a, Lanes b) { return {a.values <= b.values}; }
+  friend Mask operator>=(Lanes a, Lanes b) { return b <= a; }
   friend Mask operator==(Lanes a, Lanes b) { return {a.values == b.values}; }
+  friend Mask operator!=(Lanes a, Lanes b) { return {a.values != b.values}; }
 
   friend Lanes select(Mask mask, Lanes a, Lanes b) { return from(mask.bits ? a.values : b.values); }
   friend Lanes min(Lanes a, Lanes b) {

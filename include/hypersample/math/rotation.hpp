@@ -13,6 +13,12 @@ struct Quat {
   L w{1};
   Vec3<L> v{};
 
+  template <EigenRotation Rotation>
+  Quat& operator=(const Rotation& rotation) {
+    const Eigen::Quaternion<typename Rotation::Scalar> q(rotation);
+    return *this = cast<L>(Quat<typename Rotation::Scalar>{q.w(), {q.x(), q.y(), q.z()}});
+  }
+
   friend constexpr Quat operator*(const Quat& a, const Quat& b) {
     return {a.w * b.w - dot(a.v, b.v), a.w * b.v + b.w * a.v + cross(a.v, b.v)};
   }
@@ -90,9 +96,22 @@ template <class S>
 Eigen::Quaternion<S> to_eigen(const Quat<S>& q) {
   return {q.w, q.v.x, q.v.y, q.v.z};
 }
+
+/// A `Quat` that may be given as its members, or as a `Quat` or an Eigen rotation on any scalar.
 template <class S>
-Quat<S> from_eigen(const Eigen::Quaternion<S>& q) {
-  return {q.w(), {q.x(), q.y(), q.z()}};
+struct AnyQuat : Quat<S> {
+  constexpr AnyQuat() = default;
+  constexpr AnyQuat(S real, const Vec3<S>& imaginary) : Quat<S>{real, imaginary} {}
+  template <class T>
+  constexpr AnyQuat(const Quat<T>& q) : Quat<S>(cast<S>(q)) {}
+  AnyQuat(const EigenRotation auto& rotation) { Quat<S>::operator=(rotation); }
+};
+
+/// A matrix gives a `Mat3` instead.
+template <EigenRotation Rotation>
+  requires(!EigenDense<Rotation>)
+Quat<typename Rotation::Scalar> from_eigen(const Rotation& rotation) {
+  return AnyQuat<typename Rotation::Scalar>(rotation);
 }
 
 /// A turn by `angle` radians about the unit vector `axis`.

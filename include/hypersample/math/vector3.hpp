@@ -1,5 +1,6 @@
 // Three-dimensional algebra on scalars or lanes. These plain aggregates are constexpr, and cost far
 // less to compile than Eigen expressions over a lane type; `to_eigen` and `from_eigen` convert.
+// An aggregate can be assigned from Eigen but not initialised from it, so the API takes `AnyVec3`.
 #pragma once
 
 #include <Eigen/Core>
@@ -19,6 +20,13 @@ concept EigenDense = requires(const T& matrix) {
 };
 template <class T>
 concept EigenVector = EigenDense<T> && T::IsVectorAtCompileTime != 0;
+/// A quaternion, an angle and axis, or a matrix that the caller knows to be a rotation.
+template <class T>
+concept EigenRotation = requires(const T& rotation) { rotation.toRotationMatrix(); } ||
+                        (EigenDense<T> && !EigenVector<T>);
+
+template <EigenDense Expression>
+auto from_eigen(const Expression& expression);
 
 template <class L>
 struct Vec2 {
@@ -33,6 +41,8 @@ struct Vec2 {
 template <class L>
 struct Vec3 {
   L x{}, y{}, z{};
+
+  Vec3& operator=(const EigenVector auto& v) { return *this = cast<L>(from_eigen(v)); }
 
   friend constexpr Vec3 operator+(const Vec3& a, const Vec3& b) {
     return {a.x + b.x, a.y + b.y, a.z + b.z};
@@ -58,6 +68,16 @@ struct Mat3 {
   Vec3<L> x, y, z;
 
   static constexpr Mat3 identity() { return {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}; }
+
+  /// From any 3x3 matrix, or a rotation.
+  template <EigenRotation Matrix>
+  Mat3& operator=(const Matrix& m) {
+    if constexpr (EigenDense<Matrix>) {
+      return *this = cast<L>(from_eigen(m));
+    } else {
+      return *this = cast<L>(from_eigen(m.toRotationMatrix()));
+    }
+  }
 
   friend constexpr Mat3 operator+(const Mat3& a, const Mat3& b) {
     return {a.x + b.x, a.y + b.y, a.z + b.z};
@@ -210,10 +230,35 @@ template <class S>
 Mat3<S> from_eigen(const Eigen::Matrix3<S>& m) {
   return {{m(0, 0), m(1, 0), m(2, 0)}, {m(0, 1), m(1, 1), m(2, 1)}, {m(0, 2), m(1, 2), m(2, 2)}};
 }
+/// A `Vec3` from a row or a column, a `Vec2` if that has the fixed size 2, or else a `Mat3`.
+template <EigenDense Expression>
+auto from_eigen(const Expression& expression) {
+  using S = typename Expression::Scalar;
+  if constexpr (Expression::SizeAtCompileTime == 2) {
+    const Eigen::Vector2<S> v = expression;
+    return Vec2<S>{v.x(), v.y()};
+  } else if constexpr (EigenVector<Expression>) {
+    require(expression.size() == 3, "an Eigen vector does not have three entries");
+    return from_eigen(Eigen::Vector3<S>(expression));
+  } else {
+    require(expression.rows() == 3 && expression.cols() == 3, "an Eigen matrix is not 3x3");
+    return from_eigen(Eigen::Matrix3<S>(expression));
+  }
+}
 /// From the upper triangle.
 template <class S>
 Sym3<S> to_sym(const Eigen::Matrix3<S>& m) {
   return Sym3<S>::upper(from_eigen(m));
 }
+
+/// A `Vec3` that may be given as three numbers, or as a `Vec3` or an Eigen vector on any scalar.
+template <class S>
+struct AnyVec3 : Vec3<S> {
+  constexpr AnyVec3() = default;
+  constexpr AnyVec3(S first, S second, S third) : Vec3<S>{first, second, third} {}
+  template <class T>
+  constexpr AnyVec3(const Vec3<T>& v) : Vec3<S>(cast<S>(v)) {}
+  AnyVec3(const EigenVector auto& v) : AnyVec3(from_eigen(v)) {}
+};
 
 }  // namespace hypersample
