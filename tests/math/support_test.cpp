@@ -4,7 +4,7 @@
 #include "hypersample/math/random.hpp"
 #include "hypersample/math/result.hpp"
 #include "hypersample/math/storage.hpp"
-#include "test.hpp"
+#include "last_words.hpp"
 
 namespace {
 
@@ -74,6 +74,35 @@ TEST_CASE("a result holds a value or an error") {
   const hs::Result<int> bad = hs::Error{"no cameras", 2};
   CHECK((good && *good == 3 && !good.error()));
   CHECK((!bad && bad.error().message == "no cameras" && bad.error().index == 2));
+}
+
+TEST_CASE("storage takes its own items, and is empty once moved from") {
+  const std::string word(40, 'x');
+  hs::Storage<std::string> items;
+  items.push_back(word);
+  for (int i = 0; i < 8; ++i) items.push_back(items[0]);
+  items.assign(100, items[8]);
+  CHECK(std::ranges::count(items, word) == 100);
+
+  // NOLINTBEGIN(*-use-after-move, *.Move)
+  hs::Storage<std::string> constructed = std::move(items);
+  CHECK(items.empty());
+  items = std::move(constructed);
+  CHECK(constructed.empty());
+  // NOLINTEND(*-use-after-move, *.Move)
+  CHECK(items.size() == 100);
+  STATIC_REQUIRE(std::is_trivially_copyable_v<hs::Storage<int, 4>>);
+}
+
+TEST_CASE("an index out of range is a broken precondition, which prints its message") {
+  const int index = GENERATE(-1, 2);
+  hs::CheckedStorage<int, 4> results;
+  results.resize(2);
+  CHECK_THAT(test::last_words([&] { results[index] = 1; }), ContainsSubstring("out of range"));
+#ifdef _GLIBCXX_ASSERTIONS
+  hs::Storage<int, 4> items(2);
+  CHECK_THAT(test::last_words([&] { items[index] = 1; }), ContainsSubstring("out of range"));
+#endif
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// How the library reports faults without printing or throwing.
+// How the library reports faults without throwing.
 #pragma once
 
 #include <cstdlib>
@@ -7,9 +7,21 @@
 #include <utility>
 
 // The one handler for broken preconditions. To replace it, define the macro for the whole program;
-// it receives a `const char*` and must not return.
+// it receives a `const char*` and must not return. It prints only under an operating system:
+// bare-metal toolchains define `__STDC_HOSTED__` too, and their stdio needs a heap.
 #ifndef HYPERSAMPLE_ON_BROKEN_PRECONDITION
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#include <cstdio>
+#define HYPERSAMPLE_ON_BROKEN_PRECONDITION(message) ::hypersample::detail::print_and_abort(message)
+namespace hypersample::detail {
+[[noreturn, gnu::cold, gnu::noinline]] inline void print_and_abort(const char* message) {
+  std::fprintf(stderr, "hypersample: %s\n", message);
+  std::abort();
+}
+}  // namespace hypersample::detail
+#else
 #define HYPERSAMPLE_ON_BROKEN_PRECONDITION(message) (static_cast<void>(message), std::abort())
+#endif
 #endif
 
 namespace hypersample {
