@@ -154,4 +154,52 @@ TEST_CASE_METHOD(Scene, "a sum weighs its terms' costs, residuals and part score
   CHECK(gradient_error(scorer) < contour_tolerance);
 }
 
+TEST_CASE_METHOD(Scene, "a term without support is no evidence beside one that has it") {
+  const simulation::Keypoints nobody(cameras.size());
+  hs::KeypointLikelihood keypoints(cameras, hs::halpe26);
+  const hs::SumScorer<hs::NoEvidence, hs::NoEvidence> priors{};
+  const hs::SumScorer<decltype(priors), decltype(keypoints)::Scorer> both{
+      {priors, keypoints.bind(nobody, placed)}, {1, 1}};
+  CHECK(hs::support(both, placed).observed == 0);
+  CHECK(hs::support(priors, placed).observed == 1);
+  CHECK(hs::support(priors, placed).explained == 1);
+}
+
+TEST_CASE_METHOD(Scene, "keypoints read the same from Eigen's matrices as from flat ranges") {
+  simulation::Keypoints flat = take.keypoints(frame + 200);  // somebody else, listed first
+  using Rows = Eigen::Matrix<float, Eigen::Dynamic, 3, Eigen::RowMajor>;
+  std::vector<Eigen::Map<const Rows>> maps;
+  std::vector<Eigen::MatrixXd> stacked;
+  std::vector<Eigen::Matrix<double, 26, 3>> single;
+  for (int view = 0; std::vector<float> & values : flat) {
+    std::ranges::copy(take.keypoints(frame)[view++], std::back_inserter(values));
+    stacked.emplace_back(maps.emplace_back(values.data(), 52, 3).cast<double>());
+    single.emplace_back(stacked.back().bottomRows(26));
+  }
+  hs::KeypointLikelihood likelihood(cameras, hs::halpe26);
+  const auto cost_of = [&](const auto& detections) {
+    REQUIRE(!likelihood.check(detections));
+    return cost(likelihood.bind(detections, placed), placed);
+  };
+  const double expected = cost_of(flat);
+  CHECK(expected > 0);
+  CHECK(cost_of(maps) == expected);
+  CHECK(cost_of(stacked) == expected);
+  CHECK(cost_of(single) == expected);
+
+  stacked[0].resize(0, 0);
+  stacked[1].transposeInPlace();
+  CHECK(likelihood.check(stacked).index == 1);
+}
+
+TEST_CASE_METHOD(Scene, "a body beyond a likelihood's capacity is an error, also in a sum") {
+  const hs::SumLikelihood sum{hs::Weighted{hs::KeypointLikelihood(cameras, hs::halpe26)},
+                              hs::Weighted{hs::ContourLikelihood(cameras)}};
+  while (body.skeleton().capsule_count() < 64) body.add_capsule(0, 0);
+  CHECK(!hs::check_body(sum, body.skeleton()));
+  body.add_capsule(0, 0);
+  CHECK(hs::check_body(sum, body.skeleton()));
+  CHECK(hs::KeypointLikelihood<double, 3, 8>::check_body(body.skeleton()));
+}
+
 }  // namespace

@@ -1,6 +1,7 @@
 // What a tracker promises whatever it sees: errors for bad input, repeatability, value semantics.
 #include <memory>
 
+#include "last_words.hpp"
 #include "trackers.hpp"
 
 namespace {
@@ -92,11 +93,20 @@ TEST_CASE("invalid settings are an error on every frame") {
   SECTION("patience") { options.patience = bad; }
   SECTION("share") { options.least_explained = 2; }
   SECTION("samples") { method.samples = GENERATE(-1, 0, 9); }
-  SECTION("iterations") { tuning.iterations = 0; }
+  SECTION("iterations") { tuning.solver.iterations = 0; }
   SECTION("tuning") {
     using T = hs::Tuning;
-    tuning.*GENERATE(&T::widening, &T::momentum, &T::agility, &T::surprise, &T::prior_weight,
-                     &T::shape_rate, &T::noise_inflation, &T::bias) = bad;
+    tuning.*GENERATE(&T::shape_rate, &T::shape_period, &T::noise_inflation, &T::bias) = bad;
+  }
+  SECTION("transition") {
+    using T = hs::PredictiveOptions;
+    tuning.transition.*GENERATE(&T::momentum, &T::smoothing, &T::agility, &T::surprise,
+                                &T::survival, &T::redraw_chance, &T::redraw_penalty) = bad;
+  }
+  SECTION("solver") {
+    using T = hs::GaussNewtonOptions;
+    tuning.solver.*GENERATE(&T::widening, &T::prior_weight, &T::prediction_freedom, &T::jitter) =
+        bad;
   }
   SECTION("keypoints") {
     using K = hs::KeypointOptions;
@@ -154,6 +164,82 @@ TEST_CASE("scalars, lanes and doubles agree") {
   };
   CHECK(distance_from_lanes(scalar_tracker(take.cameras())) < 0.5);
   CHECK(distance_from_lanes(dynamic_tracker(take.cameras())) < 0.5);
+}
+
+TEST_CASE("a tracker takes its body's scalar, whatever its cameras' is") {
+  const Take take;
+  const std::vector<hs::Camera<double>> doubles = double_rig(take.cameras());
+  const std::array rig{doubles[0], doubles[1], doubles[2]};
+  const hs::KeypointLikelihood keypoints{rig, hs::halpe26};
+  FixedTracker narrowed = hs::make_tracker(hs::human_body(), keypoints);
+  FixedTracker fixed = fixed_tracker(take.cameras());
+  CHECK(joints_after(narrowed, take, 0, 10) == joints_after(fixed, take, 0, 10));
+
+  DynamicTracker widened = hs::make_tracker(hs::human_body<double, hs::BodySize{}>(),
+                                            hs::KeypointLikelihood{take.cameras(), hs::halpe26},
+                                            hs::JointMethod<hs::dynamic>{});
+  DynamicTracker dynamic = dynamic_tracker(take.cameras());
+  CHECK(joints_after(widened, take, 0, 10) == joints_after(dynamic, take, 0, 10));
+
+  const hs::SumLikelihood sum{
+      hs::Weighted{keypoints},
+      hs::Weighted{hs::ContourLikelihood{rig}, hs::contour_weight_beside_keypoints}};
+  auto both = std::array{hs::make_tracker(hs::human_body(), sum), sum_tracker(take.cameras())};
+  const std::tuple frame(take.keypoints(0), take.masks(0));
+  CHECK(to_float(update(both[0], 0, frame).joints) == to_float(update(both[1], 0, frame).joints));
+}
+
+TEST_CASE("a wrong calibration loses the subject with a hint, and an empty frame without one") {
+  const Take take;
+  Cameras cameras = take.cameras();
+  std::string advice;
+  SECTION("millimetres") {
+    for (auto& camera : cameras) camera = camera.cast<float>(1000);
+    advice = "in metres";
+  }
+  SECTION("inverted") {
+    for (auto& camera : cameras) {
+      camera.translation = camera.position();
+      camera.rotation = transposed(camera.rotation);
+    }
+    advice = "the world to the camera";
+  }
+  auto tracker = fixed_tracker(cameras);
+  for (int frame = 0; frame < 300; frame += 50) {
+    const Estimate& estimate = update(tracker, take.time(frame), take.keypoints(frame));
+    CHECK((estimate.status == hs::Status::lost && !estimate.error));
+    CHECK_THAT(std::string(estimate.hint), ContainsSubstring(advice));
+  }
+  CHECK(update(tracker, 10, Keypoints(3)).hint.empty());
+  CHECK(update(tracker, 11, Keypoints{take.keypoints(0)[0], {}, {}}).hint.empty());
+}
+
+TEST_CASE("a restart that fails is not tracked, although the pose before it held") {
+  const Take take;
+  simulation::HumanPose elsewhere = take.pose(0);
+  elsewhere.position.y += 20;
+  auto tracker = stubborn_tracker(take.cameras(), elsewhere);
+  tracker.start(take.pose(0));
+  track(tracker, take, 0, 10);
+  // A third of the evidence is astray, which leaves the pose holding but in doubt.
+  Keypoints keypoints = take.keypoints(10);
+  hs::Random random;
+  for (auto& view : keypoints) {
+    for (int k = 0; k < 10; ++k) view[3 * k] += random.below(2) == 0 ? 60.F : -60.F;
+  }
+  const Estimate& estimate = update(tracker, take.time(10), keypoints);
+  REQUIRE(estimate.pose.position.y > 10);
+  CHECK(estimate.status != hs::Status::tracked);
+}
+
+TEST_CASE("a misspelt name does not read past an estimate's joints") {
+  const Take take;
+  auto tracker = fixed_tracker(take.cameras());
+  const Estimate& estimate = update(tracker, 0, take.keypoints(0));
+  const int typo = tracker.skeleton().find_landmark("LWirst");
+  CHECK_THAT(last_words([&] { return estimate.joints[typo]; }), ContainsSubstring("find_landmark"));
+  CHECK_THAT(last_words([&] { return estimate.deviation(typo); }), ContainsSubstring("range"));
+  CHECK_THAT(last_words([&] { return estimate.rotation(typo); }), ContainsSubstring("part"));
 }
 
 TEST_CASE("most true joints lie within 1.7 deviations, and the weights sum to one") {

@@ -108,6 +108,17 @@ TEST_CASE("a camera without frames leaves the others to track") {
         }) < mask_limit);
 }
 
+TEST_CASE("a start takes the rows of a matrix of doubles, one for each landmark") {
+  const Take take;
+  const simulation::Joints joints = take.joints(0);
+  Eigen::MatrixX3d rows(joints.size(), 3);
+  for (int k = 0; k < rows.rows(); ++k) rows.row(k) = joints[k].cast<double>();
+  auto tracker = mask_tracker(take.cameras());
+  CHECK(start(tracker, Eigen::MatrixX3d(rows.replicate(2, 1))));
+  REQUIRE(!start(tracker, rows));
+  CHECK(track(tracker, take, 0, 5, masks_of(take)) < mask_limit);
+}
+
 TEST_CASE("invalid contour options are an error") {
   const Take take;
   auto tracker = mask_tracker(take.cameras(), GENERATE(hs::ContourOptions{.points = 0},

@@ -11,6 +11,10 @@ const DynamicTracker::Output& update(DynamicTracker& tracker, double time, const
 const Estimate& update(decltype(scalar_tracker({}))& tracker, double time, const Keypoints& frame) {
   return tracker.update(time, frame);
 }
+const Estimate& update(decltype(stubborn_tracker({}, {}))& tracker, double time,
+                       const Keypoints& frame) {
+  return tracker.update(time, frame);
+}
 const Estimate& update(MaskTracker& tracker, double time, std::span<const hs::MaskView> frame) {
   return tracker.update(time, frame);
 }
@@ -24,6 +28,9 @@ const Estimate& update(decltype(sum_tracker({}))& tracker, double time,
 }
 hs::Error start(MaskTracker& tracker, const simulation::Joints& joints) {
   return tracker.start(joints);
+}
+hs::Error start(MaskTracker& tracker, const Eigen::MatrixX3d& joints) {
+  return tracker.start(joints.rowwise());
 }
 
 }  // namespace test

@@ -17,6 +17,15 @@ using simulation::Keypoints;
 using simulation::Take;
 using Masks = std::vector<simulation::Mask>;
 
+/// Offers one pose whenever it is asked.
+struct StubbornStarter {
+  static constexpr bool automatic = true;
+  simulation::HumanPose pose;
+
+  const simulation::HumanPose* operator()(auto&... /*unused*/) const { return &pose; }
+  void confirm(auto& /*likelihood*/) const {}
+};
+
 inline auto fixed_tracker(const Cameras& cameras, const hs::TrackerOptions& options = {},
                           const hs::JointMethod<>& method = {},
                           const hs::KeypointOptions& keypoint_options = {}) {
@@ -31,6 +40,11 @@ inline auto dynamic_tracker(const Cameras& cameras, const hs::KeypointLayout& la
                             int samples = 8) {
   return hs::make_tracker(body, hs::KeypointLikelihood{double_rig(cameras), layout},
                           hs::JointMethod<hs::dynamic>{samples, {}});
+}
+
+inline auto stubborn_tracker(const Cameras& cameras, const simulation::HumanPose& pose) {
+  return hs::make_tracker(hs::human_body(), hs::KeypointLikelihood{fixed_rig(cameras), hs::halpe26},
+                          hs::JointMethod<>{}, {}, StubbornStarter{pose});
 }
 
 inline auto scalar_tracker(const Cameras& cameras) {
@@ -62,12 +76,15 @@ using Estimate = FixedTracker::Output;
 const Estimate& update(FixedTracker& tracker, double time, const Keypoints& frame);
 const DynamicTracker::Output& update(DynamicTracker& tracker, double time, const Keypoints& frame);
 const Estimate& update(decltype(scalar_tracker({}))& tracker, double time, const Keypoints& frame);
+const Estimate& update(decltype(stubborn_tracker({}, {}))& tracker, double time,
+                       const Keypoints& frame);
 const Estimate& update(MaskTracker& tracker, double time, std::span<const hs::MaskView> frame);
 const Estimate& update(decltype(heatmap_tracker({}))& tracker, double time,
                        const HeatmapImages& frame);
 const Estimate& update(decltype(sum_tracker({}))& tracker, double time,
                        const std::tuple<Keypoints, Masks>& frame);
 hs::Error start(MaskTracker& tracker, const simulation::Joints& joints);
+hs::Error start(MaskTracker& tracker, const Eigen::MatrixX3d& joints);
 
 inline const Estimate& update(MaskTracker& tracker, double time, const Masks& frame) {
   return update(tracker, time, std::array<hs::MaskView, 3>{frame[0], frame[1], frame[2]});

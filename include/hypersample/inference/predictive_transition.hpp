@@ -34,10 +34,10 @@ void redraw_limb(const Skeleton<S>& skeleton, Random& random, Visit redrawn) {
 }
 
 struct PredictiveOptions {
-  float momentum = 0.8F;     ///< the share of the velocity that carries on
+  float momentum = 0.5F;     ///< the share of the velocity that carries on
   float smoothing = 0.024F;  ///< seconds over which the velocity is averaged
-  float agility = 9;         ///< process noise, in units of the prior's `step`
-  float surprise = 1;        ///< process noise, in units of the squared move
+  float agility = 10;        ///< process noise, in units of the prior's `step`
+  float surprise = 2.25F;    ///< process noise, in units of the squared move
   float survival = 0.5;      ///< the rate that resampling anneals to
   float redraw_chance = 0.3F;
   float redraw_penalty = 5;  ///< taken from the log weight of a sample with a redrawn limb

@@ -93,9 +93,9 @@ void benchmark_scorer(const std::string& name, const std::shared_ptr<Frame>& fra
 template <class Likelihood, class Observation, class TheBody, class S, int Parts>
 void benchmark_likelihood(const std::string& name, Likelihood likelihood, Observation observation,
                           const TheBody& body, const Pose<S, Parts>& pose) {
-  using Frame = detail::BenchedFrame<Likelihood, Observation, TheBody, S, Parts>;
+  using Frame = detail::BenchedFrame<OnScalar<S, Likelihood>, Observation, TheBody, S, Parts>;
   const std::shared_ptr<Frame> frame(
-      new Frame{std::move(likelihood), std::move(observation), body, pose});
+      new Frame{on_scalar<S>(std::move(likelihood)), std::move(observation), body, pose});
   require(!validate(frame->likelihood) && !check_frame(frame->likelihood, frame->observation),
           "the likelihood or its frame is not valid: check_likelihood_laws says why");
   using Scorer = decltype(frame->bind());

@@ -42,18 +42,7 @@ template <class S, int Views = dynamic>
 class ContourLikelihood {
  public:
   static constexpr int max_views = Views == dynamic ? 32 : Views;
-  static constexpr Tuning tuning{.iterations = 6,
-                                 .widening = 3,
-                                 .momentum = 0.7F,
-                                 .agility = 7,
-                                 .surprise = 1,
-                                 .prior_weight = 0.7F,
-                                 .shape_rate = 0.1F,
-                                 .fits_bones = false,
-                                 .noise_inflation = 2.2F,
-                                 .bias = 0.012F,
-                                 .shape_period = 0.1F,
-                                 .convex_interval = 0};
+  static constexpr bool outlines = true;
   using Scorer = ContourScorer<S, max_views * ContourOptions::max_points>;
 
   template <std::ranges::range Cameras>
@@ -71,15 +60,20 @@ class ContourLikelihood {
     const Error error = rig_.validate();
     return error ? error : options_.validate();
   }
-  template <class Masks>
+  [[nodiscard]] static Error check_body(const Skeleton<S>& skeleton) {
+    const bool fits = skeleton.capsule_count() <= FlatBody<S>::max_capsules;
+    return fits ? Error{} : Error{"contours take a body of up to 64 capsules"};
+  }
+  template <MaskRange Masks>
   [[nodiscard]] Error check(const Masks& masks) const {
     return check_masks(rig_, masks);
   }
 
   [[nodiscard]] const Rig<S, Views>& rig() const { return rig_; }
 
-  template <class Masks>
+  template <MaskRange Masks>
   Scorer bind(const Masks& masks, const PlacedPose<S>& pose) {
+    require(!check_body(*pose.skeleton), "the body has too many capsules for contours");
     views_.clear();
     for (int view = 0; view < rig_.size() && pose.known(); ++view) bind_view(masks, view, pose);
     const S scale = pose.skeleton->scale;

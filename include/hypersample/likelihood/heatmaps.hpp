@@ -21,7 +21,6 @@ template <class S, int Views = dynamic, int Points = Views == dynamic ? dynamic 
 class HeatmapLikelihood {
  public:
   using Peaks = KeypointLikelihood<S, Views, Points>;
-  static constexpr Tuning tuning = Peaks::tuning;
 
   struct Scorer {
     const HeatmapLikelihood* owner;
@@ -75,7 +74,13 @@ class HeatmapLikelihood {
   }
 
   [[nodiscard]] Error validate() const {
+    if (Points != dynamic && peaks_.layout().size() > Points) {
+      return {"the layout has more keypoints than the likelihood's capacity"};
+    }
     return options_.floor > 0 ? peaks_.validate() : Error{"the heatmaps' floor is not positive"};
+  }
+  [[nodiscard]] static Error check_body(const Skeleton<S>& skeleton) {
+    return Peaks::check_body(skeleton);
   }
   [[nodiscard]] Error check(std::span<const Heatmaps> maps) const {
     if (std::ssize(maps) != found_.size()) return {"the frame lacks one entry per camera"};

@@ -9,23 +9,24 @@
 namespace hypersample {
 
 /// The observation holds one position per landmark of the body, NaN where unknown; any landmarks
-/// past its end are unknown too.
+/// past its end are unknown too. The positions may be in float or in double.
 template <class S>
 struct JointLikelihood {
   S deviation = S(0.005);  ///< metres, on a body of scale 1
 
   static constexpr Reach reach = Reach::landmarks;
 
+  template <class T>
   struct Scorer {
     static constexpr Reach reach = JointLikelihood::reach;
-    std::span<const Eigen::Vector3<S>> joints;
+    std::span<const Eigen::Vector3<T>> joints;
     S deviation;
 
     template <class L>
     L operator()(const PlacedPart<L>& part) const {
       L sum = 0;
       const auto add = [&](int site, const Vec3<S>& target, S precision) {
-        const Vec3<L> miss = part.site(site) - cast<L>(target);
+        const Vec3<L> miss = part.site(site) - hs::cast<L>(target);
         sum -= loss.cost(precision * dot(miss, miss));
       };
       each(*part.skeleton, add, part.index);
@@ -36,7 +37,7 @@ struct JointLikelihood {
     L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
       L cost = 0;
       each(*pose.skeleton, [&](int site, const Vec3<S>& target, S precision) {
-        const Vec3<L> miss = pose.sites[site] - cast<L>(target);
+        const Vec3<L> miss = pose.sites[site] - hs::cast<L>(target);
         const L squared = precision / square(stage.widening) * dot(miss, miss);
         const L weight = precision / square(stage.widening) * loss.weight(squared);
         sink(PointTerm<L>{site, Sym3<L>::isotropic(weight), weight * miss});
@@ -44,6 +45,9 @@ struct JointLikelihood {
       });
       return cost;
     }
+
+    /// See `Keeper`.
+    [[nodiscard]] Scorer kept(auto& keeper) const { return {keeper.copy(joints), deviation}; }
 
     [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
       Support<S> result;
@@ -66,13 +70,20 @@ struct JointLikelihood {
       for (std::size_t k = 0; k < std::min(joints.size(), skeleton.landmarks.size()); ++k) {
         const int site = skeleton.landmarks[k].site;
         if ((part >= 0 && skeleton.sites[site].part != part) || !joints[k].allFinite()) continue;
-        visit(site, from_eigen(joints[k]), precision);
+        visit(site, AnyVec3<S>(joints[k]), precision);
       }
     }
   };
 
-  [[nodiscard]] Scorer bind(std::span<const Eigen::Vector3<S>> joints) const {
+  [[nodiscard]] Scorer<float> bind(std::span<const Eigen::Vector3f> joints) const {
     return {joints, deviation};
+  }
+  [[nodiscard]] Scorer<double> bind(std::span<const Eigen::Vector3d> joints) const {
+    return {joints, deviation};
+  }
+  template <class T>
+  [[nodiscard]] JointLikelihood<T> cast() const {
+    return {static_cast<T>(deviation)};
   }
   [[nodiscard]] Error validate() const {
     return deviation > 0 ? Error{} : Error{"the joints' deviation is not positive"};

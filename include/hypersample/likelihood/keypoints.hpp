@@ -12,7 +12,6 @@ template <class S, int Views = dynamic, int Landmarks = Views == dynamic ? dynam
 class KeypointLikelihood {
  public:
   static constexpr int max_views = Views == dynamic ? 32 : Views;
-  static constexpr Tuning tuning{};
   using Scorer = KeypointScorer<S, max_views>;
   static constexpr Reach reach = Scorer::reach;
 
@@ -31,6 +30,10 @@ class KeypointLikelihood {
     if (reader_.layout().size() == 0) return {"the keypoint layout is empty"};
     const Error error = reader_.rig.validate();
     return error ? error : reader_.options.validate();
+  }
+  [[nodiscard]] static Error check_body(const Skeleton<S>& skeleton) {
+    const bool fits = Landmarks == dynamic || skeleton.landmark_count() <= Landmarks;
+    return fits ? Error{} : Error{"the body has more landmarks than the likelihood's capacity"};
   }
   [[nodiscard]] Error check(const Detections auto& detections) const {
     return reader_.check(detections);

@@ -66,8 +66,7 @@ double gradient_error(const Scorer& scorer, const Skeleton<S>& skeleton, const P
   centre.linearise(scorer);
   const auto moved = [&](int coordinate, S step) {
     Pose<S> own = pose;
-    const auto change =
-        from_eigen<S>(Eigen::Vector3<S>(step * Eigen::Vector3<S>::Unit(coordinate % 3)));
+    const auto change = from_eigen(step * Eigen::Vector3<S>::Unit(coordinate % 3));
     if (const int part = coordinate / 3; part < skeleton.part_count()) {
       own.rotations[part] = retract(own.rotations[part], change);
     } else {
@@ -169,12 +168,13 @@ Error check_residual_laws(Bind bind, const Skeleton<S>& skeleton, const Pose<S>&
 /// Checks what the proposals rely on, for part scores, residuals or both, and names the first law
 /// that is broken; an index is a site. `pose` should roughly explain `observation`.
 template <class Likelihood, class Observation, class TheBody, class S, int Parts>
-Error check_likelihood_laws(Likelihood likelihood, const Observation& observation,
-                            const TheBody& body, const Pose<S, Parts>& pose,
-                            const LawTolerances& tolerances = {}) {
-  if (const Error error = validate(likelihood)) return error;
-  if (const Error error = check_frame(likelihood, observation)) return error;
+Error check_likelihood_laws(Likelihood given, const Observation& observation, const TheBody& body,
+                            const Pose<S, Parts>& pose, const LawTolerances& tolerances = {}) {
+  auto&& likelihood = on_scalar<S>(given);
   const Skeleton<S> skeleton = body.skeleton();
+  if (const Error error = validate(likelihood)) return error;
+  if (const Error error = check_body(likelihood, skeleton)) return error;
+  if (const Error error = check_frame(likelihood, observation)) return error;
   if (pose.rotations.size() != skeleton.part_count()) return {"the pose is not of this body"};
   Pose<S> own{pose.position, {}};
   for (const Quat<S>& rotation : pose.rotations) own.rotations.push_back(rotation);

@@ -6,9 +6,11 @@
 //   associate(pose)  a scorer specialised to a whole pose, before its parts are scored;
 //   linearise(...)   residuals for `GaussNewton`: see residuals.hpp;
 //   support(pose)    how much of the frame the pose explains, for a tracker's status.
-// A likelihood may add `check(observation)`, which names what is wrong with a frame, and
-// `validate()`, which does so for its own settings. If it is a template on the scalar, `cast<T>()`
-// lets it take the body's.
+// A likelihood may add:
+//   check(observation), check_body(skeleton), validate()
+//                    what is wrong with a frame, with a body, and with its own settings;
+//   cast<T>()        itself on another scalar, so that a tracker can give it the body's;
+//   outlines = true  a static member, to be tracked with `outline_tuning` by default.
 #pragma once
 
 #include <concepts>
@@ -47,6 +49,9 @@ concept PartScorer = requires(const Scorer& scorer, const PlacedPart<L>& part) {
 /// tracker starts by itself, and is told by `confirm()` when it has bound the right person.
 template <class Likelihood>
 concept Locating = requires(Likelihood& likelihood) { likelihood.confirm(); };
+
+template <class Likelihood>
+concept SeesOutlines = Likelihood::outlines;
 
 /// A likelihood with the same settings on scalar `S`; itself, if it is on that or has no `cast`.
 template <class S, class Likelihood>
@@ -89,10 +94,14 @@ struct Support {
   }
 };
 
+template <class Scorer, class S>
+concept HasSupport =
+    requires(const Scorer& scorer, const PlacedPose<S>& pose) { scorer.support(pose); };
+
 /// A scorer without `support` is taken to agree with any pose.
 template <class Scorer, class S>
 Support<S> support(const Scorer& scorer, const PlacedPose<S>& pose) {
-  if constexpr (requires { scorer.support(pose); }) {
+  if constexpr (HasSupport<Scorer, S>) {
     return scorer.support(pose);
   } else {
     return {1, 1};
@@ -112,6 +121,15 @@ template <class Likelihood, class Observation>
 Error check_frame(const Likelihood& likelihood, const Observation& observation) {
   if constexpr (requires { likelihood.check(observation); }) {
     return likelihood.check(observation);
+  } else {
+    return {};
+  }
+}
+
+template <class Likelihood, class S>
+Error check_body(const Likelihood& likelihood, const Skeleton<S>& skeleton) {
+  if constexpr (requires { likelihood.check_body(skeleton); }) {
+    return likelihood.check_body(skeleton);
   } else {
     return {};
   }

@@ -9,7 +9,6 @@
 #include <cstdint>
 
 #include "hypersample/likelihood/likelihood.hpp"
-#include "hypersample/likelihood/tuning.hpp"
 #include "hypersample/math/student_loss.hpp"
 
 namespace hypersample {

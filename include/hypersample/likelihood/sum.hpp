@@ -76,11 +76,16 @@ struct SumScorer {
     return std::apply(all, scorers);
   }
 
-  /// Weights balance precisions, not amounts of evidence, so they do not count here.
+  /// Weights balance precisions, not amounts of evidence, so they do not count here. Nor does a
+  /// term without `support`, such as a prior, which says nothing of whether anybody is in view.
   template <class S>
+    requires(HasSupport<Scorers, S> || ...)
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     Support<S> sum;
-    detail::each_index<count>([&](auto i) { sum = sum + hs::support(std::get<i>(scorers), pose); });
+    const auto add = [&]<class Scorer>(const Scorer& scorer) {
+      if constexpr (HasSupport<Scorer, S>) sum = sum + scorer.support(pose);
+    };
+    std::apply([&](const Scorers&... each) { (add(each), ...); }, scorers);
     return sum;
   }
 
@@ -97,7 +102,7 @@ template <class First, class... Rest>
 class SumLikelihood {
  public:
   static constexpr std::size_t count = 1 + sizeof...(Rest);
-  static constexpr Tuning tuning = tuning_of<First>();
+  static constexpr bool outlines = SeesOutlines<First>;
 
   explicit SumLikelihood(Weighted<First> first, Weighted<Rest>... rest)
       : terms_(std::move(first.likelihood), std::move(rest.likelihood)...),
@@ -119,6 +124,15 @@ class SumLikelihood {
     return error;
   }
 
+  template <class S>
+  [[nodiscard]] Error check_body(const Skeleton<S>& skeleton) const {
+    Error error;
+    detail::each_index<count>([&](auto i) {
+      if (!error) error = hs::check_body(std::get<i>(terms_), skeleton);
+    });
+    return error;
+  }
+
   template <class Observations>
   [[nodiscard]] Error check(const Observations& observations) const {
     Error error;
@@ -129,7 +143,7 @@ class SumLikelihood {
   }
 
   template <class Observations, class Hint>
-    requires(std::tuple_size_v<Observations> == count)
+    requires(std::tuple_size<Observations>::value == count)
   auto bind(const Observations& observations, const Hint& hint) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return SumScorer<decltype(bind_frame(std::get<I>(terms_), std::get<I>(observations),

@@ -11,16 +11,19 @@
 
 namespace hypersample {
 
-/// In metres and the world's frame. Only `status`, `error` and `time` hold when the status is
-/// `lost`.
+/// In metres and the world's frame. Only `status`, `error`, `hint` and `time` hold when the status
+/// is `lost`.
 template <class S, BodySize Size = BodySize{}>
 struct Estimate {
   Status status = Status::lost;
   Error error;  ///< why the frame was refused, which leaves the tracker as it was
+  /// The likely cause, such as a wrong calibration, if the status is `lost` although the frame
+  /// shows somebody, and no frame has been tracked yet. Otherwise empty.
+  std::string_view hint;
   double time = 0;
   Pose<S, Size.parts> pose;
-  Storage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
-  Storage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
+  CheckedStorage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
+  CheckedStorage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
   Support<S> support;
   /// The camera's position, if there is only one: size and distance then trade off.
   std::optional<Vec3<S>> lone_camera;
@@ -36,6 +39,7 @@ struct Estimate {
     };
     status = other.status;
     error = other.error;
+    hint = other.hint;
     time = other.time;
     support = other.support;
     lone_camera = other.lone_camera;
@@ -76,6 +80,7 @@ struct Estimate {
 
   /// A part's rotation relative to its parent; part 0's is relative to the world.
   [[nodiscard]] Eigen::Quaternion<S> rotation(int part) const {
+    require(part >= 0 && part < pose.rotations.size(), "the estimate has no such part");
     return to_eigen(pose.rotations[part]);
   }
   /// About 95% of true joints lie within 1.7 times this distance.

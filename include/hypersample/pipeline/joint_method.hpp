@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "hypersample/inference/hyper_sample_set.hpp"
-#include "hypersample/inference/predictive_transition.hpp"
 #include "hypersample/pipeline/detail/tracker/hypothesis_summary.hpp"
+#include "hypersample/pipeline/tuning.hpp"
 #include "hypersample/solver/shape_fit.hpp"
 
 namespace hypersample {
@@ -22,13 +22,7 @@ class JointEngine {
   static constexpr Reach reach = reach_of<Likelihood>();
 
   JointEngine(Likelihood&& likelihood, TheExecutor executor, const Tuning& tuning, int samples)
-      : set(PredictiveOptions{.momentum = tuning.momentum,
-                              .agility = tuning.agility,
-                              .surprise = tuning.surprise},
-            GaussNewtonOptions{.iterations = tuning.iterations,
-                               .widening = tuning.widening,
-                               .prior_weight = tuning.prior_weight},
-            std::move(likelihood), std::move(executor)),
+      : set(tuning.transition, tuning.solver, std::move(likelihood), std::move(executor)),
         tuning_(tuning),
         samples_(samples) {}
 
@@ -36,12 +30,7 @@ class JointEngine {
     if (samples_ < 1 || (Samples != dynamic && samples_ > Samples)) {
       return {"the sample count is below one or above the fixed capacity"};
     }
-    if (!(tuning_.shape_rate >= 0 && tuning_.shape_period > 0 && tuning_.noise_inflation > 0 &&
-          tuning_.bias >= 0)) {
-      return {"the shape's rate or period, the noise inflation or the bias is out of range"};
-    }
-    const Error error = set.transition().options.validate();
-    return error ? error : set.proposal().options.validate();
+    return tuning_.validate();
   }
 
   [[gnu::noinline]] void seed(const Skeleton<S>& skeleton, const Pose<S, Size.parts>& pose) {
@@ -52,11 +41,11 @@ class JointEngine {
     shape_fit_.reserve(skeleton);
   }
 
-  template <class Scorer>
+  template <ResidualScorer<L> Scorer>
   void advance(const Skeleton<S>& skeleton, const Scorer& scorer, const Step& step) {
     const bool convex = step.interval > 0 && step.interval < double{tuning_.convex_interval} &&
                         !lone_camera<S>(set.likelihood());
-    set.proposal().options.jitter = convex ? 0 : 1;
+    set.proposal().options.jitter = max(tuning_.solver.jitter, convex ? 0.F : 1.F);
     set.step(skeleton, scorer, step);
   }
 
@@ -120,7 +109,7 @@ using NoLanes = S;
 template <int Samples = 8, template <class> class LanesOf = NativeLanes>
 struct JointMethod {
   int samples = Samples == dynamic ? 8 : Samples;
-  std::optional<Tuning> tuning;  ///< by default the likelihood's own
+  std::optional<Tuning> tuning;  ///< by default `tuning_of` the likelihood
 
   template <class TheBody, class Likelihood, class TheExecutor>
   auto build(Likelihood&& likelihood, TheExecutor executor) const {

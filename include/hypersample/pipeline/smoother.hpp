@@ -12,11 +12,16 @@ namespace hypersample {
 /// The likelihood must give residuals and be `Keepable`.
 template <class Tracker>
 class Smoother {
+  static constexpr bool solves = requires(const Tracker& tracker) { tracker.engine().tuning(); };
+  static_assert(solves,
+                "a smoother cannot follow a sampling method: make its tracker with the default "
+                "hs::JointMethod, on a likelihood that has residuals");
+
  public:
   using Scalar = typename Tracker::Scalar;
 
   explicit Smoother(Tracker tracker, const SmoothingOptions& options = {})
-      : tracker_(std::move(tracker)), take_(options, tracker_.engine().tuning()) {
+      : tracker_(std::move(tracker)), take_(options, tuning()) {
     require(!options.validate(), "a smoothing option is not positive");
   }
 
@@ -27,12 +32,17 @@ class Smoother {
 
   /// Returns the online estimate. A frame that is refused is not kept.
   template <class Observation>
-  const auto& update(double time, const Observation& observation) {
+  const typename Tracker::Output& update(double time, const Observation& observation) {
     FrameEvidence<Scalar> evidence;
     bool restarted = false;
-    const auto& estimate =
-        tracker_.update(time, observation, [&](const auto& scorer, const Step& step) {
-          if (keeps_evidence_) evidence = FrameEvidence<Scalar>(scorer);
+    const auto& estimate = tracker_.update(
+        time, observation, [&]<class Scorer>(const Scorer& scorer, const Step& step) -> void {
+          static_assert(Keepable<Scorer> || !solves,
+                        "a smoother must keep each frame: give the scorer, or every term of a sum, "
+                        "`kept(keeper)`; one that owns its data returns `*this`");
+          if constexpr (Keepable<Scorer> && solves) {
+            if (keeps_evidence_) evidence = FrameEvidence<Scalar>(scorer);
+          }
           restarted = step.interval == 0;
         });
     if (!estimate.error) take_.add(estimate, std::move(evidence), restarted);
@@ -56,6 +66,11 @@ class Smoother {
   TakeSmoother<Scalar>& take() { return take_; }
 
  private:
+  [[nodiscard]] Tuning tuning() const {
+    if constexpr (solves) return tracker_.engine().tuning();
+    return {};
+  }
+
   Tracker tracker_;
   TakeSmoother<Scalar> take_;
   bool keeps_evidence_ = true;

@@ -7,6 +7,7 @@
 //   rival(likelihood, observation, pose, step)       optional, likewise: a better pose, or null
 #pragma once
 
+#include <string_view>
 #include <type_traits>
 
 #include "hypersample/pipeline/detail/tracker/pose_search.hpp"
@@ -18,7 +19,27 @@ struct StartRequest {
   PlacedPose<S> last;     ///< if known, the subject is here and only the pose is in doubt
   S least_explained = 0;  ///< what a new pose must explain, sides uncrossed
   Step step;
+  /// `Estimate::hint`. Null once a frame has been tracked, which clears the calibration of blame.
+  std::string_view* hint = nullptr;
+
+  /// What a starter returns when it finds no pose; the cause is empty if nobody is in view.
+  [[nodiscard]] std::nullptr_t fail(std::string_view cause) const {
+    if (hint != nullptr) *hint = cause;
+    return nullptr;
+  }
 };
+
+namespace detail {
+inline constexpr std::string_view rays_do_not_meet =
+    "the cameras see somebody, but their rays do not meet: each camera's rotation and translation "
+    "must take the world to the camera, not the reverse, and the frame must list them in order";
+inline constexpr std::string_view size_is_wrong =
+    "the subject is not the body's size: the calibration must be in metres, as "
+    "camera.cast<float>(0.001) makes one in millimetres, and take the world to the camera";
+inline constexpr std::string_view no_pose_fits =
+    "no pose of the body fits the keypoints: they must be in the given layout, and the calibration "
+    "must take the world to the camera";
+}  // namespace detail
 
 /// Leaves the start to `Tracker::start`.
 template <class TheBody>
@@ -26,7 +47,12 @@ struct ManualStarter {
   using ThePose = Pose<typename TheBody::Scalar, TheBody::size.parts>;
   static constexpr bool automatic = false;
 
-  const ThePose* operator()(auto&... /*unused*/) const { return nullptr; }
+  const ThePose* operator()(auto& /*subject*/, auto& /*likelihood*/, const auto& /*observation*/,
+                            const auto& request) const {
+    return request.fail(
+        "nothing in view fits the given pose: it and the calibration must be in metres, and the "
+        "calibration must take the world to the camera");
+  }
   void confirm(auto& /*likelihood*/) const {}
 };
 
@@ -44,17 +70,25 @@ class KeypointStarter {
                                                                    const Observation& observation,
                                                                    const StartRequest<S>& request) {
     const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
-    if (cloud.points.empty()) return nullptr;
+    if (cloud.points.empty() && request.hint == nullptr) return nullptr;
     auto&& search = search_.take();
+    if (cloud.points.empty()) {
+      // How much is observed does not depend on the pose that it is measured against.
+      const Skeleton<S>& skeleton = *request.last.skeleton;
+      const auto anybody = bind_frame(likelihood, observation, PlacedPose<S>{&skeleton, {}, {}});
+      const bool in_two_views = support(anybody, search.place_typical(skeleton)).observed > S(1.1);
+      return request.fail(in_two_views ? detail::rays_do_not_meet : "");
+    }
     const bool first = !subject.bones_fitted && !lone_camera<S>(likelihood);
     const S old_scale = subject.body.skeleton().scale;
     if (first) {
       const auto size = search.measure(subject.body.skeleton(), cloud);
-      if (!size || !plausible_scale(*size * old_scale)) return nullptr;
+      if (!size) return request.fail(detail::no_pose_fits);
+      if (!plausible_scale(*size * old_scale)) return request.fail(detail::size_is_wrong);
       subject.rescale(*size * old_scale);
     }
     const Skeleton<S> skeleton = subject.body.skeleton();
-    if (!search.begin(skeleton, cloud)) return nullptr;
+    if (!search.begin(skeleton, cloud)) return request.fail(detail::no_pose_fits);
 
     const auto scorer =
         bind_frame(likelihood, observation, at_midpoints(search.place(skeleton), cloud));
@@ -74,7 +108,7 @@ class KeypointStarter {
         subject.body.reshape([&](int k) { return shape_[k]; });
         subject.forget_shape();
       }
-      return nullptr;
+      return request.fail(detail::no_pose_fits);
     }
     if (first) search.fit_shape(subject, scorer, request.step.random);
     pose_ = search.pose();

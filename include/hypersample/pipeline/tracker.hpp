@@ -53,7 +53,8 @@ class Tracker {
     estimate_.covariances.assign(skeleton().landmark_count(), Eigen::Matrix3<Scalar>::Zero());
     estimate_.lone_camera = lone_camera<Scalar>(engine_.set.likelihood());
     for (const Error error :
-         {options.validate(), validate(engine_), validate(engine_.set.likelihood())}) {
+         {options.validate(), validate(engine_), validate(engine_.set.likelihood()),
+          check_body(engine_.set.likelihood(), skeleton())}) {
       if (!settings_error_) settings_error_ = error;
     }
   }
@@ -69,9 +70,16 @@ class Tracker {
   }
 
   /// Fits the pose and the bone lengths to the joints in the next frame: one position per
-  /// landmark, NaN where unknown.
-  Error start(std::span<const Eigen::Vector3<Scalar>> joints) {
-    const auto pose = fit_to_joints(subject_, joints);
+  /// landmark, on any scalar, NaN where unknown. For a matrix, pass its `rowwise()`.
+  template <class Joints>
+    requires requires(const Joints& joints) { AnyVec3<Scalar>(*std::begin(joints)); }
+  Error start(const Joints& joints) {
+    Storage<Eigen::Vector3<Scalar>, TheBody::size.landmarks> own;
+    for (const auto& joint : joints) {
+      if (own.full()) return {"the initial pose has more positions than the body has landmarks"};
+      own.push_back(to_eigen(AnyVec3<Scalar>(joint)));
+    }
+    const auto pose = fit_to_joints(subject_, std::span<const Eigen::Vector3<Scalar>>(own));
     if (pose) start(*pose);
     return pose.error();
   }
@@ -86,29 +94,22 @@ class Tracker {
   /// behind the estimate. A step without an interval is a fresh start.
   template <class Observation, class Witness>
   const Output& update(double time, const Observation& observation, Witness witness) {
-    estimate_.error = check(time, observation);
-    if (estimate_.error) {
-      estimate_.status = Status::lost;
-      return estimate_;
+    constexpr bool binds = requires { engine_.set.bind(observation, PlacedPose<Scalar>{}); };
+    static_assert(binds,
+                  "the likelihood cannot bind this frame: pass the observation that its header "
+                  "names, a tuple of them for a sum, and wrap a function in hs::LambdaLikelihood");
+    if constexpr (binds) {
+      using Scorer = decltype(engine_.set.bind(observation, PlacedPose<Scalar>{}));
+      constexpr bool advances =
+          requires(Scorer scorer) { engine_.advance(skeleton(), scorer, Step{}); };
+      static_assert(advances || !PartScorer<Scorer, Scalar>,
+                    "this likelihood only scores parts, and the default method needs residuals: "
+                    "pass hs::paper_method() to make_tracker, or give the scorer `linearise`");
+      static_assert(advances || PartScorer<Scorer, Scalar>,
+                    "the scorer must take a PlacedPart for a sampling method, or have `linearise` "
+                    "for the default one, on the body's scalar: see likelihood/likelihood.hpp");
+      if constexpr (advances) track(time, observation, witness);
     }
-    const Step step{time - estimate_.time, Random(options_.seed).fork(frame_++)};
-    if (step.interval > longest_interval && !just_started_ && Starter::automatic) has_pose_ = false;
-    estimate_.time = time;
-
-    bool tracked = has_pose_ && follow(observation, step, witness);
-    if (!tracked || in_doubt()) {
-      tracked = restart(observation, step, tracked, witness) || tracked;
-    }
-    if (tracked) tracked = face_rival(observation, step, witness);
-    if (tracked) {
-      last_tracked_ = time;
-      starter_.confirm(engine_.set.likelihood());
-      stand_on_floor(observation, step, witness);
-    }
-    const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
-    estimate_.status = recent ? Status::predicted : Status::lost;
-    if (tracked && estimate_.precise(skeleton())) estimate_.status = Status::tracked;
-    if (!recent && Starter::automatic) has_pose_ = false;
     return estimate_;
   }
 
@@ -124,6 +125,33 @@ class Tracker {
   static constexpr double longest_swap = 0.15;    // seconds for which detectors err together
   static constexpr double longest_glitch = 0.11;  // seconds
 
+  template <class Observation, class Witness>
+  void track(double time, const Observation& observation, Witness& witness) {
+    estimate_.error = check(time, observation);
+    if (estimate_.error) {
+      estimate_.status = Status::lost;
+      return;
+    }
+    const Step step{time - estimate_.time, Random(options_.seed).fork(frame_++)};
+    if (step.interval > longest_interval && !just_started_ && Starter::automatic) has_pose_ = false;
+    estimate_.time = time;
+
+    bool tracked = has_pose_ && follow(observation, step, witness);
+    if (!tracked || in_doubt()) tracked = restart(observation, step, tracked, witness);
+    if (tracked) tracked = face_rival(observation, step, witness);
+    if (tracked) {
+      last_tracked_ = time;
+      ever_tracked_ = true;
+      starter_.confirm(engine_.set.likelihood());
+      tracked = stand_on_floor(observation, step, witness);
+    }
+    const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
+    estimate_.status = recent ? Status::predicted : Status::lost;
+    if (tracked && estimate_.precise(skeleton())) estimate_.status = Status::tracked;
+    if (!recent && Starter::automatic) has_pose_ = false;
+    if (recent) estimate_.hint = {};
+  }
+
   template <class Observation>
   [[nodiscard]] Error check(double time, const Observation& observation) const {
     if (settings_error_) return settings_error_;
@@ -131,6 +159,15 @@ class Tracker {
     if (frame_ > 0 && time <= estimate_.time) return {"the time is not after the last frame's"};
     if (!has_pose_ && !Starter::automatic) return {"this tracker needs a pose to start from"};
     return check_frame(engine_.set.likelihood(), observation);
+  }
+
+  /// Replaces the pose, so that whether the old one held no longer counts.
+  template <class Observation, class Witness>
+  [[nodiscard]] bool follow_from(const Pose<Scalar, TheBody::size.parts>& pose,
+                                 const Observation& observation, const Step& step,
+                                 Witness& witness) {
+    start(pose);
+    return follow(observation, step, witness);
   }
 
   /// Carries the pose into this frame; true if it explains the frame.
@@ -196,8 +233,7 @@ class Tracker {
                   }) {
       if (const auto* pose =
               starter_.rival(likelihood, observation, kinematics_.placed(view), step)) {
-        start(*pose);
-        return follow(observation, step, witness);
+        return follow_from(*pose, observation, step, witness);
       }
     }
     return true;
@@ -205,8 +241,8 @@ class Tracker {
 
   /// Small changes of size are left to the next frame's solve; the first one starts afresh.
   template <class Observation, class Witness>
-  void stand_on_floor(const Observation& observation, const Step& step, Witness& witness) {
-    if (!estimate_.lone_camera || !options_.ground.level || subject_.bones_fitted) return;
+  bool stand_on_floor(const Observation& observation, const Step& step, Witness& witness) {
+    if (!estimate_.lone_camera || !options_.ground.level || subject_.bones_fitted) return true;
     const Vec3<Scalar> camera = *estimate_.lone_camera;
     const Skeleton<Scalar> view = skeleton();
     const bool used = floor_scale_.used();
@@ -214,11 +250,10 @@ class Tracker {
                                                   static_cast<Scalar>(min(step.interval, 0.1)));
     subject_.body.reshape(
         [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
-    if (used || !floor_scale_.used()) return;
+    if (used || !floor_scale_.used()) return true;
     estimate_.scale_deviation = Scalar(0.03);
     estimate_.pose.position = camera + factor * (estimate_.pose.position - camera);
-    start(estimate_.pose);
-    follow(observation, step, witness);
+    return follow_from(estimate_.pose, observation, step, witness);
   }
 
   /// Whether a pose that still holds fits badly, or has had its sides crossed for a while.
@@ -230,6 +265,7 @@ class Tracker {
   }
 
   /// Asks the starter for a pose, which must beat the current one clearly if that still holds.
+  /// Like the other steps, it returns whether the pose that it leaves explains the frame.
   template <class Observation, class Witness>
   bool restart(const Observation& observation, const Step& step, bool holds, Witness& witness) {
     const Skeleton<Scalar> view = skeleton();
@@ -237,11 +273,10 @@ class Tracker {
     const StartRequest<Scalar> request{
         .last = holds ? kinematics_.placed(view) : PlacedPose<Scalar>{&view, {}, {}},
         .least_explained = holds ? now.explained - now.crossed + now.observed / 10 : 0,
-        .step = step};
+        .step = step,
+        .hint = ever_tracked_ ? nullptr : &estimate_.hint};
     const auto* pose = starter_(subject_, engine_.set.likelihood(), observation, request);
-    if (pose == nullptr) return false;
-    start(*pose);
-    return follow(observation, step, witness);
+    return pose == nullptr ? holds : follow_from(*pose, observation, step, witness);
   }
 
   [[nodiscard]] bool suffices(const Support<Scalar>& support) const {
@@ -260,7 +295,7 @@ class Tracker {
   Output estimate_;
   std::uint64_t frame_ = 0;
   double last_tracked_ = 0, last_uncrossed_ = 0;
-  bool has_pose_ = false, just_started_ = false;
+  bool has_pose_ = false, just_started_ = false, ever_tracked_ = false;
 };
 
 /// `method` is `JointMethod`, or one of those in sampling_methods.hpp. The tracker works on the

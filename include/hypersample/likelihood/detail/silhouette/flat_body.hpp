@@ -95,11 +95,11 @@ template <class L>
 class FlatBody {
  public:
   using S = ScalarOf<L>;
-  static constexpr int max_capsules = 64;  ///< any further capsules of a body are not used
+  static constexpr int max_capsules = 64;  ///< `ContourLikelihood` refuses a body with more
 
   /// `normal_cost` is the length that normals at right angles add to a gap.
   FlatBody(const SubjectPlane<S>& plane, const PlacedPose<L>& pose, S normal_cost)
-      : count_(std::min(pose.skeleton->capsule_count(), max_capsules)),
+      : count_(pose.skeleton->capsule_count()),
         normal_cost_(normal_cost),
         reach_(S(0.05) * pose.skeleton->scale) {
     for (int c = 0; c < count_; ++c) {

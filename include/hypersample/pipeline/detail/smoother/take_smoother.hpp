@@ -120,7 +120,8 @@ class TakeSmoother {
   S refit(const Skeleton<S>& skeleton, const FrameEvidence<S>& evidence, Pose<S>& pose) {
     JointSample<S> sample;
     write_pose(pose, S(0.05) * skeleton.scale, S(0.2), sample);
-    GaussNewton<S> solver({.iterations = tuning_.iterations + 2, .widening = tuning_.widening});
+    GaussNewton<S> solver(
+        {.iterations = tuning_.solver.iterations + 2, .widening = tuning_.solver.widening});
     solver.prepare(skeleton, 1, 1);
     solver(skeleton, evidence, std::span(&sample, 1), Task{});
     read_pose(sample, pose);
@@ -146,7 +147,7 @@ class TakeSmoother {
     solver.solve(skeleton, frames, options_);
     const Sym3<S> floor =
         Sym3<S>::isotropic(square(static_cast<S>(tuning_.bias) * skeleton.scale) / 3);
-    const auto inflation = static_cast<S>(tuning_.smoothed_inflation);
+    const auto inflation = static_cast<S>(options_.noise_inflation);
     solver.each_result(
         skeleton, frames, window.begin - low,
         [&](int t, const PlacedPose<S>& pose, const auto& all) {

@@ -20,11 +20,13 @@ struct SmoothingOptions {
   float acceleration_freedom = 3;
   float velocity = 1.8F;  ///< the deviation of a first difference
   float velocity_freedom = 1;
-  float prior_weight = 0.2F;  ///< of the joint priors
+  float prior_weight = 0.2F;     ///< of the joint priors
+  float noise_inflation = 1.9F;  ///< of reported covariances, for errors that persist across frames
 
   [[nodiscard]] Error validate() const {
     const bool good = iterations >= 1 && acceleration > 0 && acceleration_freedom > 0 &&
-                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0;
+                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0 &&
+                      noise_inflation > 0;
     return good ? Error{} : Error{"a smoothing option is not positive"};
   }
 };

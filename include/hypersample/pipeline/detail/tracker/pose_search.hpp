@@ -110,16 +110,15 @@ class PoseSearch {
 
   [[nodiscard]] const Pose<S, size.parts>& pose() const { return pose_; }
   PlacedPose<S> place(const Skeleton<S>& skeleton) { return kinematics_.place(skeleton, pose_); }
-
-  /// A likelihood that is handed its scorers ready bound.
-  struct Unbound {};
-
- private:
   PlacedPose<S> place_typical(const Skeleton<S>& skeleton) {
     pose_.assign_typical(skeleton);
     return place(skeleton);
   }
 
+  /// A likelihood that is handed its scorers ready bound.
+  struct Unbound {};
+
+ private:
   template <class Scorer>
   void solve(const Skeleton<S>& skeleton, const Scorer& scorer, const GaussNewtonOptions& options,
              Random random) {

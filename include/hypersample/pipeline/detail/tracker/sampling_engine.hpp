@@ -85,7 +85,7 @@ class SamplingEngine {
   }
 
   /// Algorithm 2, once per layer.
-  template <class Scorer>
+  template <ScoresPartsOfPose<S> Scorer>
   void advance(const Skeleton<S>& skeleton, const Scorer& scorer, const Step& step) {
     const auto seconds = static_cast<S>(step.interval);
     Vec3<S> drift = static_cast<S>(settings_.momentum) * seconds * velocity_;

@@ -1,0 +1,47 @@
+// The default method's settings: those of its transition and its solver, and its own.
+#pragma once
+
+#include "hypersample/inference/predictive_transition.hpp"
+#include "hypersample/solver/pose_solver.hpp"
+
+namespace hypersample {
+
+/// For `JointMethod::tuning`. The defaults suit keypoints; for masks, start from `outline_tuning`.
+struct Tuning {
+  PredictiveOptions transition{};
+  GaussNewtonOptions solver{};
+  /// Between frames nearer than this, in seconds, the cost has one optimum around the prediction.
+  /// Otherwise, and with a lone camera, hypotheses start apart: the solver's `jitter` is at
+  /// least 1.
+  float convex_interval = 0.05F;
+  float shape_rate = 0.2F;    ///< what one frame at 60 Hz counts for in the fit of the shape
+  float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
+  bool fits_bones = true;     ///< whether the likelihood can tell where joints and landmarks are
+  float noise_inflation = 1.15F;  ///< of reported covariances, for errors that last across frames
+  float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
+
+  [[nodiscard]] Error validate() const {
+    if (!(shape_rate >= 0 && shape_period > 0 && noise_inflation > 0 && bias >= 0)) {
+      return {"the shape's rate or period, the noise inflation or the bias is out of range"};
+    }
+    const Error error = transition.validate();
+    return error ? error : solver.validate();
+  }
+};
+
+inline constexpr Tuning outline_tuning{
+    .transition = {.momentum = 0.7F, .agility = 7, .surprise = 1},
+    .solver = {.iterations = 6, .widening = 3, .prior_weight = 0.7F},
+    .convex_interval = 0,
+    .shape_rate = 0.1F,
+    .shape_period = 0.1F,
+    .fits_bones = false,
+    .noise_inflation = 2.2F,
+    .bias = 0.012F};
+
+template <class Likelihood>
+constexpr Tuning tuning_of() {
+  return SeesOutlines<Likelihood> ? outline_tuning : Tuning{};
+}
+
+}  // namespace hypersample
