@@ -10,7 +10,7 @@ void track_masks(const TrackJob& job) {
   if (const auto human = hs::as_human(job.body)) {
     job.follow_and_smooth(
         hs::make_tracker(*human, likelihood, hs::JointMethod<>{}, job.tracker_options(),
-                         hs::DetectorStarter(job.cameras, job.ground.up, job.executor)),
+                         hs::DetectorStarter(job.cameras, job.ground, job.executor)),
         job.masks);
     return;
   }

@@ -3,7 +3,8 @@
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/pipeline/detector_images.hpp"
 #include "hypersample/pipeline/detector_keypoints.hpp"
-#include "hypersample/pipeline/detector_masks.hpp"
+#include "hypersample/pipeline/detector_published.hpp"
+#include "hypersample/pipeline/detector_starter.hpp"
 #include "simulation/joint_error.hpp"
 #include "simulation/take.hpp"
 #include "test.hpp"
@@ -101,6 +102,7 @@ void check_reuse(const Detector& fresh, Read read) {
     const auto observation = read(frame);
     const int before = test::allocations;
     const hs::Error error = detector.detect(observation, people);
+    static_assert(!std::is_constructible_v<bool, decltype(detector.detect(observation, people))>);
     const int count = test::allocations - before;
     CAPTURE(frame, count);
     REQUIRE(!error);
@@ -134,6 +136,79 @@ TEST_CASE("repeated detection in images reuses its buffers") {
     for (const std::uint8_t on : mask.pixels) pixels.push_back({on, on, 90});
     return std::array{hs::ColourView{pixels.data(), mask.width, mask.height}};
   });
+}
+
+TEST_CASE("the published detector places somebody on the floor, and needs to be above it") {
+  // The view is narrow and coarse, so that few cells of the floor are searched.
+  const Take take;
+  const hs::Vec3<float> hips = take.pose(0).position;
+  const auto camera = hs::Camera<float>::looking_at(hips + hs::Vec3<float>{0, 0.3F, 2.4F}, hips,
+                                                    {0, 1, 0}, 32, 112, 112);
+  const hs::Skeleton<float> skeleton = take.body().skeleton();
+  simulation::HumanKinematics kinematics;
+  const simulation::Mask mask = simulation::render_mask(
+      camera, kinematics.place(skeleton, take.pose(0)), simulation::MaskNoise::none(), {});
+  std::vector<hs::Rgb> pixels;
+  for (const std::uint8_t on : mask.pixels) pixels.push_back({on, on, 90});
+  const std::array images{hs::ColourView{pixels.data(), mask.width, mask.height}};
+  const auto model =
+      hs::io::read_detector_model(HYPERSAMPLE_SOURCE_DIR "/examples/tool/models/detector.bin");
+
+  hs::DetectorOptions options{.ground = y_up.ground, .least_score = 0, .most_people = 1};
+  const auto people = hs::PublishedDetector(camera.cast<double>(), model, options).detect(images);
+  REQUIRE(people->size() == 1);
+  CHECK(norm(people->front().pose.position - hips) < 0.5F);
+  options.ground.level = 5;
+  CHECK(hs::PublishedDetector(camera, model, options).detect(images).error().message ==
+        "the camera is not above the floor");
+}
+
+/// Calls a `DetectorStarter` at 60 Hz, as a tracker does that has no pose.
+struct LostTracker {
+  LostTracker(const std::vector<hs::Camera<float>>& cameras, const hs::Ground& ground)
+      : likelihood(cameras), starter(cameras, ground) {}
+
+  const hs::HumanPose* look(const std::vector<simulation::Mask>& masks, float least_explained = 0) {
+    hint = "no search";
+    const hs::Skeleton<float> skeleton = subject.body.skeleton();
+    return starter(subject, likelihood, masks,
+                   {{&skeleton, {}, {}}, least_explained, {1.0 / 60, {}}, &hint});
+  }
+
+  hs::Subject<hs::HumanBody> subject{hs::human_body()};
+  hs::ContourLikelihood<float> likelihood;
+  hs::DetectorStarter starter;
+  std::string_view hint;
+};
+
+TEST_CASE("a starter's searches thin out while nothing changes, and resume when somebody comes") {
+  const Take take({.cameras = 1});
+  const std::vector<simulation::Mask> masks = take.masks(0);
+  // The same camera, in a world whose floor is at 0.7 m.
+  auto cameras = take.cameras();
+  cameras[0].translation -= cameras[0].rotation * hs::Vec3<float>{0, 0.7F, 0};
+  LostTracker tracker(cameras, {Eigen::Vector3d::UnitY(), 0.7F});
+  int searches = 0;
+  for (int frame = 0; frame < 20; ++frame) {
+    CHECK(tracker.look(masks, 100) == nullptr);
+    searches += tracker.hint == "no search" ? 0 : 1;
+  }
+  CHECK(searches == 5);
+  CHECK(tracker.look(std::vector<simulation::Mask>(1)) == nullptr);
+  CHECK(tracker.hint.empty());
+  for (int frame = 0; frame < 60; ++frame) tracker.look(std::vector<simulation::Mask>(1));
+  const hs::HumanPose* pose = tracker.look(masks);
+  REQUIRE(pose != nullptr);
+  CHECK(norm(pose->position - take.pose(0).position - hs::Vec3<float>{0, 0.7F, 0}) < 0.3F);
+}
+
+TEST_CASE("masks under a calibration in millimetres start nobody, with a hint") {
+  const Take take;
+  auto cameras = take.cameras();
+  for (auto& camera : cameras) camera = camera.cast<float>(1000);
+  LostTracker tracker(cameras, y_up.ground);
+  CHECK(tracker.look(take.masks(0)) == nullptr);
+  CHECK_THAT(std::string(tracker.hint), ContainsSubstring("in metres"));
 }
 
 }  // namespace

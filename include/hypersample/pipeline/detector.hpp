@@ -38,6 +38,12 @@ struct CueTuning {
   bool polish = false;
 };
 
+/// An `Error` that must be named one before it is tested, as in `if (const Error error = ...)`.
+/// Bare, it would be true on failure, where the other `detect` is true on success.
+struct [[nodiscard]] DetectionError : Error {
+  explicit operator bool() const = delete;
+};
+
 /// Takes the world to be in metres. The same frame always gives the same result.
 template <class Cue>
 class Detector {
@@ -58,11 +64,11 @@ class Detector {
 
   /// The same, into `people`. It allocates only when a frame needs more room than any before it.
   template <class Observation>
-  [[nodiscard]] Error detect(const Observation& observation, std::vector<Detection>& people) {
+  DetectionError detect(const Observation& observation, std::vector<Detection>& people) {
     people.clear();
-    if (const Error error = options_.validate()) return error;
-    if (const Error error = cue_.validate()) return error;
-    if (const Error error = cue_.check(observation)) return error;
+    if (const Error error = options_.validate()) return {error};
+    if (const Error error = cue_.validate()) return {error};
+    if (const Error error = cue_.check(observation)) return {error};
     const auto candidates = cue_.find(observation, options_);
     for (auto first = candidates.begin();
          first != candidates.end() && std::ssize(people) < options_.most_people;) {

@@ -17,7 +17,8 @@ namespace hypersample {
 /// fire most. The model must outlive the detector.
 class PublishedDetector {
  public:
-  PublishedDetector(const Camera<float>& camera, const DetectorModel& model,
+  template <class S>
+  PublishedDetector(const Camera<S>& camera, const DetectorModel& model,
                     DetectorOptions options = {})
       : rig_(std::array{camera}), model_(&model), options_(std::move(options)) {}
 

@@ -9,36 +9,43 @@
 
 namespace hypersample {
 
-/// For `human_body()`. With two cameras or more it needs no floor; with one it takes the floor to
-/// pass through the origin. Its first search allocates.
+/// For `human_body()`. The floor serves to leave out shadows, and gives a lone camera the subject's
+/// size. Its first search allocates.
 class DetectorStarter {
  public:
   static constexpr bool automatic = true;
 
-  /// Without `up`, the cameras are taken to be upright.
+  /// Takes the cameras to be upright, and the floor to pass through the origin.
   template <std::ranges::range Cameras>
-  explicit DetectorStarter(const Cameras& cameras, const std::optional<Vec3<float>>& up = {},
-                           const AnyExecutor& executor = {})
+  explicit DetectorStarter(const Cameras& cameras)
+      : DetectorStarter(cameras, Ground{up_from_cameras(cameras)}) {}
+  /// Takes the floor to pass through the origin.
+  template <std::ranges::range Cameras>
+  DetectorStarter(const Cameras& cameras, const AnyVec3<float>& up,
+                  const AnyExecutor& executor = {})
+      : DetectorStarter(cameras, Ground{up}, executor) {}
+  template <std::ranges::range Cameras>
+  DetectorStarter(const Cameras& cameras, const Ground& ground, const AnyExecutor& executor = {})
       : rig_(cameras),
-        ground_{up.value_or(up_from_cameras(cameras))},
+        ground_(ground),
         detector_(MaskCue(cameras), {.ground = ground_, .most_people = 3, .executor = executor}),
         least_views_(std::min(2.0F, static_cast<float>(std::ranges::size(cameras)))) {}
 
   template <class Likelihood, MaskRange Masks>
   const HumanPose* operator()(Subject<HumanBody>& subject, Likelihood& likelihood,
                               const Masks& masks, const StartRequest<float>& request) {
-    // A search costs as much as tracking hundreds of frames, and the next frame is much the same.
-    if (request.last.known() && doubted_for_ < pause) {
-      doubted_for_ += request.step.interval;
+    if (request.last.known() ? !due_in_doubt(request.step) : !due_when_lost(masks, request.step)) {
       return nullptr;
     }
     doubted_for_ = 0;
-    if (detector_.detect(erase_shadows_(ground_, rig_, masks), people_) || people_.empty())
-      return nullptr;
+    const Error error = detector_.detect(erase_shadows_(ground_, rig_, masks), people_);
+    if (error) return request.fail(error.message);
+    const std::string_view nobody = area_ > least_area ? no_person_found : "";
+    if (people_.empty()) return request.fail(nobody);
     const Detection& found = *std::ranges::min_element(people_, {}, [&](const Detection& person) {
       return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
     });
-    if (found.support.observed < least_views_) return nullptr;
+    if (found.support.observed < least_views_) return request.fail(nobody);
     pose_ = found.pose;
     if (!tracked_ && !subject.bones_fitted) {
       subject.rescale(found.hypotheses[0].scale);
@@ -46,7 +53,7 @@ class DetectorStarter {
     const Skeleton<float> skeleton = subject.body.skeleton();
     const PlacedPose<float> placed = kinematics_.place(skeleton, pose_);
     const Support<float> fit = support(bind_frame(likelihood, masks, placed), placed);
-    return fit.explained > request.least_explained ? &pose_ : nullptr;
+    return fit.explained > request.least_explained ? &pose_ : request.fail(nobody);
   }
 
   template <class Likelihood, MaskRange Masks>
@@ -57,12 +64,52 @@ class DetectorStarter {
     return heading_.rival(pose, bind_frame(likelihood, masks, pose), step.random);
   }
 
-  void confirm(auto& /*likelihood*/) { tracked_ = true; }
+  void confirm(auto& /*likelihood*/) {
+    tracked_ = true;
+    wait_ = 0;
+  }
 
   Detector<MaskCue>& detector() { return detector_; }
 
  private:
-  static constexpr double pause = 0.25;  // seconds of doubt between searches
+  // A search costs as much as tracking hundreds of frames, and the next frame is much the same.
+  static constexpr double pause = 0.25;        // seconds between searches, at most
+  static constexpr float least_area = 0.005F;  // of the images; any less may be noise
+  static constexpr std::string_view no_person_found =
+      "the masks show something, but no person is found in them: the calibration must be in "
+      "metres, "
+      "and take the world to the camera";
+
+  bool due_in_doubt(const Step& step) {
+    if (doubted_for_ >= pause) return true;
+    doubted_for_ += step.interval;
+    return false;
+  }
+
+  /// At once when the foreground has grown or shrunk, as when somebody comes in; else at intervals
+  /// that double.
+  bool due_when_lost(const MaskRange auto& masks, const Step& step) {
+    float area = 0;
+    for (const MaskView mask : masks)
+      area += foreground_share(mask) / static_cast<float>(rig_.size());
+    if (abs(area - area_) > (area_ + least_area) / 10) wait_ = 0;
+    waited_ += step.interval;
+    if (wait_ > 0 && waited_ < wait_) return false;
+    wait_ = clamp(2 * wait_, 0.01, pause);
+    waited_ = 0;
+    area_ = area;
+    return true;
+  }
+
+  static float foreground_share(const MaskView& mask) {
+    constexpr int pitch = 4;
+    if (mask.empty()) return 0;
+    int count = 0;
+    for (int y = 0; y < mask.height; y += pitch) {
+      for (int x = 0; x < mask.width; x += pitch) count += mask(x, y) != 0 ? 1 : 0;
+    }
+    return static_cast<float>(square(pitch) * count) / static_cast<float>(mask.width * mask.height);
+  }
 
   Rig<float> rig_;
   Ground ground_;
@@ -73,7 +120,8 @@ class DetectorStarter {
   float least_views_;
   HumanPose pose_;
   Kinematics<float, human_size> kinematics_;
-  double doubted_for_ = 0;
+  double doubted_for_ = 0, wait_ = 0, waited_ = 0;  // seconds
+  float area_ = 0;        // the foreground's share at the last search for a lost subject
   bool tracked_ = false;  // once it has been, the tracker knows the size better
 };
 

@@ -36,13 +36,13 @@ bool is_shadow(const Ground& ground, const Rig<S, Views>& rig, const Masks& mask
 class ShadowEraser {
  public:
   /// The views hold until the next call. Soles are on the floor too, so a mask with only a little
-  /// there is left as it is.
+  /// there is left as it is, as all are if the floor is not known.
   template <class Masks>
   const std::vector<MaskView>& operator()(const Ground& ground, const Rig<float>& rig,
                                           const Masks& masks) {
     views_.assign(std::ranges::begin(masks), std::ranges::end(masks));
     pixels_.resize(views_.size());
-    for (int view = 0; view < rig.size(); ++view) {
+    for (int view = 0; view < rig.size() && ground.level; ++view) {
       const MaskView mask = masks[view];
       if (mask.empty()) continue;
       std::vector<std::uint8_t>& own = pixels_[view];
