@@ -1,4 +1,4 @@
-// hypersample_bench [TAKE_FOLDER] [--benchmark_OPTION...]: see docs/benchmarks.md.
+// hypersample_bench [TAKE_FOLDER] [--benchmark_OPTION...]: see docs/results/benchmarks.md.
 #include <exception>
 #include <iostream>
 #include <string>
@@ -8,7 +8,7 @@
 #include "ratio_reporter.hpp"
 
 int main(int count, char** given) try {
-  std::string brief = "--benchmark_min_time=0.03";  // there are hundreds of rows
+  std::string brief = "--benchmark_min_time=0.03";  // there are many rows
   std::vector<char*> words(given, given + count++);
   words.insert(words.begin() + 1, brief.data());
   benchmark::Initialize(&count, words.data());

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Builds and runs the benchmarks, then rewrites the figures and plots of docs/benchmarks.md.
+"""Builds and runs the benchmarks, then rewrites the figures and plot of docs/results/benchmarks.md.
 
 Only what lies between the page's `figures` comments is replaced. Needs python3-matplotlib.
 """
@@ -14,20 +14,39 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 import page_plots  # noqa: E402
-from page_results import Run, Table, read_run  # noqa: E402
+from page_results import Run, read_run  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs/benchmarks.md"
+PAGE = ROOT / "docs/results/benchmarks.md"
 PROGRAMS = {
     "hypersample_bench": ".",
-    "hypersample_bench_plain": "^(keypoints|solve|masks/(joint|apf)|camera|image)",
+    "hypersample_bench_plain": "^(keypoints|solve|masks/(joint|apf)(/|$)|camera|image)",
 }
-GROUPS = {
-    "likelihoods": ("likelihood/",),
-    "densities": ("density/",),
-    "proposals": ("proposal/",),
-    "preprocessing": ("camera/", "image/", "body/"),
+# The first row of each input is the default, which the others are set against.
+TRACKERS = {
+    "Keypoints": {
+        "keypoints/joint": "The default: eight hypotheses in SIMD lanes",
+        "keypoints/joint_one": "One hypothesis, without lanes",
+        "keypoints/joint_scalar": "Eight hypotheses, without lanes",
+        "solve/library_scalar": "The solve alone, of one hypothesis",
+        "solve/ceres_cholesky": "That solve by Ceres, `DENSE_NORMAL_CHOLESKY`",
+        "solve/ceres_qr": "That solve by Ceres, `DENSE_QR`",
+    },
+    "Masks": {
+        "masks/joint": "The default: eight hypotheses in SIMD lanes, on contours",
+        "masks/joint_one": "One hypothesis, without lanes",
+        "masks/joint_scalar": "Eight hypotheses, without lanes",
+        "masks/apf_contour": "Annealed filter, on the same contours",
+        "masks/apf": "Annealed filter, on overlap",
+        "masks/sir": "SIR, on overlap",
+        "masks/paper/sigma_point/gaussian": "The paper's tracker, on overlap",
+        "masks/paper/sigma_point/mixture": "... with mixtures",
+        "masks/paper/stochastic/gaussian": "... with random draws",
+        "masks/paper/stochastic/mixture": "... with both",
+        "masks/printed": "... with the paper's settings",
+    },
 }
+Table = list[list[str]]
 
 
 def measure(build: Path, take: Path | None, jobs: int) -> None:
@@ -76,51 +95,46 @@ def hardware(build: Path, run: Run) -> str:
     ])
 
 
-def beside(native: Run, plain: Run, peers: bool) -> str:
-    """The ratios against OpenCV, or those of the trackers, from both builds."""
-    others = {row[0]: row for row in plain.ratios}
-    table = [["Kernel", "OpenCV", "Ours"] if peers else ["Ratio", "Numerator", "Denominator"]]
-    table[0] += ["Measured", "Target", "Met", "Ours at `-O2`", "Ratio at `-O2`"]
-    for title, *cells in native.ratios:
-        if not title.startswith("Growth") and title.startswith("OpenCV") == peers:
-            other = others.get(title)
-            table.append([title.removeprefix("OpenCV / ours, "), *cells,
-                          *([other[2], other[3]] if other else ["", ""])])
+def time(run: Run, name: str) -> str:
+    return f"{float(format(run.rows[name]['cpu_time'], '.3g')):,g}" if name in run.rows else ""
+
+
+def trackers(native: Run, plain: Run, title: str) -> str:
+    default = native.rows[next(iter(TRACKERS[title]))]["cpu_time"]
+    table = [[title, "µs a frame", "Over the default", "Error, mm", "µs at `-O2`"]]
+    for name, method in TRACKERS[title].items():
+        row = native.rows[name]
+        lost = f"; {row['lost']:.0f} frames lost" if row["lost"] else ""
+        table.append([method, time(native, name), f"{row['cpu_time'] / default:.1f}",
+                      f"{row['error_mm']:.1f}{lost}", time(plain, name)])
     return markdown(table)
 
 
-def other_trackers(run: Run) -> str:
-    table = [["Other rows", "Time, µs", "Error, mm", "Frames lost"]]
-    for name, row in sorted(run.rows.items()):
-        if re.match("solve/|masks/(sir|paper|printed)", name):
-            table.append([f"`{name}`", f"{row['cpu_time']:.1f}", f"{row['error_mm']:.1f}",
-                          f"{row['lost']:.0f}"])
+def peers(native: Run, plain: Run) -> str:
+    table = [["Kernel", "Ours, µs", "OpenCV, µs", "Ratio", "Ratio at `-O2`"]]
+    for group in "camera", "image":
+        for name in native.groups(group):
+            ours, theirs = f"{group}/{name}/ours", f"{group}/{name}/opencv"
+            table.append([f"`{name}`", time(native, ours), time(native, theirs), *(
+                f"{run.rows[theirs]['cpu_time'] / run.rows[ours]['cpu_time']:.1f}"
+                for run in (native, plain))])
     return markdown(table)
 
 
 def growth(run: Run) -> str:
-    table = [["Ten times the size", "Larger", "Smaller", "Time, memory", "Target", "Met"]]
-    table += [[title.removeprefix("Growth, "), *cells] for title, *cells in run.ratios
-              if title.startswith("Growth")]
-    return markdown(table)
-
-
-def sizes(run: Run) -> str:
     table = [["Axis", "Sizes", "µs a frame", "kB held"]]
-    for axis, rows in run.axes().items():
-        columns = ([str(size), f"{row['cpu_time']:.0f}", f"{row['bytes'] / 1000:.0f}"]
+    for axis, rows in run.groups("scale").items():
+        columns = ([size, f"{row['cpu_time']:.0f}", f"{row['bytes'] / 1000:.0f}"]
                    for size, row in rows.items())
         table.append([f"`{axis}`", *(", ".join(cells) for cells in zip(*columns))])
     return markdown(table)
 
 
-def kernels(run: Run, prefixes: tuple[str, ...]) -> str:
-    rates = run.rates(prefixes)
-    variants = sorted({variant for row in rates.values() for variant in row},
-                      key=lambda name: (name != "plain", name[0] != "f", name == "opencv", name))
-    return markdown([["Evaluations a second", *(f"`{name}`" for name in variants)]] + [
-        [f"`{name.partition('/')[2]}`", *(rate(row[v]) if v in row else "" for v in variants)]
-        for name, row in rates.items()])
+def kernels(run: Run) -> str:
+    variants = "plain", "float_x1", run.context["lanes"]
+    return markdown([["Evaluations a second", "Plain loop", "Scalars", "Lanes"]] + [
+        [f"`{name}`", *(rate(rows[v]["items_per_second"]) if v in rows else "" for v in variants)]
+        for name, rows in run.groups("likelihood", "proposal", "density").items()])
 
 
 def main() -> None:
@@ -136,10 +150,10 @@ def main() -> None:
     native, plain = (read_run(build / program) for program in PROGRAMS)
     blocks = {
         "hardware": hardware(build, native),
-        "trackers": beside(native, plain, False) + "\n\n" + other_trackers(native),
-        "peers": beside(native, plain, True),
-        "growth": growth(native) + "\n\n" + sizes(native),
-        **{name: kernels(native, prefixes) for name, prefixes in GROUPS.items()},
+        "trackers": "\n\n".join(trackers(native, plain, title) for title in TRACKERS),
+        "peers": peers(native, plain),
+        "growth": growth(native),
+        "kernels": kernels(native),
     }
     text = PAGE.read_text(encoding="utf-8")
     for name, block in blocks.items():
@@ -148,11 +162,11 @@ def main() -> None:
         if not end:
             sys.exit(f"{PAGE} has no place for the figures of {name}")
         text = f"{before}{start}\n{block}\n\n{end}{after}"
-    page_plots.draw_all(native, plain, PAGE.parent)
+    page_plots.draw_growth(native, PAGE.with_name("benchmark_growth.svg"))
     PAGE.write_text(text, encoding="utf-8")
-    for title, *_, measured, target, met in native.ratios:
-        if met != "yes":
-            print(f"missed: {title}: {measured}, for {target}")
+    for line in (build / "hypersample_bench.txt").read_text(encoding="utf-8").splitlines():
+        if line.endswith("| no |"):
+            print(f"missed its target: {line}")
 
 
 if __name__ == "__main__":

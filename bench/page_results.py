@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-Table = list[list[str]]
 Row = dict[str, Any]
 
 
@@ -20,23 +19,15 @@ def natural(name: str) -> list[str]:
 class Run:
     context: Row
     rows: dict[str, Row]  # of repeated ones, the median
-    ratios: Table  # as the program printed them
 
-    def rates(self, prefixes: tuple[str, ...]) -> dict[str, dict[str, float]]:
-        """Evaluations a second, per kernel and variant."""
-        kernels: dict[str, dict[str, float]] = {}
-        for name in sorted(self.rows, key=natural):
-            if name.startswith(prefixes):
-                kernel, _, variant = name.rpartition("/")
-                kernels.setdefault(kernel, {})[variant] = self.rows[name]["items_per_second"]
-        return kernels
-
-    def axes(self) -> dict[str, dict[int, Row]]:
-        found: dict[str, dict[int, Row]] = {}
-        for name in sorted(self.rows, key=natural):
-            if name.startswith("scale/"):
-                axis, _, size = name.removeprefix("scale/").rpartition("/")
-                found.setdefault(axis, {})[int(size)] = self.rows[name]
+    def groups(self, *prefixes: str) -> dict[str, dict[str, Row]]:
+        """Rows by the middle of their names, and then by the last word."""
+        found: dict[str, dict[str, Row]] = {}
+        for prefix in prefixes:
+            for name in sorted(self.rows, key=natural):
+                if name.startswith(f"{prefix}/"):
+                    group, _, last = name.removeprefix(f"{prefix}/").rpartition("/")
+                    found.setdefault(group, {})[last] = self.rows[name]
         return found
 
 
@@ -44,6 +35,4 @@ def read_run(program: Path) -> Run:
     results = json.loads(program.with_suffix(".json").read_text())
     rows = {re.sub(r"/\w+:\d+", "", row["run_name"]): row for row in results["benchmarks"]
             if row.get("aggregate_name", "median") == "median"}
-    lines = program.with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-    ratios = [line[2:-2].split(" | ") for line in lines if line.startswith("| ")]
-    return Run(results["context"], rows, sorted(ratios[1:], key=lambda row: natural(row[0])))
+    return Run(results["context"], rows)

@@ -10,8 +10,6 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/likelihood/benchmark.hpp"
-
 namespace bench {
 
 class RatioReporter : public benchmark::ConsoleReporter {
@@ -40,8 +38,7 @@ class RatioReporter : public benchmark::ConsoleReporter {
       const std::string stem = name.substr(0, last);
       const std::string leaf = name.substr(last + 1);
       if (leaf == "opencv") {
-        speed("OpenCV / ours, `" + stem + "`", &row,
-              find(stem + "/" + hs::lane_name<hs::NativeLanes<float>>(), stem + "/ours"), 2);
+        speed("OpenCV / ours, `" + stem + "`", &row, find(stem + "/ours"), 2);
       } else if (name.starts_with("scale/")) {
         growth(stem.substr(stem.find('/') + 1), leaf, row, find(name + "0"));
       }
@@ -70,8 +67,8 @@ class RatioReporter : public benchmark::ConsoleReporter {
     return text.str();
   }
 
-  [[nodiscard]] const Row* find(const std::string& name, const std::string& otherwise = {}) const {
-    const auto row = rows_.find(rows_.contains(name) ? name : otherwise);
+  [[nodiscard]] const Row* find(const std::string& name) const {
+    const auto row = rows_.find(name);
     return row == rows_.end() ? nullptr : &row->second;
   }
 
@@ -81,10 +78,14 @@ class RatioReporter : public benchmark::ConsoleReporter {
     const bool qr_wins = qr != nullptr && (cholesky == nullptr || qr->time < cholesky->time);
     const Row* ceres = qr_wins ? qr : cholesky;
 
-    speed("Annealed filter / default, masks", find("masks/apf"), find("masks/joint"), 4);
+    speed("Annealed filter, overlap / default", find("masks/apf"), find("masks/joint"), 4);
+    speed("Annealed filter, contours / default", find("masks/apf_contour"), find("masks/joint"), 4);
     speed("Ceres / default, keypoints", ceres, find("keypoints/joint"), 20);
-    speed("Scalars / lanes, keypoints", find("keypoints/joint_scalar"), find("keypoints/joint"), 3);
-    speed("Scalars / lanes, masks", find("masks/joint_scalar"), find("masks/joint"), 3);
+    for (const std::string input : {"keypoints", "masks"}) {
+      const Row* lanes = find(input + "/joint");
+      speed("Eight scalars / eight lanes, " + input, find(input + "/joint_scalar"), lanes, 3);
+      speed("One scalar / eight lanes, " + input, find(input + "/joint_one"), lanes, 1);
+    }
     if (const Row* library = find("solve/library_scalar"); library != nullptr && ceres != nullptr) {
       const double ratio = library->counter("cost") / ceres->counter("cost");
       print("Cost reached, library / Ceres", number(library->counter("cost"), 2),

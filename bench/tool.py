@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times every command of the tool on small and large inputs, and fills in docs/scaling.md.
+"""Times every command of the tool on small and large inputs, and fills in docs/results/tool.md.
 
 Needs python3-numpy, python3-opencv, ffmpeg and GNU time. It fails if two threads write other bytes
 than one.
@@ -19,7 +19,7 @@ from pathlib import Path
 
 from tool_inputs import FPS, Take, write_clip, write_tables
 
-PAGE = Path(__file__).resolve().parent.parent / "docs/scaling.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs/results/tool.md"
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080), "4K": (3840, 2160)}
 Words = list[str | Path]
 
@@ -199,7 +199,7 @@ def main() -> int:
     parser.add_argument("--only", default="", help="a pattern, such as 'masks.*; 1000$'")
     parser.add_argument("--patience", type=float, default=1, help="seconds of repeats for a case")
     parser.add_argument("--one-thread", action="store_true")
-    parser.add_argument("--write", action="store_true", help="put the rows in docs/scaling.md")
+    parser.add_argument("--write", action="store_true", help="put the rows in the page")
     options = parser.parse_args()
     tool, root = options.tool.resolve(), options.folder.resolve()
     root.mkdir(parents=True, exist_ok=True)

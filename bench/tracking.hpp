@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "benchmarks.hpp"
@@ -27,8 +28,9 @@ auto started_tracker(const Footage& footage, const Likelihood& likelihood, const
 
 /// One iteration is one `update`. Each pass over the take has a new tracker, started untimed.
 template <class Observation, class Likelihood, class Method>
-auto* add_tracking(const char* name, const Footage& footage, const std::vector<Observation>& frames,
-                   const Likelihood& likelihood, const Method& method) {
+auto* add_tracking(const std::string& name, const Footage& footage,
+                   const std::vector<Observation>& frames, const Likelihood& likelihood,
+                   const Method& method) {
   return hs::add_measurement(
       name, [&footage, &frames, likelihood, method](benchmark::State& state) {
         while (state.KeepRunningBatch(footage.frames() - 1)) {

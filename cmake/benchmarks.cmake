@@ -1,4 +1,4 @@
-# The benchmarks, built only on request: see docs/benchmarks.md.
+# The benchmarks, built only on request: see docs/results/benchmarks.md.
 
 find_package(Ceres QUIET)
 find_package(OpenCV QUIET COMPONENTS core calib3d imgproc objdetect)

@@ -1,4 +1,4 @@
-// hypersample_detect_bench MODEL FRAMES STREET TAKE...: see docs/detection.md.
+// hypersample_detect_bench MODEL FRAMES STREET TAKE...: see docs/results/detection.md.
 #include <sys/resource.h>
 
 #include "hypersample/io/detector_model.hpp"
@@ -66,12 +66,10 @@ void compare_methods(Stills stills, Stills few, const hs::DetectorModel& model) 
       return own.detect(std::array{still.pixels.view()});
     };
   });
-  const double keypoints =
-      bench::score("Keypoints", stills, [](const Still& first) {
-        return
-            [own = hs::Detector(hs::KeypointCue(std::array{first.camera}, hs::halpe26))](
-                const Still& still) mutable { return own.detect(std::span(&still.keypoints, 1)); };
-      }).milliseconds;
+  bench::score("Keypoints", stills, [](const Still& first) {
+    return [own = hs::Detector(hs::KeypointCue(std::array{first.camera}, hs::halpe26))](
+               const Still& still) mutable { return own.detect(std::span(&still.keypoints, 1)); };
+  });
   score_mean_pose("Mean pose, true heading", stills, [] { return 0.0F; });
   score_mean_pose("Mean pose, random heading", stills, [random = hs::Random()]() mutable {
     return 2 * std::numbers::pi_v<float> * random.uniform<float>();
@@ -79,8 +77,7 @@ void compare_methods(Stills stills, Stills few, const hs::DetectorModel& model) 
   const double published = bench::score("Images, as published", few, [&](const Still& still) {
                              return on_images(hs::PublishedDetector(still.camera, model));
                            }).milliseconds;
-  std::cout << "published / default: " << published / images << " on images, "
-            << published / keypoints << " on keypoints\n";
+  std::cout << "published / default, on images: " << published / images << '\n';
 }
 
 void study_sensitivity(Stills stills, const hs::DetectorModel& model) {

@@ -44,30 +44,32 @@ void add_operations(const std::string& kind, const std::string& variant, const D
     add("moments", [density] { return density.moments(); });
 }
 
-template <int Dimension>
 void add_plain_operations() {
-  using Plain = plain::Gaussian<Dimension>;
-  const std::string kind = "gaussian/euclidean_" + std::to_string(Dimension);
-  auto ours = plain::some_gaussian<typename Plain::Space>(0);
+  using Plain = plain::Gaussian<3>;
+  const std::string kind = "gaussian/euclidean_3";
+  auto ours = plain::some_gaussian<Plain::Space>(0);
   Plain theirs = Plain::from(ours);
   add_operations(kind, "plain", theirs);
-  const auto factor = plain::some_gaussian<typename Plain::Space>(1);
+  const auto factor = plain::some_gaussian<Plain::Space>(1);
   expect_same(kind, ours.multiply(factor), theirs.multiply(factor), 1e-4);
   expect_same(kind, ours.log_density(factor.mean), theirs.log_density(factor.mean), 1e-4);
 }
 
-/// Experts of `size` points, with 100 inputs and 45 outputs. The values do not affect the time.
-template <class S>
-auto some_experts(int experts, int size) {
-  auto model = std::make_shared<hs::GpExpertModel<S, hs::OwnedArray>>();
-  const int inputs = model->inputs = 100;
-  const int outputs = model->outputs = 45;
+/// The mixture's experts, the points of each, and its inputs and outputs.
+constexpr int experts = 20, expert_size = 100, inputs = 100, outputs = 45;
+constexpr const char* experts_name = "density/gp_experts/20x100_points/predict/";
+
+/// The values do not affect the time.
+auto some_experts() {
+  auto model = std::make_shared<hs::GpExpertModel<float, hs::OwnedArray>>();
+  model->inputs = inputs;
+  model->outputs = outputs;
   model->group.assign(experts, 0);
-  model->size.assign(experts, size);
+  model->size.assign(experts, expert_size);
   hs::Random random;
-  const auto fill = [&](std::vector<S>& values, std::size_t count) {
+  const auto fill = [&](std::vector<float>& values, int count) {
     values.resize(count);
-    for (S& value : values) value = S(0.01) * random.uniform<S>();
+    for (float& value : values) value = 0.01F * random.uniform<float>();
   };
   fill(model->centre, inputs);
   fill(model->gate, (experts + 1) * (inputs + 1));
@@ -75,30 +77,23 @@ auto some_experts(int experts, int size) {
   fill(model->scales, experts * inputs);
   fill(model->means, experts * outputs);
   fill(model->amplitudes, experts * outputs);
-  fill(model->points, experts * size * (inputs + 1));
-  fill(model->weights, experts * size * outputs);
-  fill(model->whiteners, experts * model->whitener_size(size));
+  fill(model->points, experts * expert_size * (inputs + 1));
+  fill(model->weights, experts * expert_size * outputs);
+  fill(model->whiteners, experts * static_cast<int>(model->whitener_size(expert_size)));
   return model;
 }
 
-constexpr std::array<std::pair<int, int>, 3> expert_sizes{{{1, 100}, {1, 400}, {20, 100}}};
-
-std::string experts_name(int experts, int size) {
-  return "density/gp_experts/" + std::to_string(experts) + "x" + std::to_string(size) +
-         "_points/predict/";
-}
-
 /// The leading experts' means and variances from dense matrices of the same sizes, without a gate.
-void add_plain_experts(int experts, int size) {
+void add_plain_experts() {
   struct Expert {
     Eigen::MatrixXf points, weights, inverse;
   };
-  const std::vector<Expert> all(
-      std::min(experts, hs::leading_experts),
-      {Eigen::MatrixXf::Constant(100, size, 0.4F), Eigen::MatrixXf::Ones(45, size),
-       Eigen::MatrixXf::Ones(size, size)});
-  hs::benchmark_kernel(experts_name(experts, size) + "plain", 1,
-                       [all, input = Eigen::VectorXf::Constant(100, 0.5F).eval()] {
+  const std::vector<Expert> all(std::min(experts, hs::leading_experts),
+                                {Eigen::MatrixXf::Constant(inputs, expert_size, 0.4F),
+                                 Eigen::MatrixXf::Ones(outputs, expert_size),
+                                 Eigen::MatrixXf::Ones(expert_size, expert_size)});
+  hs::benchmark_kernel(std::string(experts_name) + "plain", 1,
+                       [all, input = Eigen::VectorXf::Constant(inputs, 0.5F).eval()] {
                          float sum = 0;
                          for (const auto& [points, weights, inverse] : all) {
                            Eigen::VectorXf kernel(points.cols());
@@ -113,43 +108,34 @@ void add_plain_experts(int experts, int size) {
                        });
 }
 
-template <class S>
 void add_densities() {
-  using Rotation = hs::RotationSpace<S>;
-  const std::string variant = hs::lane_name<S>();
+  using Rotation = hs::RotationSpace<float>;
+  const std::string variant = hs::lane_name<float>();
   add_operations("gaussian/euclidean_3", variant,
-                 plain::some_gaussian<hs::EuclideanSpace<S, 3>>(0));
-  add_operations("gaussian/euclidean_6", variant,
-                 plain::some_gaussian<hs::EuclideanSpace<S, 6>>(0));
+                 plain::some_gaussian<hs::EuclideanSpace<float, 3>>(0));
   add_operations("gaussian/rotation", variant, plain::some_gaussian<Rotation>(0));
   add_operations("dirac/rotation", variant,
                  hs::Dirac<Rotation>::from(plain::some_gaussian<Rotation>(0)));
-  for (const int count : {2, 8}) {
-    hs::GaussianMixture<Rotation, 8> mixture;
-    for (int k = 0; k < count; ++k) {
-      mixture.components.push_back(
-          {-std::log(static_cast<S>(count)), plain::some_gaussian<Rotation>(k)});
-    }
-    add_operations("mixture/" + std::to_string(count) + "_rotations", variant, mixture);
-  }
-  for (const auto& [experts, size] : expert_sizes) {
-    const auto model = some_experts<S>(experts, size);
-    hs::benchmark_kernel(experts_name(experts, size) + variant, 1,
-                         [model, predictor = hs::GpPredictor<S>(hs::view_of(*model)),
-                          prediction = hs::GpPrediction<S>(),
-                          features = std::vector<S>(model->inputs, S(0.5))]() mutable {
-                           return predictor.predict(features, prediction);
-                         });
-  }
+  hs::GaussianMixture<Rotation, 8> mixture;
+  for (const int k : {0, 1})
+    mixture.components.push_back({std::log(0.5F), plain::some_gaussian<Rotation>(k)});
+  add_operations("mixture/2_rotations", variant, mixture);
+
+  const auto model = some_experts();
+  hs::benchmark_kernel(experts_name + variant, 1,
+                       [model, predictor = hs::GpPredictor<float>(hs::view_of(*model)),
+                        prediction = hs::GpPrediction<float>(),
+                        features = std::vector<float>(inputs, 0.5F)]() mutable {
+                         return predictor.predict(features, prediction);
+                       });
 }
 
 }  // namespace
 
 const bool density_group = add_group([](const Footage& /*footage*/) {
-  each_scalar_type([]<class S>(S /*type*/) { add_densities<S>(); });
-  add_plain_operations<3>();
-  add_plain_operations<6>();
-  for (const auto& [experts, size] : expert_sizes) add_plain_experts(experts, size);
+  add_densities();
+  add_plain_operations();
+  add_plain_experts();
 });
 
 }  // namespace bench

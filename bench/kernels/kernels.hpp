@@ -4,29 +4,10 @@
 
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
 #include "../benchmarks.hpp"
 
 namespace bench {
-
-/// Calls `visit` on a `float` and a `double`. One instantiation is enough for the linter.
-template <class Visit>
-void each_scalar_type(Visit visit) {
-  visit(float{});
-#ifndef __clang_analyzer__
-  visit(double{});
-#endif
-}
-
-/// And on the native lanes of each.
-template <class Visit>
-void each_lane_type(Visit visit) {
-  each_scalar_type([&]<class S>(S scalar) {
-    visit(scalar);
-    if constexpr (hs::lane_count<hs::NativeLanes<S>> > 1) visit(hs::NativeLanes<S>{});
-  });
-}
 
 /// A comparison means nothing unless both sides compute the same.
 inline void expect_same(const std::string& name, double ours, double theirs, double tolerance) {
@@ -36,23 +17,12 @@ inline void expect_same(const std::string& name, double ours, double theirs, dou
   }
 }
 
-/// The first frame of a simulated take, on scalar `S`.
-template <class S>
+/// The first frame of a simulated take of the generic body, in two views.
 struct Instant {
-  simulation::Take take;
-  hs::Body<S, hs::human_size> body = hs::human_body<S>();
-  hs::Pose<S, hs::human_size.parts> pose;
-  std::vector<hs::Camera<S>> cameras;
-  std::vector<Eigen::Vector3<S>> joints;
-
-  explicit Instant(simulation::TakeOptions options = {})
-      : take((options.shape_spread = 0, options)) {
-    const simulation::HumanPose exact = take.pose(0);
-    pose.position = hs::cast<S>(exact.position);
-    for (const auto& turn : exact.rotations) pose.rotations.push_back(hs::cast<S>(turn));
-    for (const auto& camera : take.cameras()) cameras.push_back(camera.template cast<S>());
-    for (const auto& joint : take.joints(0)) joints.emplace_back(joint.template cast<S>());
-  }
+  simulation::Take take{{.cameras = 2, .shape_spread = 0}};
+  simulation::HumanBody body = hs::human_body();
+  simulation::HumanPose pose = take.pose(0);
+  simulation::Joints joints = take.joints(0);
 };
 
 }  // namespace bench

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "hypersample/image/detail/cell_grid.hpp"
 #include "hypersample/image/detail/contour_tracer.hpp"
+#include "hypersample/image/detail/gradient_histogram.hpp"
 #include "kernels.hpp"
 
 namespace bench {
@@ -56,24 +56,21 @@ void add_on_masks(const std::string& name, const std::shared_ptr<const Silhouett
   });
 }
 
-/// Waves under noise, in colour, and the same as three planes.
+/// Waves under noise, as three planes of colour.
 struct Texture {
   int width, height;
-  std::vector<std::array<std::uint8_t, 3>> pixels;
   std::array<std::vector<std::uint8_t>, 3> planes;
 
-  explicit Texture(const ImageSize& size, int seed = 0)
-      : width(size.width), height(size.height), pixels(static_cast<std::size_t>(width) * height) {
-    hs::Random random(seed);
+  explicit Texture(const ImageSize& size) : width(size.width), height(size.height) {
+    hs::Random random;
     for (int i = 0; i < width * height; ++i) {
       for (int k = 0; k < 3; ++k) {
         const int wave = std::abs((i % width * (k + 1) + i / width * (3 - k)) % 400 - 200);
-        planes[k].push_back(pixels[i][k] = static_cast<std::uint8_t>(wave + random.below(16)));
+        planes[k].push_back(static_cast<std::uint8_t>(wave + random.below(16)));
       }
     }
   }
 
-  [[nodiscard]] hs::ColourView view() const { return {pixels.data(), width, height}; }
   [[nodiscard]] hs::ImageView<std::uint8_t> plane(int k) const {
     return {planes[k].data(), width, height};
   }

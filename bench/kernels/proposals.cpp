@@ -13,31 +13,25 @@
 namespace bench {
 namespace {
 
-constexpr std::array proposal_sizes{8, 256};
-
 /// Every call starts from copies of `sample`. `scorer_of` takes the instant.
-template <class S, class Proposal, class Sample, class ScorerOf>
+template <class Proposal, class Sample, class ScorerOf>
 void add_proposal(const std::string& kind, const std::string& variant, const Proposal& proposal,
                   const Sample& sample, ScorerOf scorer_of) {
-  const auto instant = std::make_shared<const Instant<S>>();
-  const auto name = [&](int count) {
-    return "proposal/" + kind + "/" + std::to_string(count) + "_samples/" + variant;
-  };
-  for (const int count : proposal_sizes) {
-    hs::benchmark_kernel(name(count), count,
-                         [=, own = proposal, samples = std::vector<Sample>(),
-                          scorer = scorer_of(*instant)]() mutable {
-                           constexpr int width = Proposal::batch_size;
-                           const hs::Skeleton<S> skeleton = instant->body.skeleton();
-                           samples.assign(count, sample);
-                           own.prepare(skeleton, count / width, 1);
-                           for (int batch = 0; batch < count / width; ++batch) {
-                             own(skeleton, scorer, std::span(samples).subspan(batch * width, width),
-                                 hs::Task{batch, 0, {}});
-                           }
-                           return samples.back().log_weight;
-                         });
-  }
+  const auto instant = std::make_shared<const Instant>();
+  constexpr int count = 8;
+  hs::benchmark_kernel(
+      "proposal/" + kind + "/8_samples/" + variant, count,
+      [=, own = proposal, samples = std::vector<Sample>(), scorer = scorer_of(*instant)]() mutable {
+        constexpr int width = Proposal::batch_size;
+        const hs::Skeleton<float> skeleton = instant->body.skeleton();
+        samples.assign(count, sample);
+        own.prepare(skeleton, count / width, 1);
+        for (int batch = 0; batch < count / width; ++batch) {
+          own(skeleton, scorer, std::span(samples).subspan(batch * width, width),
+              hs::Task{batch, 0, {}});
+        }
+        return samples.back().log_weight;
+      });
 }
 
 template <class L>
@@ -45,16 +39,16 @@ void add_skeleton_proposals() {
   using S = hs::ScalarOf<L>;
   using Part = hs::Gaussian<hs::RotationSpace<S>>;
   using Nodes = hs::SkeletonNodes<Part, hs::human_size, L>;
-  const Instant<S> instant;
+  const Instant instant;
   const hs::Skeleton<S> skeleton = instant.body.skeleton();
-  const auto joints = [](const Instant<S>& own) {
+  const auto joints = [](const Instant& own) {
     return hs::JointLikelihood<S>{S(0.02)}.bind(own.joints);
   };
 
   hs::JointSample<S, hs::human_size> joint;
   hs::write_pose(instant.pose, S(0.01), S(0.03), joint);
-  add_proposal<S>("gauss_newton", hs::lane_name<L>(),
-                  hs::GaussNewton<L, hs::human_size>({.jitter = 1}), joint, joints);
+  add_proposal("gauss_newton", hs::lane_name<L>(),
+               hs::GaussNewton<L, hs::human_size>({.jitter = 1}), joint, joints);
 
   hs::HyperSample<hs::RootPose<S>, Part, hs::human_size.joints()> sample{
       {instant.pose.position, instant.pose.rotations[0]}, {}, 0};
@@ -63,8 +57,8 @@ void add_skeleton_proposals() {
     const hs::Quat<S> base = parent == 0 ? hs::Quat<S>{} : sample.parts[parent - 1].mean;
     sample.parts.push_back({base * instant.pose.rotations[part], joint.parts[part - 1].covariance});
   }
-  add_proposal<S>("sigma_point", hs::lane_name<L>(), hs::SigmaPoint<Nodes>(), sample, joints);
-  add_proposal<S>("stochastic", hs::lane_name<L>(), hs::Stochastic<Nodes>(), sample, joints);
+  add_proposal("sigma_point", hs::lane_name<L>(), hs::SigmaPoint<Nodes>(), sample, joints);
+  add_proposal("stochastic", hs::lane_name<L>(), hs::Stochastic<Nodes>(), sample, joints);
 }
 
 template <class Space>
@@ -85,18 +79,16 @@ void add_conjugate(const std::string& variant) {
     Scalar log_weight = 0;
   } sample;
   sample.parts.assign(13, Density::from(plain::some_gaussian<Space>(0)));
-  add_proposal<typename Space::Scalar>(
-      "conjugate", variant, hs::Conjugate{}, sample,
-      [](const auto& /*instant*/) { return FixedFactor<Space>{}; });
+  add_proposal("conjugate", variant, hs::Conjugate{}, sample,
+               [](const auto& /*instant*/) { return FixedFactor<Space>{}; });
 }
 
 }  // namespace
 
 const bool proposal_group = add_group([](const Footage& /*footage*/) {
-  each_lane_type([]<class L>(L /*type*/) { add_skeleton_proposals<L>(); });
-  each_scalar_type([]<class S>(S /*type*/) {
-    add_conjugate<hs::Gaussian<hs::EuclideanSpace<S, 3>>>(hs::lane_name<S>());
-  });
+  add_skeleton_proposals<float>();
+  if (hs::lane_count<hs::NativeLanes<float>> > 1) add_skeleton_proposals<hs::NativeLanes<float>>();
+  add_conjugate<hs::Gaussian<hs::EuclideanSpace<float, 3>>>(hs::lane_name<float>());
   add_conjugate<plain::Gaussian<3>>("plain");
 });
 

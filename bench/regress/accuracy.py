@@ -1,14 +1,15 @@
 #!/usr/bin/python3
-"""The tables and the plot of docs/regression.md: accuracy.py TOOL TAKES WORK [PART...].
+"""The tables and the plot of docs/results/regression.md: accuracy.py TOOL TAKES WORK [PART...].
 
-The parts are toy, poser and takes. TAKES holds the rendered suite. WORK keeps the features between
-runs, and gets four_functions.png.
+The parts are toy, poser, takes and command. TAKES holds the rendered suite. WORK keeps the features
+between runs, and gets four_functions.png.
 """
 
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -24,6 +25,7 @@ FILTERS = {"none": "--filter none", "smooth": "", "lag 10": "--lag 10", "paper":
            "lds": "--filter lds"}
 FEATURES = {"Shape contexts": ("shape-context", ["masks"]), "HMAX, masks": ("hmax", ["masks"]),
             "SIFT": ("sift", ["masks", "images"]), "HMAX, images": ("hmax", ["masks", "images"])}
+LIMBS = "Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle"
 if len(sys.argv) < 4:
     sys.exit(__doc__)
 TOOL, TAKES, WORK = (Path(word).resolve() for word in sys.argv[1:4])
@@ -63,6 +65,11 @@ def joint_errors(poses: Array, truth: Array) -> Array:
     return errors
 
 
+def mean_pose_errors(split: Split) -> Array:
+    """Of ignoring the features: what any regressor has to beat."""
+    return joint_errors(joined(split[0])[1].mean(axis=0), joined(split[1])[1])
+
+
 def kernel_regression(split: Split, width: float) -> Array:
     (x, y), (test_x, truth) = joined(split[0]), joined(split[1])
     distances = cdist(test_x, x, "sqeuclidean")
@@ -76,6 +83,7 @@ def report(name: str, splits: list[Split], rivals: bool = True) -> float:
     rows: dict[str, list[Array]] = {}
     for training, test in splits:
         truth = joined(test)[1]
+        rows.setdefault("mean pose", []).append(mean_pose_errors((training, test)))
         train(training)
         for title, options in FILTERS.items():
             mean, sd, _ = regress(test, options)
@@ -106,15 +114,25 @@ def poser() -> list[float]:
     return [report("Poser", [(every[:k] + every[k + 1:], [every[k]]) for k in range(8)])]
 
 
+def limb_joints(table: Path) -> Array:
+    """Per frame, 12 joints in millimetres from the hip."""
+    columns: Any = np.genfromtxt(table, delimiter=",", names=True)
+
+    def joint(name: str) -> Array:
+        return np.stack([columns[f"{name}_{axis}"] for axis in "xyz"], axis=1)
+
+    return np.stack([1000 * (joint(side + name) - joint("Hip")) for name in LIMBS for side in "LR"],
+                    axis=1)
+
+
 def views(descriptor: str, folders: list[str]) -> Sequences:
     """Every camera of three takes, with 12 joints in its frame, in millimetres from the hip."""
     poses, inputs = [], []
     for take in (TAKES / name for name in ("walk", "walk_turn", "punch")):
         cameras = tomllib.loads((take / "calibration.toml").read_text())
-        joints = np.loadtxt(take / "truth.csv", delimiter=",", skiprows=1)[:, 1:].reshape(-1, 26, 3)
         for camera in "cam01", "cam02", "cam03", "cam04":
             turn = Rotation.from_rotvec(cameras[camera]["rotation"]).as_matrix()
-            poses.append((1000 * (joints[:, 5:17] - joints[:, 19:20]) @ turn.T).reshape(-1, 36))
+            poses.append((limb_joints(take / "truth.csv") @ turn.T).reshape(-1, 36))
             np.savetxt(WORK / f"{take.name}_{camera}.csv", poses[-1], "%.7g", ",")
             inputs += [f"--poses={take.name}_{camera}.csv"]
             inputs += [f"--{folder}={take / folder / camera}" for folder in folders]
@@ -137,6 +155,19 @@ def takes() -> list[float]:
         ratios.append(report(f"{name}, chunks", [chunks]))
         ratios.append(report(f"{name}, new take", [(every[4:], every[:4])], rivals=False))
     return ratios
+
+
+def command() -> list[float]:
+    """The manual's two commands on masks, from one take to another."""
+    for old, new in ("walk_turn", "walk"), ("walk", "walk_turn"):
+        run("train", "regressor", "--masks", TAKES / old / "masks", "--poses",
+            TAKES / old / "truth.csv", "--relative-to", "Hip", "--out", "model")
+        run("regress", "--model", "model", "--masks", TAKES / new / "masks", "--out", "out.csv")
+        seen, truth = (limb_joints(TAKES / take / "truth.csv") for take in (old, new))
+        regressed = joint_errors(limb_joints(WORK / "out.csv"), truth).mean()
+        print(f"{old} to {new} | smooth {regressed:.0f}"
+              f" | mean pose {joint_errors(seen.mean(axis=0), truth).mean():.0f}")
+    return []
 
 
 def toy() -> list[float]:
@@ -163,8 +194,9 @@ def toy() -> list[float]:
 
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
-    parts = [part for part in (toy, poser, takes) if part.__name__ in sys.argv[4:]]
-    if ratios := [ratio for part in parts or (toy, poser, takes) for ratio in part()]:
+    every = toy, poser, takes, command
+    parts = [part for part in every if part.__name__ in sys.argv[4:]]
+    if ratios := [ratio for part in parts or every for ratio in part()]:
         print(f"filtered over unfiltered: geometric mean {np.exp(np.log(ratios).mean()):.3f},"
               f" worst {max(ratios):.3f}")
 

@@ -44,17 +44,12 @@ int main(int count, char** words) try {
   const hs::GpHyperparameters parameters{Eigen::VectorXd::Constant(d, 1 / std::sqrt(d)), 0.1};
   std::cout.precision(12);
 
-  if (task ==
-      "likelihood") {  // then the floor, at the rate of Eigen's product of two N x N matrices
+  if (task == "likelihood") {  // then the value and the gradient, for the peer to check
     hs::GpLikelihood likelihood(data.inputs, data.outputs, data.kernel);
-    const Eigen::MatrixXd square = Eigen::MatrixXd::Random(n, n);
-    Eigen::MatrixXd product(n, n);
     double value = 0;
-    std::cout << seconds_per_call([&] { value += likelihood(parameters); }) << ' '
-              << seconds_per_call([&] { product.noalias() = square * square; }) *
-                     (n + 2 * d + 3 * p) / (2 * n)
-              << ' ' << value + product.sum() << '\n';
-  } else if (task == "predict") {  // then the first output's prediction
+    const double seconds = seconds_per_call([&] { value = likelihood(parameters); });
+    std::cout << seconds << ' ' << value << ' ' << likelihood.gradient().transpose() << '\n';
+  } else {  // one expert's prediction
     hs::ExpertSupport support{std::vector<int>(n), parameters};
     std::iota(support.rows.begin(), support.rows.end(), 0);
     const auto model = hs::pack_mixture(data, {false, Eigen::VectorXd::Zero(d), parameters},
@@ -62,17 +57,9 @@ int main(int count, char** words) try {
     hs::GpPredictor<double> predictor(hs::view_of(model));
     hs::GpPrediction<double> prediction;
     const std::vector<double> features(d, 0.5);
-    std::cout << seconds_per_call(
-                     [&] { hs::require(!predictor.predict(features, prediction), "bad input"); })
-              << ' ' << prediction.experts[0].mean[0] << '\n';
-  } else {  // the gate, whose labels are the first output; then its objective
-    std::vector<int> labels(n);
-    for (int i = 0; i < n; ++i) labels[i] = static_cast<int>(data.outputs(0, i));
-    double objective = 0;
     std::cout << seconds_per_call([&] {
-      objective = hs::fit_softmax(data.inputs, labels, std::ranges::max(labels) + 1).objective;
-    }) << ' ' << objective
-              << '\n';
+      hs::require(!predictor.predict(features, prediction), "bad input");
+    }) << '\n';
   }
   return 0;
 } catch (const std::exception& error) {

@@ -1,7 +1,8 @@
 #!/usr/bin/python3
-"""Times the regressor beside scikit-learn, on one core: speed.py TOOL [PART...].
+"""Times the regressor on one core: speed.py TOOL [PART...].
 
-The parts are likelihood, predict, gate and growth. It builds speed.cpp with $CXX.
+The parts are likelihood, predict and growth. It builds speed.cpp with $CXX. The peer is only as
+strong as NumPy's BLAS, so run this with a Python that has OpenBLAS or MKL.
 """
 
 import os
@@ -9,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,12 +17,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
 from numpy.typing import NDArray  # noqa: E402
-from sklearn.cluster import KMeans  # noqa: E402
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels  # noqa: E402
-from sklearn.linear_model import LogisticRegression  # noqa: E402
+from scipy.linalg import blas, lapack  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
-POSER = ROOT.parent / "shared/data/poser"
 Array = NDArray[np.float64]
 RANDOM = np.random.default_rng(0)
 
@@ -42,48 +39,50 @@ def ours(program: Path, task: str, x: Array, y: Array) -> list[float]:
     return [float(word) for word in output.split()]
 
 
-def process(rows: int, inputs: int) -> tuple[Array, Array, GaussianProcessRegressor]:
+def problem(rows: int, inputs: int) -> tuple[Array, Array]:
     x, y = RANDOM.normal(size=(rows, inputs)), RANDOM.normal(size=(rows, 45))
-    y -= y.mean(axis=0)
-    kernel = kernels.RBF(np.full(inputs, inputs**0.5)) + kernels.WhiteKernel(0.1)
-    return x, y, GaussianProcessRegressor(kernel, optimizer=None).fit(x, y)
+    return x, y - y.mean(axis=0)
+
+
+def lapack_likelihood(x: Array, y: Array) -> tuple[float, Array]:
+    """Minus the log likelihood and its gradient, by the library's algebra at speed.cpp's point."""
+    (rows, outputs), noise = y.shape, 0.1
+    z = x / np.sqrt(x.shape[1])
+    half = np.einsum("ij,ij->i", z, z) / 2
+    kernel = z @ z.T
+    kernel -= half
+    kernel -= half[:, None]
+    np.exp(kernel, out=kernel)
+    factor = kernel.copy().T
+    factor.flat[::rows + 1] += noise
+    factor = lapack.dpotrf(factor, lower=True, overwrite_a=True)[0]
+    log_determinant = 2 * np.log(factor.diagonal()).sum()
+    inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]  # its lower half
+    solved = blas.dsymm(1, inverse, y, lower=True)
+    amplitudes = np.einsum("ij,ij->j", solved, y) / rows
+    slope = blas.dsyrk(1, solved / np.sqrt(amplitudes), -outputs, inverse, lower=True,
+                       overwrite_c=True)
+    by_noise = -noise / 2 * slope.trace()
+    slope *= kernel.T
+    sums = slope.sum(axis=0) + slope.sum(axis=1)
+    by_scale = 2 * np.einsum("ij,ij->j", z, slope @ z) - sums @ (z * z)
+    constant = rows * (1 + np.log(2 * np.pi))
+    value = (rows * np.log(amplitudes).sum() + outputs * (log_determinant + constant)) / 2
+    return value, np.append(-by_scale, by_noise)
 
 
 def likelihood(program: Path) -> None:
     for rows, inputs in (100, 100), (100, 300), (500, 100), (500, 300):
-        x, y, peer = process(rows, inputs)
-        seconds, floor, _ = ours(program, "likelihood", x, y)
-        theirs = least_time(lambda: peer.log_marginal_likelihood(peer.kernel_.theta, True), 2)
+        x, y = problem(rows, inputs)
+        seconds, *results = ours(program, "likelihood", x, y)
+        np.testing.assert_allclose(results, np.append(*lapack_likelihood(x, y)), 1e-6, 1e-6)
+        theirs = least_time(lambda: lapack_likelihood(x, y), 10000 // rows)
         print(f"likelihood N {rows} D {inputs}: {1e3 * seconds:.3f} ms,"
-              f" {seconds / floor:.2f} x the floor, {theirs / seconds:.0f} x scikit-learn")
+              f" LAPACK {1e3 * theirs:.3f} ms: {theirs / seconds:.1f} x")
 
 
 def predict(program: Path) -> None:
-    x, y, peer = process(100, 100)
-    point = np.full((1, 100), 0.5)
-    seconds, mean = ours(program, "predict", x, y)
-    assert abs(mean - peer.predict(point)[0, 0]) < 1e-7
-    theirs = least_time(lambda: peer.predict(point, return_std=True), 300)
-    print(f"prediction: {1e6 * seconds:.1f} us, {theirs / seconds:.0f} x scikit-learn")
-
-
-def gate(program: Path) -> None:
-    """On Poser. The peer gets more and more epochs, until it reaches our objective."""
-    x = np.loadtxt(POSER / "train_features.csv", delimiter=",")
-    x = (x - x.mean(axis=0)) / np.sqrt(x.var(axis=0).mean())
-    poses = np.loadtxt(POSER / "train_pose.csv", delimiter=",")
-    labels = KMeans(19, n_init=1, random_state=0).fit_predict(poses)
-    seconds, target = ours(program, "gate", x, labels[:, None].astype(float))
-    for epochs in 10, 20, 40, 60, 90, 135, 200, 300, 450:
-        peer = LogisticRegression(penalty="elasticnet", solver="saga", C=1 / 4, l1_ratio=1 / 4,
-                                  tol=0, max_iter=epochs, random_state=0)
-        theirs = least_time(lambda: peer.fit(x, labels), 1)
-        loss = -np.log(peer.predict_proba(x)[np.arange(len(x)), labels]).sum()
-        objective = loss + np.abs(peer.coef_).sum() + 1.5 * np.square(peer.coef_).sum()
-        print(f"gate: {1e3 * seconds:.0f} ms to {target:.1f}; saga {theirs:.2f} s to"
-              f" {objective:.1f}: {theirs / seconds:.0f} x")
-        if objective <= target:
-            break
+    print(f"prediction: {1e6 * ours(program, 'predict', *problem(100, 100))[0]:.1f} us")
 
 
 def growth(tool: str, folder: Path) -> None:
@@ -105,11 +104,10 @@ def growth(tool: str, folder: Path) -> None:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    warnings.simplefilter("ignore")
-    parts = sys.argv[2:] or ["likelihood", "predict", "gate", "growth"]
+    parts = sys.argv[2:] or ["likelihood", "predict", "growth"]
     with tempfile.TemporaryDirectory() as name:
         program = Path(name) / "speed"
-        for part in likelihood, predict, gate:
+        for part in likelihood, predict:
             if part.__name__ not in parts:
                 continue
             if not program.exists():
