@@ -1,7 +1,7 @@
 // The human preset: 14 parts, the landmarks of the common keypoint layouts, and 21 capsules.
 // At rest it stands with its arms hanging: x is to its left, y up and z ahead, and the root lies
 // midway between the hips. Proportions are those of an adult 1.73 m tall, measured on MakeHuman
-// bodies (CC0). The prior is learned from mocap.cs.cmu.edu (NSF EIA-0196217): see docs/tracking.md.
+// bodies (CC0). The prior is learned from mocap.cs.cmu.edu (NSF EIA-0196217): see docs/testing.md.
 #pragma once
 
 #include "hypersample/body/detail/mirrored_builder.hpp"

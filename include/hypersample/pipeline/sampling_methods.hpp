@@ -1,5 +1,5 @@
 // Methods for `make_tracker` that only score parts, and so work with any likelihood: the tracker of
-// Daubney et al., section 5, and its two baselines. docs/papers.md explains the settings.
+// Daubney et al., section 5, and its two baselines. docs/options.md lists the settings.
 #pragma once
 
 #include <utility>
