@@ -106,7 +106,7 @@ refused "--sequences 400: a sequence starts after" \
   train --features train.csv --poses train_poses.csv --sequences 0,400
 refused "has 3 columns, but the model has 4" regress --model model --features test_poses.csv
 refused 'needs exactly one column "a"' regress --model model --features numbered.csv
-refused "is not a model" regress --model test.csv --features test.csv
+refused "is not a regressor model" regress --model test.csv --features test.csv
 head -c 2000 model >other
 refused "damaged" regress --model other --features test.csv
 cp model other

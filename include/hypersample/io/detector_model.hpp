@@ -2,12 +2,12 @@
 // Numbers are little-endian. A layer's weights are signed bytes, with a scale for each output.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 
-#include "hypersample/io/detail/packed_bytes.hpp"
+#include "hypersample/io/detail/archive.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/likelihood/detector_model.hpp"
 
@@ -17,100 +17,68 @@ inline constexpr std::uint32_t detector_format_version = 1;
 
 namespace detail {
 
-inline constexpr std::string_view detector_signature = "hypersample detector\n";
+using DetectorArchive = Archive<std::uint32_t>;
 
-struct DetectorWriter : BytePacker {
-  using BytePacker::BytePacker;
-
-  void size(const auto& items) { number(static_cast<std::uint32_t>(items.size())); }
-  void layer(const Network::Layer& layer) {
-    size(layer.biases);
-    size(layer.weights.row(0));
-    for (Eigen::Index row = 0; row < layer.weights.rows(); ++row) {
-      const float scale = layer.weights.row(row).cwiseAbs().maxCoeff() / 127 + 1e-12F;
-      number(layer.biases[row]);
-      number(scale);
-      for (const float weight : layer.weights.row(row))
-        number(static_cast<std::int8_t>(std::lround(weight / scale)));
+inline void archive_layer(DetectorArchive& archive, Network::Layer& layer) {
+  archive.shape(layer.weights);
+  layer.biases.resize(layer.weights.rows());
+  for (Eigen::Index row = 0; row < layer.weights.rows(); ++row) {
+    auto weights = layer.weights.row(row);
+    float scale = archive.reads() ? 0 : weights.cwiseAbs().maxCoeff() / 127 + 1e-12F;
+    archive.field(layer.biases[row]);
+    archive.field(scale);
+    for (float& weight : weights) {
+      auto level = static_cast<std::int8_t>(archive.reads() ? 0 : std::lround(weight / scale));
+      archive.field(level);
+      weight = scale * static_cast<float>(level);
     }
   }
-};
+}
 
-struct DetectorReader : ByteUnpacker {
-  using ByteUnpacker::ByteUnpacker;
-
-  void size(auto& items) {
-    const auto count = next<std::uint32_t>();
-    expect(count <= bytes_left() / 4);
-    items.resize(count);
-  }
-  void layer(Network::Layer& layer) {
-    size(layer.biases);
-    const Eigen::Index inputs = next<std::uint32_t>();
-    expect(std::cmp_less_equal(inputs * layer.biases.size(), bytes_left()));
-    layer.weights.resize(layer.biases.size(), inputs);
-    for (Eigen::Index row = 0; row < layer.weights.rows(); ++row) {
-      number(layer.biases[row]);
-      const auto scale = next<float>();
-      for (float& weight : layer.weights.row(row))
-        weight = scale * static_cast<float>(next<std::int8_t>());
-    }
-  }
-};
-
-/// The file's layout, for both directions.
-template <class Archive, class Model>
-void visit_detector(Archive& archive, Model& model) {
-  const auto network = [&](auto& own) {
-    archive.size(own.layers);
-    for (auto& layer : own.layers) archive.layer(layer);
+inline std::string archive_detector(DetectorArchive& archive, DetectorModel& model) {
+  std::string no_more_title;
+  archive.end_title(no_more_title);
+  std::uint32_t version = detector_format_version;
+  archive.field(version);
+  archive.check_version(version, detector_format_version);
+  const auto network = [&](Network& own) {
+    archive.length(own.layers);
+    for (Network::Layer& layer : own.layers) archive_layer(archive, layer);
   };
-  for (auto* own : {&model.scanner, &model.locator, &model.poser, &model.published.cell})
+  for (Network* own : {&model.scanner, &model.locator, &model.poser, &model.published.cell})
     network(*own);
-  for (auto& part : model.parts) network(part);
+  for (Network& part : model.parts) network(part);
   for (auto& list : model.published.rules) {
-    archive.number(list.if_yes);
-    archive.number(list.if_no);
-    archive.size(list.rules);
+    archive.field(list.if_yes);
+    archive.field(list.if_no);
+    archive.length(list.rules);
     for (auto& rule : list.rules) {
-      archive.size(rule);
+      archive.length(rule);
       for (auto& condition : rule) {
-        archive.number(condition.feature);
-        archive.number(condition.level);
-        archive.number(condition.above);
+        archive.field(condition.feature);
+        archive.field(condition.level);
+        archive.field(condition.above);
       }
     }
   }
-  archive.size(model.published.skin);
-  for (auto& log_odds : model.published.skin) archive.number(log_odds);
+  archive.field(model.published.skin);
+  return archive.finish();
 }
 
 }  // namespace detail
 
-inline std::string encode_detector_model(const DetectorModel& model) {
+inline std::string encode_detector_model(DetectorModel model) {
   require(!model.validate(), "the model is not a detector's");
-  detail::DetectorWriter writer(detail::detector_signature);
-  writer.number(detector_format_version);
-  detail::visit_detector(writer, model);
-  return writer.finish();
+  detail::DetectorArchive archive("detector");
+  return detail::archive_detector(archive, model);
 }
 
 /// From a file's bytes, which a program may embed. Errors name `path`.
 inline DetectorModel decode_detector_model(std::string_view bytes, const Path& path) {
-  if (!bytes.starts_with(detail::detector_signature)) {
-    throw FileError(path, "is not a detector model; `hypersample train detector` makes one");
-  }
-  detail::DetectorReader reader(bytes, detail::detector_signature.size(),
-                                {path, "the detector model is damaged or cut short"});
-  if (const auto version = reader.next<std::uint32_t>(); version != detector_format_version) {
-    throw FileError(path, "the detector model has format version " + std::to_string(version) +
-                              ", but this hypersample reads version " +
-                              std::to_string(detector_format_version));
-  }
+  detail::DetectorArchive archive("detector", bytes, path);
   DetectorModel model;
-  detail::visit_detector(reader, model);
-  reader.finish();
-  reader.expect(!model.validate());
+  detail::archive_detector(archive, model);
+  archive.expect(!model.validate());
   return model;
 }
 

@@ -4,12 +4,10 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include "hypersample/image/pose_features.hpp"
-#include "hypersample/io/detail/packed_bytes.hpp"
+#include "hypersample/io/detail/archive.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/regressor.hpp"
@@ -46,57 +44,23 @@ struct StoredRegressor {
 
 namespace detail {
 
-inline constexpr std::string_view regressor_title = "hypersample regressor ";
-inline constexpr int regressor_version = 1;
+using RegressorArchive = Archive<std::uint64_t>;
 
-/// A list starts with its length, and a matrix with its rows and columns.
-template <class Field>
-void put_field(BytePacker& packer, const Field& field) {
-  if constexpr (std::is_scalar_v<Field>) {
-    packer.number(field);
-  } else {
-    if constexpr (requires { field.rows(); }) {
-      packer.number<std::uint64_t>(field.rows());
-      packer.number<std::uint64_t>(field.cols());
-    } else {
-      packer.number<std::uint64_t>(field.size());
-    }
-    for (const auto& item : std::span(field.data(), field.size())) put_field(packer, item);
-  }
-}
-
-template <class Field>
-void get_field(ByteUnpacker& unpacker, Field& field) {
-  if constexpr (std::is_scalar_v<Field>) {
-    unpacker.number(field);
-  } else {
-    const auto count = [&] {
-      const auto value = unpacker.next<std::uint64_t>();
-      unpacker.expect(value <= unpacker.bytes_left());
-      return value;
-    };
-    const std::uint64_t size = count();
-    if constexpr (requires { field.rows(); }) {
-      const std::uint64_t columns = count();
-      unpacker.expect(size * columns <= unpacker.bytes_left() &&
-                      (Field::ColsAtCompileTime != 1 || columns == 1));
-      field.resize(size, columns);
-    } else {
-      field.resize(size);
-    }
-    for (auto& item : std::span(field.data(), field.size())) get_field(unpacker, item);
-  }
+inline std::string archive_regressor(RegressorArchive& archive, StoredRegressor& stored) {
+  constexpr int newest = 1;
+  std::string version = joined(' ', newest);
+  archive.end_title(version);
+  archive.check_version(parse_number<int>(trimmed(version)).value_or(0), newest);
+  StoredRegressor::for_each_field([&](const char*, auto& field) { archive.field(field); }, stored);
+  return archive.finish();
 }
 
 }  // namespace detail
 
 /// The file's content, for an `OutputFile`.
-inline std::string regressor_bytes(const StoredRegressor& stored) {
-  detail::BytePacker packer(std::string(detail::regressor_title) +
-                            std::to_string(detail::regressor_version) + '\n');
-  StoredRegressor::for_each_field(
-      [&](const char*, const auto& field) { detail::put_field(packer, field); }, stored);
-  return packer.finish();
+inline std::string regressor_bytes(StoredRegressor stored) {
+  detail::RegressorArchive archive("regressor");
+  return detail::archive_regressor(archive, stored);
 }
 
 inline void write_regressor(const Path& path, const StoredRegressor& stored) {
@@ -106,22 +70,10 @@ inline void write_regressor(const Path& path, const StoredRegressor& stored) {
 inline StoredRegressor read_regressor(const Path& path) {
   std::string bytes;
   read_file(path, bytes);
-  const std::string_view all = bytes;
-  const std::string_view title = all.substr(0, all.find('\n'));
-  if (!title.starts_with(detail::regressor_title))
-    throw FileError(path, "is not a model from `hypersample train regressor`");
-  const auto version = parse_number<int>(title.substr(detail::regressor_title.size()));
-  if (version > detail::regressor_version) {
-    throw FileError(path, "has format version " + std::to_string(version.value_or(0)) +
-                              ", which needs a newer hypersample");
-  }
-  detail::ByteUnpacker unpacker(all, title.size() + 1,
-                                {path, "the model is damaged or incomplete"});
+  detail::RegressorArchive archive("regressor", bytes, path);
   StoredRegressor stored;
-  StoredRegressor::for_each_field(
-      [&](const char*, auto& field) { detail::get_field(unpacker, field); }, stored);
-  unpacker.finish();
-  unpacker.expect(!stored.validate());
+  detail::archive_regressor(archive, stored);
+  archive.expect(!stored.validate());
   return stored;
 }
 
