@@ -8,6 +8,7 @@
 namespace hypersample {
 
 // clang-format off
+// NOLINTBEGIN
 inline constexpr MotionPrior<double> human_motion_prior{5.684941e-05, 1.864781};
 
 inline constexpr std::array<JointPrior<double>, 14> human_joint_priors{{
@@ -68,6 +69,8 @@ inline constexpr std::array<JointPrior<double>, 14> human_joint_priors{{
      {-1.038653, -1.090778, -0.7125666}, {1.425788, 1.294347, 0.8321521},
      {0.0008722889, 6.146227e-05, 2.35177e-05, 0.0004106004, 2.304749e-05, 4.048463e-05}},
 }};
+
+// NOLINTEND
 // clang-format on
 
 }  // namespace hypersample
