@@ -19,14 +19,14 @@ track() {
 
 track "$PATH" || fail "no report"
 grep -q '"keypoint layout: halpe26"' out/report.HTML || fail "the report lacks the diagnosis"
-grep -q '"observations":"[^"]' out/report.HTML || fail "the report lacks the keypoints"
+grep -q '"observations": "[^"]' out/report.HTML || fail "the report lacks the keypoints"
 mv out/poses.csv with_report.csv
 "$tool" track --calibration take/calibration.toml --fps 60 --keypoints take/keypoints \
   --out alone.csv 2>log
 cmp with_report.csv alone.csv || fail "the report changes the poses"
 
 track "$PATH" --people all --online || fail "no report of everybody"
-grep -q '"number":0,"poses":"[^"]' out/report.HTML || fail "the report lacks the person"
+grep -q '"number": 0, "poses": "[^"]' out/report.HTML || fail "the report lacks the person"
 
 track "$PATH" --masks take/masks --out out/overlay.mp4 || fail "no video"
 frames=$("$ffmpeg" -v error -i out/overlay.mp4 -f framecrc - | grep -c '^0,')

@@ -2,6 +2,7 @@
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
+#include "programs.hpp"
 
 namespace {
 
@@ -140,7 +141,9 @@ TEST_CASE_METHOD(Take, "tables of named points line up, whatever their order") {
   CHECK_THAT(fault(), ContainsSubstring("c.json: does not name its points"));
 }
 
-TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in any order") {
+TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in any order",
+                 "[ffmpeg]") {
+  if (!test::installed("ffmpeg", "-version")) return;
   for (std::uint8_t frame = 0; frame < 3; ++frame) {
     std::vector pixels(48, io::Rgb{});
     pixels[frame] = {200, 10, frame};
@@ -185,6 +188,7 @@ TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in an
 
 TEST_CASE("real videos open, with their rate", "[data]") {
   SKIP_WITHOUT_SHARED();
+  if (!test::installed("ffprobe", "-version")) return;
   const auto [name, fps] = GENERATE(table<std::string, double>({{"balance", 60}, {"seated", 50}}));
   const io::Path take = test::shared_path("data/takes/" + name);
   const io::VideoInfo info =

@@ -2,14 +2,15 @@
 
 #include "hypersample/io/overlay_video.hpp"
 #include "hypersample/io/video.hpp"
+#include "programs.hpp"
 #include "simulation/take.hpp"
 #include "test.hpp"
 
 namespace {
 
 namespace io = hypersample::io;
+using io::detail::json;
 using io::detail::json_list;
-using io::detail::json_numbers;
 
 hs::Estimate<float> estimate_of(const simulation::Take& take, int frame) {
   hs::Estimate<float> estimate;
@@ -52,13 +53,6 @@ std::string in_browser(test::TemporaryFolder& folder, const std::string& checks)
   const std::size_t start = text.find("[[");
   if (start == std::string::npos) return browser.messages();
   return text.substr(start + 2, text.find("]]") - start - 2);
-}
-
-bool installed(const std::string& program, const std::string& version_option) try {
-  return io::detail::Process({program, version_option}, {}).succeeded();
-} catch (const io::FileError&) {
-  WARN("skipped: " << program << " is absent");
-  return false;
 }
 
 void save(const io::Path& path, const io::Scene& scene, const io::Observations& observations) {
@@ -112,7 +106,7 @@ TEST_CASE("rivals differ from the estimate and from each other, and have weight"
   CHECK(found[1].joints[3].x() == Approx(estimate.joints[3].x() - 1));
 }
 
-TEST_CASE("a browser reads a ten-minute take back, with names as text") {
+TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browser]") {
   constexpr int frames = 36'000;
   constexpr int probe = 35'840;
   const simulation::Take take;
@@ -140,18 +134,18 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text") {
   test::TemporaryFolder folder;
   save(folder / "report.html", scene, observations);
   CHECK(std::filesystem::file_size(folder / "report.html") < 26'000'000);
-  if (!installed("chromium", "--version")) return;
+  if (!test::installed("chromium", "--version")) return;
 
   const auto points = [&](int frame) {
     return json_list(take.joints(frame),
-                     [](auto p) { return json_numbers({p.x(), p.y(), p.z()}); });
+                     [](auto p) { return json(std::array{p.x(), p.y(), p.z()}); });
   };
   const std::string pixels = json_list(cameras, [&](const auto& camera) {
     const Eigen::Vector2f pixel = camera.project(take.joints(50)[9]);
-    return json_numbers({pixel.x(), pixel.y()});
+    return json(std::array{pixel.x(), pixel.y()});
   });
   std::string seen;
-  io::for_each_keypoint(keypoints[2], [&](auto p) { seen += json_numbers({p.x, p.y}) + ','; });
+  io::for_each_keypoint(keypoints[2], [&](auto p) { seen += json(std::array{p.x, p.y}) + ','; });
   CHECK(in_browser(folder, "const frame = " + std::to_string(probe) + ", joints = " + points(50) +
                                ", rival = " + points(60) + ", pixels = " + pixels + ", seen = [" +
                                seen + R"(];
@@ -186,8 +180,8 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text") {
   )") == "passed");
 }
 
-TEST_CASE("the video shows each camera's figure over its image") {
-  if (!installed("ffmpeg", "-version")) return;
+TEST_CASE("the video shows each camera's figure over its image", "[ffmpeg]") {
+  if (!test::installed("ffmpeg", "-version")) return;
   const simulation::Take take({.width = 1281, .height = 721});
   io::Scene scene(take.body().skeleton(), take.cameras(), 25);
   scene.add(1, estimate_of(take, 0));

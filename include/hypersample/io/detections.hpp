@@ -3,9 +3,10 @@
 
 #include <span>
 #include <string>
+#include <utility>
 
+#include "hypersample/io/detail/text/json_writing.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/io/text.hpp"
 #include "hypersample/pipeline/detection.hpp"
 
 namespace hypersample::io {
@@ -17,30 +18,30 @@ class DetectionJsonWriter {
   explicit DetectionJsonWriter(const Path& path, double metres_per_unit = 1)
       : file_(path), metres_per_unit_(metres_per_unit) {
     const HumanBody body = human_body();
-    text_ = R"({"landmarks": )";
-    list(body.skeleton().landmarks,
-         [&](const Landmark& landmark) { ((text_ += '"') += landmark.name.view()) += '"'; });
-    file_.write(text_ += R"(, "people": [)");
+    const std::string names = detail::json_list(
+        body.skeleton().landmarks,
+        [](const Landmark& landmark) { return detail::json(landmark.name.view()); });
+    file_.write(joined(R"({"landmarks": )", names, R"(, "people": [)"));
   }
 
   void write(int frame, std::span<const Detection> people) {
+    using detail::json, detail::json_list, detail::json_object;
+    const auto point = [this](const Vec3<float>& joint) {
+      return json(map(joint, [this](float x) { return static_cast<float>(x / metres_per_unit_); }));
+    };
+    const auto hypothesis = [&](const Hypothesis& own) {
+      return json_object({{"weight", json(own.weight)},
+                          {"scale", json(own.scale)},
+                          {"joints", json_list(own.joints, point)}});
+    };
+    const auto joint = [&](const Eigen::Vector3f& own) { return point(from_eigen(own)); };
     for (int index = 0; const Detection& person : people) {
-      text_ = std::exchange(first_, false) ? "\n{" : ",\n{";
-      field("frame", frame);
-      field("person", index++);
-      field("score", person.score);
-      text_ += R"("joints": )";
-      list(person.joints, [&](const Eigen::Vector3f& joint) { point(from_eigen(joint)); });
-      text_ += R"(, "hypotheses": )";
-      list(person.hypotheses, [&](const Hypothesis& hypothesis) {
-        text_ += '{';
-        field("weight", hypothesis.weight);
-        field("scale", hypothesis.scale);
-        text_ += R"("joints": )";
-        list(hypothesis.joints, [&](const Vec3<float>& joint) { point(joint); });
-        text_ += '}';
-      });
-      file_.write(text_ += '}');
+      file_.write(std::exchange(first_, false) ? "\n" : ",\n");
+      file_.write(json_object({{"frame", json(frame)},
+                               {"person", json(index++)},
+                               {"score", json(person.score)},
+                               {"joints", json_list(person.joints, joint)},
+                               {"hypotheses", json_list(person.hypotheses, hypothesis)}}));
     }
   }
 
@@ -51,28 +52,8 @@ class DetectionJsonWriter {
   }
 
  private:
-  template <class Items, class Write>
-  void list(const Items& items, Write write_item) {
-    text_ += '[';
-    for (bool first = true; const auto& item : items) {
-      if (!std::exchange(first, false)) text_ += ", ";
-      write_item(item);
-    }
-    text_ += ']';
-  }
-  template <class Number>
-  void field(std::string_view name, Number value) {
-    append_number(((text_ += '"') += name) += "\": ", value);
-    text_ += ", ";
-  }
-  void point(const Vec3<float>& p) {
-    list(std::array{p.x, p.y, p.z},
-         [&](float x) { append_number(text_, static_cast<float>(x / metres_per_unit_)); });
-  }
-
   OutputFile file_;
   double metres_per_unit_;
-  std::string text_;
   bool first_ = true;
 };
 

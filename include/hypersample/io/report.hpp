@@ -2,13 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "hypersample/io/detail/report/script.hpp"
-#include "hypersample/io/detail/report/script_plots.hpp"
-#include "hypersample/io/detail/report/script_views.hpp"
+#include "hypersample/io/detail/text/json_writing.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/report_observations.hpp"
 #include "hypersample/io/report_page.hpp"
@@ -18,18 +17,16 @@ namespace hypersample::io {
 
 namespace detail {
 
-inline std::string json_vector(const Vec3<float>& v) { return json_numbers({v.x, v.y, v.z}); }
-
 inline std::string json_camera(const Camera<float>& camera) {
   const Mat3<float> rows = transposed(camera.rotation);
-  return "{\"size\":" + json_list(std::array{camera.width, camera.height}, json_number) +
-         ",\"matrix\":" +
-         json_numbers({camera.focal.x, camera.focal.y, camera.principal.x, camera.principal.y,
-                       camera.skew}) +
-         ",\"fisheye\":" + (camera.lens.model == LensModel::fisheye ? "true" : "false") +
-         ",\"distortion\":" + json_list(camera.lens.distortion, json_number) +
-         ",\"axes\":" + json_list(std::array{rows.x, rows.y, rows.z}, json_vector) +
-         ",\"position\":" + json_vector(camera.position()) + '}';
+  const std::array matrix{camera.focal.x, camera.focal.y, camera.principal.x, camera.principal.y,
+                          camera.skew};
+  return json_object({{"size", json(std::array{camera.width, camera.height})},
+                      {"matrix", json(matrix)},
+                      {"fisheye", json(camera.lens.model == LensModel::fisheye)},
+                      {"distortion", json(camera.lens.distortion)},
+                      {"axes", json(std::array{rows.x, rows.y, rows.z})},
+                      {"position", json(camera.position())}});
 }
 
 /// A long take keeps only the rivals that are heavier than this.
@@ -62,8 +59,9 @@ inline std::string json_person(int number, const Scene::Figures& figures, float 
       others.joints(rival.joints);
     }
   }
-  return "{\"number\":" + std::to_string(number) + ",\"poses\":" + json_bytes(poses.bytes) +
-         ",\"rivals\":" + json_bytes(others.bytes) + '}';
+  return json_object({{"number", json(number)},
+                      {"poses", json_bytes(poses.bytes)},
+                      {"rivals", json_bytes(others.bytes)}});
 }
 
 }  // namespace detail
@@ -72,35 +70,28 @@ inline std::string json_person(int number, const Scene::Figures& figures, float 
 inline void write_report(OutputFile& file, const Scene& scene, const Observations& observations) {
   using namespace detail;
   require(scene.camera_names.size() == scene.cameras.size(), "each camera needs one name");
-  const auto field = [&](const std::string& name, const std::string& json) {
-    file.write(",\n\"" + name + "\":");
-    file.write(json);
+  const auto bone = [](const Bone& own) {
+    return json(std::array{own.from, own.to, static_cast<int>(own.side)});
   };
-  file.write(report_page);
-  file.write(R"(<script id="data" type="application/json">{"title":)" + json_text(scene.title));
-  field("fps", json_number(scene.fps));
-  field("frames", std::to_string(std::max(scene.frame_count, 1)));
-  field("unit", json_number(scene.metres_per_unit));
-  field("up", json_vector(scene.ground.up));
-  field("level", scene.ground.level ? json_number(*scene.ground.level) : "null");
-  field("diagnosis", json_list(scene.diagnosis, json_text));
-  field("landmarks", json_list(scene.landmarks, json_text));
-  field("bones", json_list(scene.bones, [](const Bone& bone) {
-          return json_list(std::array{bone.from, bone.to, static_cast<int>(bone.side)},
-                           json_number);
-        }));
-  field("names", json_list(scene.camera_names, json_text));
-  field("cameras", json_list(scene.cameras, json_camera));
-  field("stride", std::to_string(observations.stride()));
-  field("observations", json_bytes(observations.bytes()));
-  const float threshold = rival_threshold(scene);
-  field("people", json_list(scene.people, [&](const auto& person) {
-          return json_person(person.first, person.second, threshold);
-        }));
-  file.write("}</script>\n<script>");
-  for (const auto script : {report_script, report_script_views, report_script_plots})
-    file.write(script);
-  file.write("</script>\n");
+  const auto person = [threshold = rival_threshold(scene)](const auto& own) {
+    return json_person(own.first, own.second, threshold);
+  };
+  file.write(report_before_data);
+  file.write(json_object({{"title", json(scene.title)},
+                          {"fps", json(scene.fps)},
+                          {"frames", json(std::max(scene.frame_count, 1))},
+                          {"unit", json(scene.metres_per_unit)},
+                          {"up", json(scene.ground.up)},
+                          {"level", scene.ground.level ? json(*scene.ground.level) : "null"},
+                          {"diagnosis", json(scene.diagnosis)},
+                          {"landmarks", json(scene.landmarks)},
+                          {"bones", json_list(scene.bones, bone)},
+                          {"names", json(scene.camera_names)},
+                          {"cameras", json_list(scene.cameras, json_camera)},
+                          {"stride", json(observations.stride())},
+                          {"observations", json_bytes(observations.bytes())},
+                          {"people", json_list(scene.people, person)}}));
+  file.write(report_after_data);
 }
 
 }  // namespace hypersample::io

@@ -4,11 +4,13 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "hypersample/pipeline/joint_method.hpp"
+#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/proposal/joint_sample.hpp"
 
 namespace hypersample::io {
 

@@ -1,17 +1,13 @@
-// The report's data as quantised little-endian bytes, and as JSON that is safe inside a page.
-// script.hpp reads them back.
+// The report's data as quantised little-endian bytes. data.js reads them back.
 #pragma once
 
-#include <Eigen/Geometry>
+#include <Eigen/Core>
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
-
-#include "hypersample/io/text.hpp"
 
 namespace hypersample::io::detail {
 
@@ -30,12 +26,14 @@ struct Packer {
 
   /// A corner and a step, then two bytes per coordinate: 0.03 mm on a person.
   void joints(std::span<const Eigen::Vector3f> points) {
-    Eigen::AlignedBox3f box;
-    for (const Eigen::Vector3f& point : points) box.extend(point);
-    const float step = box.sizes().maxCoeff() / 65535;
-    for (const float value : {box.min().x(), box.min().y(), box.min().z(), step}) real(value);
+    Eigen::Vector3f low = Eigen::Vector3f::Constant(HUGE_VALF);
+    Eigen::Vector3f high = -low;
+    for (const Eigen::Vector3f& point : points)
+      low = low.cwiseMin(point), high = high.cwiseMax(point);
+    const float step = (high - low).maxCoeff() / 65535;
+    for (const float value : {low.x(), low.y(), low.z(), step}) real(value);
     for (const Eigen::Vector3f& point : points) {
-      for (int axis = 0; axis < 3; ++axis) rounded((point[axis] - box.min()[axis]) / step, 2);
+      for (int axis = 0; axis < 3; ++axis) rounded((point[axis] - low[axis]) / step, 2);
     }
   }
 
@@ -48,52 +46,5 @@ struct Packer {
     }
   }
 };
-
-/// No text can end the script element that holds it.
-inline std::string json_text(std::string_view text) {
-  std::string json = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<std::uint8_t>(letter);
-    if (code < 32 || std::string_view("\"\\<").find(letter) != std::string_view::npos) {
-      constexpr std::string_view hex = "0123456789abcdef";
-      json += {'\\', 'u', '0', '0', hex[code / 16], hex[code % 16]};
-    } else {
-      json += letter;
-    }
-  }
-  return json + '"';
-}
-
-inline std::string json_number(double value) {
-  std::string json;
-  append_number(json, std::isfinite(value) ? value : 0);
-  return json;
-}
-
-template <class Items, class Write>
-std::string json_list(const Items& items, Write write) {
-  std::string json = "[";
-  for (const auto& item : items) json.append(json.size() > 1 ? "," : "").append(write(item));
-  return json + ']';
-}
-
-inline std::string json_numbers(std::initializer_list<double> values) {
-  return json_list(values, json_number);
-}
-
-/// In base 64, without padding.
-inline std::string json_bytes(std::string_view bytes) {
-  constexpr std::string_view letters =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string json = "\"";
-  std::uint32_t bits = 0;
-  int held = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8 | static_cast<std::uint8_t>(byte);
-    for (held += 8; held >= 6; held -= 6) json += letters[bits >> (held - 6) & 63];
-  }
-  if (held > 0) json += letters[bits << (6 - held) & 63];
-  return json + '"';
-}
 
 }  // namespace hypersample::io::detail

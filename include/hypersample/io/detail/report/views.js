@@ -1,11 +1,9 @@
-// The report's script, second part: the 3D view and the cameras' views.
-#pragma once
+// The 3D view and the cameras' views.
+/* global append, byId, clamp, cross, data, dot, faint, mean, observed, people, plus, quantile,
+   rivalColour, scaled, several, sideColours, state, toPixel, unit */
+/* exported drawPanel, drawSpace, panels */
+"use strict";
 
-#include <string_view>
-
-namespace hypersample::io::detail {
-
-inline constexpr std::string_view report_script_views = R"js(
 // Clears a canvas, and gives its context and size in CSS pixels.
 function begin(canvas) {
   const width = canvas.clientWidth, height = canvas.clientHeight;
@@ -168,6 +166,3 @@ function drawPanel({canvas, caption}, view) {
     drawPerson(pen, point => place(toPixel(camera, point)), person, frame, 2, false);
   for (const point of observed(frame, view, 0)) disc(pen, place(point), 1.8, "#fff");
 }
-)js";
-
-}  // namespace hypersample::io::detail

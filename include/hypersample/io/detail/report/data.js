@@ -1,12 +1,8 @@
-// The report's script, first part: it reads what packing.hpp writes.
-#pragma once
-
-#include <string_view>
-
-namespace hypersample::io::detail {
-
-inline constexpr std::string_view report_script = R"js(
+// Reads what packing.hpp writes.
+/* exported append, clamp, cross, faint, mean, observed, quantile, rivalColour, sideColours, state,
+   statusColours, statusNames, toPixel, unit */
 "use strict";
+
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 byId("data").remove();
@@ -125,6 +121,3 @@ function toPixel(camera, point) {
 }
 
 const state = {frame: 0, person: people[0], joint: 0, first: 0, span: data.frames};
-)js";
-
-}  // namespace hypersample::io::detail

@@ -1,11 +1,8 @@
-// The report's script, last part: the timeline, the plots and the controls.
-#pragma once
+// The timeline, the plots and the controls.
+/* global append, begin, byId, clamp, coordinate, data, drawPanel, drawSpace, faint, label, orbit,
+   panels, people, rivalColour, several, state, statusColours, statusNames, stroke */
+"use strict";
 
-#include <string_view>
-
-namespace hypersample::io::detail {
-
-inline constexpr std::string_view report_script_plots = R"js(
 const margin = 64;  // pixels left of the timeline and the plots
 const laneHeight = Math.max(3, Math.min(18, Math.floor(120 / people.length)));
 const fixed = (value, step) => value.toFixed(clamp(Math.ceil(-Math.log10(step)), 0, 8));
@@ -214,6 +211,3 @@ byId("timeline").style.height = `${laneHeight * people.length}px`;
 seek(Number(location.hash.slice(1)) || (state.person.records.keys().next().value ?? 0));
 showShares();
 for (const draw of [drawTimeline, drawPlots, drawFrame]) draw();
-)js";
-
-}  // namespace hypersample::io::detail
