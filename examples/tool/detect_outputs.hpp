@@ -1,9 +1,9 @@
 // The files that one run of `hypersample detect` writes.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <iostream>
+#include <list>
 
 #include "detect_options.hpp"
 #include "hypersample/io/detections.hpp"
@@ -32,8 +32,8 @@ class DetectOutputs {
  private:
   double metres_per_unit_;
   bool one_picture_;
-  std::deque<io::PoseCsvWriter> tables_;
-  std::deque<io::DetectionJsonWriter> lists_;
+  std::list<io::PoseCsvWriter> tables_;
+  std::list<io::DetectionJsonWriter> lists_;
   std::vector<io::Path> overlays_;
   std::size_t frames_ = 0, occupied_ = 0, people_ = 0;
 };

@@ -1,6 +1,6 @@
 // `hypersample train regressor` and `hypersample regress`. They share a unit, and so Eigen's code.
-#include <deque>
 #include <iostream>
+#include <list>
 
 #include "hypersample/io/regressed_poses.hpp"
 #include "hypersample/io/threads.hpp"
@@ -15,8 +15,8 @@ namespace {
 namespace io = hs::io;
 
 /// Opened before the work, so that a path that cannot be written fails at once.
-std::deque<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
-  std::deque<io::OutputFile> files;
+std::list<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
+  std::list<io::OutputFile> files;
   for (const io::Path& path : paths) {
     if (std::ranges::count(paths, path) > 1)
       throw io::FileError(path, "is given as an output twice");
@@ -25,7 +25,7 @@ std::deque<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
   return files;
 }
 
-void commit(std::deque<io::OutputFile>& files) {
+void commit(std::list<io::OutputFile>& files) {
   std::vector<io::OutputFile*> all(files.size());
   std::ranges::transform(files, all.begin(), [](io::OutputFile& file) { return &file; });
   io::commit_together(all);

@@ -4,6 +4,8 @@
 #include "hypersample/io/detail/body/described.hpp"
 #include "hypersample/io/detail/body/from_bvh.hpp"
 #include "hypersample/io/detail/body/saved.hpp"
+#include "hypersample/io/folder.hpp"
+#include "hypersample/io/output_file.hpp"
 
 namespace hypersample::io {
 
@@ -15,7 +17,7 @@ inline Body<float> read_toml_body(const Path& path) {
   const std::string known = std::to_string(body_file_version);
   if (!file.has("version")) throw FileError(path, "a body file starts with version = " + known);
   if (file.number("version") != body_file_version) {
-    file.fail("version", "is not " + known + ", the only one that this program reads");
+    file.fail("version", joined("is not ", known, ", the only one that this program reads"));
   }
   return file.has("fitted") ? SavedBody(file).body : make_body(DescribedBody(file).plan);
 }
@@ -25,8 +27,8 @@ inline Body<float> read_toml_body(const Path& path) {
 /// BVH if the extension says so, else TOML. Lengths are in metres if the file names its unit, else
 /// as written: `scaling_for` makes either ready for a tracker.
 inline Body<float> read_body(const Path& path) {
-  Body<float> body = same_letters(path.extension().string(), ".bvh") ? detail::read_bvh_body(path)
-                                                                     : detail::read_toml_body(path);
+  Body<float> body =
+      has_extension(path, ".bvh") ? detail::read_bvh_body(path) : detail::read_toml_body(path);
   if (body.skeleton().landmark_count() < 3) {
     throw FileError(path, "a body needs at least 3 landmarks");
   }
@@ -37,7 +39,7 @@ inline Body<float> read_body(const Path& path) {
 /// Saves everything, in TOML and single precision: `read_body` gives the same body back.
 template <class S, BodySize Size>
 void write_body(OutputFile& file, const Body<S, Size>& body) {
-  if (same_letters(file.path().extension().string(), ".bvh")) {
+  if (has_extension(file.path(), ".bvh")) {
     throw FileError(file.path(), "a body is saved as TOML, not BVH");
   }
   file.write(detail::saved_text(body.skeleton(), body.fitted()));

@@ -86,8 +86,8 @@ class BvhReader {
     std::string name(words_.phrase());
     if (end_site) name = motion_.joints[parent].name + "_End";
     if (motion_.joints.size() == limits::points || name.size() > 1000) {
-      words_.fail("there are over " + std::to_string(limits::points) +
-                  " joints, or a name is over 1000 bytes");
+      words_.fail(
+          joined("there are over ", limits::points, " joints, or a name is over 1000 bytes"));
     }
     words_.expect("{");
     words_.expect("OFFSET");
@@ -121,7 +121,7 @@ class BvhReader {
     // A header that promises more frames than the file has room for is reported below.
     const bool possible = frames <= words_.bytes_left() / channels_.size();
     if (possible && frames > limits::samples / motion_.joints.size()) {
-      words_.fail("there are over " + std::to_string(limits::samples) + " joint placements");
+      words_.fail(joined("there are over ", limits::samples, " joint placements"));
     }
     if (possible) reserve_large(motion_.placements, frames * motion_.joints.size());
     for (auto* row : {&values_, &sines_, &cosines_}) row->resize(channels_.size());
@@ -131,9 +131,8 @@ class BvhReader {
       read_row();
     }
     if (rows != frames) {
-      words_.fail(std::string(rows < frames ? "the file is truncated: " : "") +
-                  "the header gives " + std::to_string(frames) + " frames, but there are " +
-                  std::to_string(rows));
+      words_.fail(joined(rows < frames ? "the file is truncated: " : "", "the header gives ",
+                         frames, " frames, but there are ", rows));
     }
   }
 
@@ -158,8 +157,7 @@ class BvhReader {
   }
 
   [[noreturn]] void wrong_row(const std::string& fault) const {
-    words_.fail("the row " + fault + " values than the " + std::to_string(channels_.size()) +
-                " channels");
+    words_.fail(joined("the row ", fault, " values than the ", channels_.size(), " channels"));
   }
 
   Words words_;

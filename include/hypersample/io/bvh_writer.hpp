@@ -50,7 +50,7 @@ class BvhWriter {
       append(to_eigen(parent < 0 ? Vec3<double>{} : joint.offset), 6);
       if (!joint.end_site) {
         channels_.push_back({index, parent < 0 || moves(index)});
-        text_ += '\n' + indent + "\tCHANNELS ";
+        text_ += joined('\n', indent, "\tCHANNELS ");
         text_ += channels_.back().moves ? "6 Xposition Yposition Zposition" : "3";
         text_ += " Zrotation Xrotation Yrotation";
       }

@@ -53,15 +53,14 @@ class C3dParameters {
       const std::size_t width = std::clamp<std::size_t>(longest, 1, 60);
       std::string data;
       for (std::string value : part) value.resize(width, ' '), data += value;
-      add(first == 0 ? name : name + std::to_string(first / 255 + 1), -1, {width, part.size()},
-          data);
+      add(first == 0 ? name : joined(name, first / 255 + 1), -1, {width, part.size()}, data);
     }
   }
 
   /// In whole blocks, with room for the zeros that end the list.
   [[nodiscard]] std::string section() const {
     const std::size_t blocks = (bytes_.size() + 8) / c3d_block + 1;
-    std::string bytes = "\x01\x50" + little_endian(blocks, 1) + '\x54' + bytes_;
+    std::string bytes = joined("\x01\x50", little_endian(blocks, 1), '\x54', bytes_);
     bytes.resize(blocks * c3d_block);
     return bytes;
   }
@@ -74,7 +73,7 @@ class C3dParameters {
     record(group_, name, body + data);
   }
   void record(int group, std::string_view name, const std::string& body) {
-    bytes_ += little_endian(name.size(), 1) + little_endian(group, 1) + std::string(name);
+    bytes_ += joined(little_endian(name.size(), 1), little_endian(group, 1), name);
     bytes_ += little_endian(body.size() + 3, 2) + body + '\0';  // with an empty description
   }
 
@@ -114,14 +113,13 @@ inline std::string c3d_parameters(const MarkerTable& table, std::size_t data_blo
 inline void write_c3d(OutputFile& file, const MarkerTable& table) {
   using detail::c3d_block, detail::c3d_float, detail::little_endian;
   if (table.names.size() > limits::points) {
-    throw FileError(file.path(), "there are over " + std::to_string(limits::points) + " markers");
+    throw FileError(file.path(), joined("there are over ", limits::points, " markers"));
   }
   const std::size_t data_block = 2 + detail::c3d_parameters(table, 0).size() / c3d_block;
-  std::string bytes = "\x02\x50" + little_endian(table.names.size(), 2) + little_endian(0, 2) +
-                      little_endian(1, 2) +
-                      little_endian(std::min<std::size_t>(table.rows.size(), 0xFFFF), 2) +
-                      little_endian(0, 2) + c3d_float(-0.1) + little_endian(data_block, 2) +
-                      little_endian(0, 2) + c3d_float(table.fps);
+  std::string bytes = joined(
+      "\x02\x50", little_endian(table.names.size(), 2), little_endian(0, 2), little_endian(1, 2),
+      little_endian(std::min<std::size_t>(table.rows.size(), 0xFFFF), 2), little_endian(0, 2),
+      c3d_float(-0.1), little_endian(data_block, 2), little_endian(0, 2), c3d_float(table.fps));
   bytes.resize(c3d_block);
   file.write(bytes + detail::c3d_parameters(table, data_block));
   for (const PoseRow& row : table.rows) {

@@ -26,9 +26,10 @@ inline std::int64_t coco_frame(const Path& path, simdjson::dom::element detectio
     throw FileError(path, "a detection has no \"image_id\" that is a frame number or a file name");
   }
   const auto frame = frame_in_name(name);
-  if (!frame) throw FileError(path, "image_id " + in_quotes(name) + " holds no frame number");
+  if (!frame) throw FileError(path, joined("image_id ", in_quotes(name), " holds no frame number"));
   if (const std::string_view other = names.try_emplace(*frame, name).first->second; other != name) {
-    throw FileError(path, in_quotes(name) + " has the same frame number as " + in_quotes(other));
+    throw FileError(path,
+                    joined(in_quotes(name), " has the same frame number as ", in_quotes(other)));
   }
   return *frame;
 }

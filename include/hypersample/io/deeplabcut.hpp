@@ -13,6 +13,7 @@
 #include "hypersample/io/detail/text/csv.hpp"
 #include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/io/limits.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io {
 
@@ -40,10 +41,10 @@ class DeepLabCutReader {
       table_.rows.push_back({frame(), begin, table_.values.size()});
     }
     if (table_.rows.empty()) csv_.fail("there are no rows below the header");
-    std::ranges::sort(table_.rows, {}, &KeypointTable::Row::frame);
+    sort_by(table_.rows, &KeypointTable::Row::frame);
     const auto twice = std::ranges::adjacent_find(table_.rows, {}, &KeypointTable::Row::frame);
     if (twice != table_.rows.end()) {
-      throw FileError(csv_.path(), "there are two rows for frame " + std::to_string(twice->frame));
+      throw FileError(csv_.path(), joined("there are two rows for frame ", twice->frame));
     }
     return std::move(table_);
   }
@@ -62,7 +63,7 @@ class DeepLabCutReader {
   std::size_t index_of(std::vector<std::string>& names, std::string_view cell, std::size_t limit) {
     const std::string name = unescaped(cell);
     const std::size_t index = std::ranges::find(names, name) - names.begin();
-    if (index == limit) csv_.fail("there are more than " + std::to_string(limit) + " names");
+    if (index == limit) csv_.fail(joined("there are more than ", limit, " names"));
     if (index == names.size()) names.push_back(name);
     return index;
   }
@@ -85,13 +86,13 @@ class DeepLabCutReader {
           titles, [&](std::string_view known) { return same_letters(known, coords[column]); });
       // "single" holds the points that belong to no animal, such as an arena's corners.
       if (title == titles.end() || same_letters(owners[column], "single")) continue;
-      if (parts[column].empty()) csv_.fail("column " + std::to_string(column + 1) + " has no name");
+      if (parts[column].empty()) csv_.fail(joined("column ", column + 1, " has no name"));
       const std::size_t owner = index_of(owner_names, owners[column], limits::people);
       const std::size_t point = index_of(table_.names, parts[column], limits::points);
       individuals_.resize(owner_names.size());
       individuals_[owner].resize(table_.names.size());
       if (std::exchange(individuals_[owner][point][title - titles.begin()], column) != 0) {
-        csv_.fail(in_quotes(parts[column]) + " has two columns " + std::string(*title));
+        csv_.fail(joined(in_quotes(parts[column]), " has two columns ", *title));
       }
     }
     check_columns();

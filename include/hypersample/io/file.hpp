@@ -88,7 +88,7 @@ inline void read_file(const Path& path, std::string& bytes,
   bytes.clear();
   for (::ssize_t count = 1; count != 0 && (!sized || size < total);) {
     if (std::max(size, total) > limit) {
-      throw FileError(path, "the file is larger than " + std::to_string(limit / 1'000'000) + " MB");
+      throw FileError(path, joined("the file is larger than ", limit / 1'000'000, " MB"));
     }
     if (size == bytes.size()) {
       const std::size_t room = sized ? total : std::min(2 * size + 8192, limit + 1);

@@ -102,7 +102,7 @@ inline std::vector<Path> find_files(std::span<const Path> paths, std::string_vie
       continue;
     }
     const std::vector<Path> found = files_in(path, {&extension, 1});
-    if (found.empty()) throw FileError(path, "holds no " + std::string(extension) + " files");
+    if (found.empty()) throw FileError(path, joined("holds no ", extension, " files"));
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;

@@ -40,12 +40,10 @@ std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
       }
       if (!found) return image.pixels.clear();
       if (image.width == view.camera.width && image.height == view.camera.height) return;
-      const auto size = [](const auto& of) {
-        return std::to_string(of.width) + 'x' + std::to_string(of.height);
-      };
+      const auto size = [](const auto& of) { return joined(of.width, 'x', of.height); };
       throw FileError(reader->entry().file(first + frame),
-                      "the image is " + size(image) + ", but camera " + view.name +
-                          " is calibrated for " + size(view.camera));
+                      joined("the image is ", size(image), ", but camera ", view.name,
+                             " is calibrated for ", size(view.camera)));
     });
   }
   return readers;

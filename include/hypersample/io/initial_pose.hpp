@@ -30,11 +30,12 @@ struct InitialPose {
 
   /// In the calibration's frame and in metres, as `Tracker::start` takes them.
   [[nodiscard]] std::vector<Eigen::Vector3<S>> in(const World& world) const {
-    const Eigen::Matrix3d map =
-        upright ? to_eigen(inverse(world.turn()).matrix())
-                : Eigen::Matrix3d(world.metres_per_unit * Eigen::Matrix3d::Identity());
+    const Quat<double> back = inverse(world.turn());
     std::vector<Eigen::Vector3<S>> result = joints;
-    for (Eigen::Vector3<S>& joint : result) joint = map.cast<S>() * joint;
+    for (Eigen::Vector3<S>& joint : result) {
+      const Vec3<double> given = cast<double>(from_eigen(joint));
+      joint = to_eigen(cast<S>(upright ? back * given : world.metres_per_unit * given));
+    }
     return result;
   }
 

@@ -155,9 +155,9 @@ class KeypointSource {
 
   void check(int points) const {
     if (points == 0 || points == layout_.size()) return;
-    throw FileError(file_, "has " + std::to_string(points) + " points per person, but the " +
-                               "recording's layout, " + std::string(layout_.name) + ", has " +
-                               std::to_string(layout_.size()));
+    throw FileError(file_,
+                    joined("has ", points, " points per person, but the recording's layout, ",
+                           layout_.name, ", has ", layout_.size()));
   }
 
   const Recording* recording_;

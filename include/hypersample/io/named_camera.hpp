@@ -29,19 +29,8 @@ namespace detail {
 inline void check_camera_count(std::size_t count, const Path& file) {
   if (count == 0) throw FileError(file, "there are no cameras");
   if (count > limits::cameras) {
-    throw FileError(file, "there are more than " + std::to_string(limits::cameras) + " cameras");
+    throw FileError(file, joined("there are more than ", limits::cameras, " cameras"));
   }
-}
-
-/// Empty if `values` are finite, and as many as one of `counts`.
-inline std::string fault_of_numbers(const std::string& field, const std::vector<double>& values,
-                                    const std::vector<std::size_t>& counts) {
-  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
-    return field + " holds something other than a number";
-  }
-  if (std::ranges::count(counts, values.size()) > 0) return {};
-  return field + " has " + std::to_string(values.size()) + " numbers (allowed: " +
-         listed(counts, [](std::size_t count) { return std::to_string(count); }) + ')';
 }
 
 /// A camera as OpenCV's arrays, with matrices row by row.

@@ -150,8 +150,7 @@ class OverlayVideo {
       });
     }
     std::string label = scene_->camera_names.at(view);
-    if (view == 0)
-      label += "  frame " + std::to_string(frame) + "  " + std::string(to_string(best));
+    if (view == 0) label += joined("  frame ", frame, "  ", to_string(best));
     detail::draw_text(tile_, {8, 8}, label);
   }
 

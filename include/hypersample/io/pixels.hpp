@@ -19,9 +19,8 @@ namespace detail {
 
 inline void check_size(std::size_t width, std::size_t height, const Path& file) {
   if (width == 0 || height == 0 || width > limits::image_pixels / height) {
-    throw FileError(file, "the image is " + std::to_string(width) + 'x' + std::to_string(height) +
-                              "; it must have 1 to " + std::to_string(limits::image_pixels) +
-                              " pixels");
+    throw FileError(file, joined("the image is ", width, 'x', height, "; it must have 1 to ",
+                                 limits::image_pixels, " pixels"));
   }
 }
 

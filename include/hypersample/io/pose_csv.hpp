@@ -50,7 +50,7 @@ class PoseCsvWriter {
     line_ = detail::row_titles;
     for (const auto& name : names) {
       for (const char* suffix : {"_x", "_y", "_z", "_sd"}) {
-        detail::append_cell(line_ += ',', std::string(name) + suffix);
+        detail::append_cell(line_ += ',', joined(name, suffix));
       }
       ++joint_count_;
     }
@@ -104,7 +104,7 @@ class PoseCsvReader {
           {{needed(name + "_x"), needed(name + "_y"), needed(name + "_z")}, find(name + "_sd")});
       table.names.push_back(unescaped(name));
       if (joints.size() > limits::points) {
-        csv_.fail("there are over " + std::to_string(limits::points) + " joints");
+        csv_.fail(joined("there are over ", limits::points, " joints"));
       }
     }
     const Column frame = find("frame");
@@ -168,7 +168,7 @@ class PoseCsvReader {
     for (const Status status : {Status::tracked, Status::predicted, Status::lost}) {
       if (same_letters(cell, to_string(status))) return status;
     }
-    csv_.fail("status " + in_quotes(cell) + " is not tracked, predicted or lost");
+    csv_.fail(joined("status ", in_quotes(cell), " is not tracked, predicted or lost"));
   }
 
   CsvReader csv_;

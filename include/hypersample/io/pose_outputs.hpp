@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <span>
 #include <string>
@@ -70,7 +70,7 @@ class PoseOutputs {
                            const std::function<Armature(int)>& fitted,
                            std::span<OutputFile* const> others = {}) {
     require(fps > 0, "the frame rate is not positive");
-    std::deque<OutputFile> files;
+    std::list<OutputFile> files;
     for (const Path& path : deferred_) {
       if (pose_format(path) != PoseFormat::angle_csv) {
         write_people(files, path, world, fps, fitted);
@@ -79,7 +79,7 @@ class PoseOutputs {
       }
     }
     std::vector<OutputFile*> all(others.begin(), others.end());
-    all.reserve(streams_.size() + files.size());
+    all.reserve(all.size() + streams_.size() + files.size());
     for (PoseCsvWriter& stream : streams_) all.push_back(&stream.file());
     for (OutputFile& file : files) all.push_back(&file);
     commit_together(all);
@@ -94,7 +94,7 @@ class PoseOutputs {
   }
 
  private:
-  void write_people(std::deque<OutputFile>& files, const Path& path, const World& world, double fps,
+  void write_people(std::list<OutputFile>& files, const Path& path, const World& world, double fps,
                     const std::function<Armature(int)>& fitted) const {
     std::map<int, std::vector<const PoseRecord*>> people;
     int frame_count = 0;
@@ -106,8 +106,8 @@ class PoseOutputs {
     for (const auto& [person, records] : people) {
       Path own = path;
       if (people.size() > 1) {
-        own.replace_filename(path.stem().native() + "_person" + std::to_string(person) +
-                             path.extension().native());
+        own.replace_filename(
+            joined(path.stem().native(), "_person", person, path.extension().native()));
         refuse_overwriting(own, inputs_);
       }
       OutputFile& file = files.emplace_back(own);
@@ -145,7 +145,7 @@ class PoseOutputs {
 
   Armature armature_;
   std::vector<Path> inputs_, deferred_;
-  std::deque<PoseCsvWriter> streams_;
+  std::list<PoseCsvWriter> streams_;
   std::vector<PoseRecord> records_;
 };
 

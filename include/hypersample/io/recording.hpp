@@ -42,7 +42,7 @@ class Recording {
     attach(folders_.backgrounds, &View::backgrounds);
     std::erase_if(views_, [this](const View& view) {
       const bool unused = view.keypoints.empty() && view.masks.empty() && view.images.empty();
-      if (unused) description_ += "camera " + view.name + " has no frames and is left out\n";
+      if (unused) description_ += joined("camera ", view.name, " has no frames and is left out\n");
       return unused;
     });
     if (views_.empty()) throw FileError(folders_.keypoints, "there is nobody in any of its files");
@@ -68,6 +68,12 @@ class Recording {
     result.reserve(views_.size());
     for (const View& view : views_) result.push_back(view.camera.cast<S>(scale));
     return result;
+  }
+
+  [[nodiscard]] std::vector<std::string> camera_names() const {
+    std::vector<std::string> names(views_.size());
+    std::ranges::transform(views_, names.begin(), &View::name);
+    return names;
   }
 
   /// Where the entries are, so that no output replaces one.
@@ -106,8 +112,7 @@ class Recording {
  private:
   void attach(const Path& folder, Entry View::* kind) {
     if (folder.empty()) return;
-    std::vector<std::string> cameras(views_.size());
-    std::ranges::transform(views_, cameras.begin(), &View::name);
+    const std::vector<std::string> cameras = camera_names();
     using enum detail::Content;
     std::vector<Entry> entries =
         detail::find_entries(folder, kind == &View::keypoints ? keypoints : images, cameras);
@@ -124,8 +129,8 @@ class Recording {
       detail::open_entry(entry);
       check_numbers(entry);
       View& view = views_[paired - pairing.entries.begin()];
-      description_ += "camera " + view.name + ": " + entry.path.string() + " (by " +
-                      (pairing.by_name ? "name" : "order") + "), " + summary(entry) + '\n';
+      description_ += joined("camera ", view.name, ": ", entry.path.native(), " (by ",
+                             (pairing.by_name ? "name" : "order"), "), ", summary(entry), '\n');
       view.*kind = std::move(entry);
     }
   }
@@ -134,7 +139,8 @@ class Recording {
   static void check_numbers(const Entry& entry) {
     const std::int64_t most = entry.table ? 1000 * entry.count + 100'000 : 100 * entry.count + 1000;
     if (entry.last - entry.first > std::min<std::int64_t>(most, limits::frames)) {
-      throw FileError(entry.path, "its " + summary(entry) + " are too far apart to be frames");
+      throw FileError(entry.path,
+                      joined("its ", summary(entry), " are too far apart to be frames"));
     }
   }
 
@@ -151,14 +157,13 @@ class Recording {
     std::int64_t last = first_;
     for (const Entry* entry : entries) {
       if (entry->first > last) {
-        throw FileError(entry->path, "its " + summary(*entry) + " start after those of " +
-                                         entries.front()->path.string() +
-                                         " end; give simultaneous frames the same number");
+        throw FileError(entry->path, joined("its ", summary(*entry), " start after those of ",
+                                            entries.front()->path.native(),
+                                            " end; give simultaneous frames the same number"));
       }
       last = std::max(last, entry->last);
       if (last - first_ > std::int64_t{limits::frames}) {
-        throw FileError(entry->path,
-                        "there are over " + std::to_string(limits::frames) + " frames");
+        throw FileError(entry->path, joined("there are over ", limits::frames, " frames"));
       }
     }
     frame_count_ = static_cast<int>(last - first_ + 1);
@@ -190,9 +195,9 @@ class Recording {
       view.camera.height = image.height;
       view.sized = true;
     }
-    description_ += "camera " + view.name + " is taken as " + std::to_string(view.camera.width) +
-                    'x' + std::to_string(view.camera.height) +
-                    (view.sized ? ", as its images are\n" : ", from its principal point\n");
+    description_ +=
+        joined("camera ", view.name, " is taken as ", view.camera.width, 'x', view.camera.height,
+               (view.sized ? ", as its images are\n" : ", from its principal point\n"));
   }
 
   void count_backgrounds() {
@@ -208,10 +213,9 @@ class Recording {
   }
 
   static std::string summary(const Entry& entry) {
-    const std::string count = std::to_string(entry.count);
-    if (!entry.numbered()) return entry.video ? count + " frames" : "one image";
-    return count + (entry.table ? " rows" : " files") + " numbered " + std::to_string(entry.first) +
-           " to " + std::to_string(entry.last);
+    if (!entry.numbered()) return entry.video ? joined(entry.count, " frames") : "one image";
+    return joined(entry.count, entry.table ? " rows" : " files", " numbered ", entry.first, " to ",
+                  entry.last);
   }
 
   RecordingFolders folders_;

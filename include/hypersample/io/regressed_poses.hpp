@@ -33,7 +33,7 @@ inline std::string regressed_csv(const PoseSequence& poses,
       append_number(text, std::sqrt(variance), std::chars_format::general, 6);
       text += ',';
     }
-    text += std::to_string(pose.expert) + '\n';
+    text += joined(pose.expert, '\n');
   }
   return text;
 }
@@ -47,11 +47,11 @@ inline std::string svg_number(double value) {
 }
 
 inline std::string svg_label(double x, double y, std::string_view anchor, std::string_view words) {
-  std::string text = "<text x='" + svg_number(x) + "' y='" + svg_number(y) + "' text-anchor='" +
-                     std::string(anchor) + "'>";
+  std::string text =
+      joined("<text x='", svg_number(x), "' y='", svg_number(y), "' text-anchor='", anchor, "'>");
   for (const char c : words) {
     const bool control = c >= 0 && c < ' ';
-    text += c == '<' || c == '>' || c == '&' ? "&#" + std::to_string(int{c}) + ';'
+    text += c == '<' || c == '>' || c == '&' ? joined("&#", int{c}, ';')
                                              : std::string(1, control ? ' ' : c);
   }
   return text + "</text>\n";
@@ -83,13 +83,13 @@ inline std::string svg_panel(const PoseSequence& poses, int output, std::string_
     line += point(n, 0);
   }
   for (std::size_t n = poses.size(); n-- > 0;) band += point(n, -1);
-  return "<polygon fill='#c6dbef' points='" + band +
-         "'/>\n<polyline fill='none' stroke='#08519c' points='" + line + "'/>\n" +
-         svg_label(left, top - 6, "start", std::string(title) + ", with its 95% interval") +
-         svg_label(left - 6, top + 10, "end", svg_number(high)) +
-         svg_label(left - 6, top + height, "end", svg_number(low)) +
-         svg_label(left + width, top + height + 14, "end",
-                   "rows 0 to " + std::to_string(poses.size() - 1));
+  return joined(
+      "<polygon fill='#c6dbef' points='", band,
+      "'/>\n<polyline fill='none' stroke='#08519c' points='", line, "'/>\n",
+      svg_label(left, top - 6, "start", joined(title, ", with its 95% interval")),
+      svg_label(left - 6, top + 10, "end", svg_number(high)),
+      svg_label(left - 6, top + height, "end", svg_number(low)),
+      svg_label(left + width, top + height + 14, "end", joined("rows 0 to ", poses.size() - 1)));
 }
 
 }  // namespace detail
@@ -106,16 +106,15 @@ inline std::string regressed_plot(const PoseSequence& poses,
   }
   std::ranges::sort(outputs);
   outputs.resize(std::min<std::size_t>(count, outputs.size()));
-  std::string text =
+  std::string text = joined(
       "<svg xmlns='http://www.w3.org/2000/svg' font-family='sans-serif' font-size='12' width='900' "
-      "height='" +
-      std::to_string(outputs.size() * detail::panel_height) +
-      "'>\n<rect width='100%' height='100%' fill='white'/>\n";
+      "height='",
+      outputs.size() * detail::panel_height,
+      "'>\n<rect width='100%' height='100%' fill='white'/>\n");
   for (int panel = 0; const auto& [range, p] : outputs) {
-    text += "<g transform='translate(0 " + std::to_string(panel++ * detail::panel_height) + ")'>\n";
+    text += joined("<g transform='translate(0 ", panel++ * detail::panel_height, ")'>\n");
     text +=
-        detail::svg_panel(poses, p, names.empty() ? "column " + std::to_string(p + 1) : names[p]) +
-        "</g>\n";
+        detail::svg_panel(poses, p, names.empty() ? joined("column ", p + 1) : names[p]) + "</g>\n";
   }
   return text + "</svg>\n";
 }

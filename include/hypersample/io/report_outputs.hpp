@@ -1,9 +1,8 @@
 // The reports and overlay videos of one run on a `Take`.
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <optional>
+#include <list>
 #include <span>
 #include <vector>
 
@@ -27,8 +26,7 @@ class ReportOutputs {
       : scene(take.body().skeleton(), take.cameras(), take.fps()),
         observations(scene.cameras),
         take_(&take) {
-    std::ranges::transform(take.recording().views(), scene.camera_names.begin(),
-                           &NamedCamera::name);
+    scene.camera_names = take.recording().camera_names();
     scene.frame_count = take.recording().frame_count();
     scene.metres_per_unit = take.scaling().world;
     for (const Path& path : paths) {
@@ -70,8 +68,8 @@ class ReportOutputs {
 
  private:
   Take* take_;
-  std::deque<OutputFile> pages_;
-  std::deque<OverlayVideo> videos_;
+  std::list<OutputFile> pages_;
+  std::list<OverlayVideo> videos_;
 };
 
 }  // namespace hypersample::io

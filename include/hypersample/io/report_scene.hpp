@@ -88,7 +88,7 @@ struct Scene {
         ground{up_from_cameras(cameras), std::nullopt} {
     require(fps > 0 && !cameras.empty(), "a scene needs a camera and a positive frame rate");
     while (camera_names.size() < cameras.size())
-      camera_names.push_back("camera " + std::to_string(camera_names.size() + 1));
+      camera_names.push_back(joined("camera ", camera_names.size() + 1));
   }
 
   template <BodySize Size>

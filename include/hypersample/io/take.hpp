@@ -39,9 +39,7 @@ class Take {
         recording_(read_calibration(options_.calibration), options_.folders),
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
         corrections_(recording_.views().size()) {
-    for (const auto line : std::views::split(recording_.description(), '\n')) {
-      if (!line.empty()) say_(std::string(line.begin(), line.end()));
-    }
+    for (const std::string& line : detail::split(recording_.description(), '\n')) say_(line);
     for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
     if (!options_.folders.keypoints.empty()) open_keypoints();
@@ -105,7 +103,7 @@ class Take {
     const bool clear = axis && std::ranges::none_of(recording_.views(), from_below);
     if (!keypoints_ && initial_joints_.empty()) {
       if (!clear) throw unclear_up();
-      say_("up axis, by the cameras: " + std::string(axis->name));
+      say_(joined("up axis, by the cameras: ", axis->name));
     }
     return clear ? Ground{cast<float>(axis->direction)} : Ground{.level = std::nullopt};
   }
@@ -120,7 +118,7 @@ class Take {
     if (options_.up) return *options_.up;
     const std::optional<Axis> axis = up_finder_.axis();
     if (!axis) throw unclear_up();
-    say_("up axis, by the cameras and the person: " + std::string(axis->name));
+    say_(joined("up axis, by the cameras and the person: ", axis->name));
     return options_.up.emplace(axis->direction);
   }
 
@@ -152,17 +150,15 @@ class Take {
       source.set_layout(likeliest ? *likeliest : layout_with(points, options_.folders.keypoints));
     }
     layout_ = source.layout_for(skeleton);
-    say_("keypoint layout: " + std::string(layout_.name));
+    say_(joined("keypoint layout: ", layout_.name));
     if (std::ranges::count_if(layout_.points,
                               [&](auto name) { return skeleton.find_landmark(name) >= 0; }) < 3) {
       throw OptionNeeded(options_.folders.keypoints,
                          "its points are not named as the body's landmarks", "body");
     }
 
-    std::vector<std::string> names(recording_.views().size());
-    std::ranges::transform(recording_.views(), names.begin(), &NamedCamera::name);
-    const Diagnosis diagnosis =
-        diagnose(recording_.cameras<float>(), skeleton, layout_, sample_, names);
+    const Diagnosis diagnosis = diagnose(recording_.cameras<float>(), skeleton, layout_, sample_,
+                                         recording_.camera_names());
     if (diagnosis.refused()) throw FileError(options_.folders.keypoints, diagnosis.refusal);
     for (const std::string& note : diagnosis.notes) say_(note);
     corrections_ = diagnosis.corrections;
@@ -181,15 +177,15 @@ class Take {
     LengthUnit unit{{}, options_.metres_per_unit.value_or(1)};
     if (size && !options_.metres_per_unit) {
       unit = unit_for(*size);
-      say_("unit, by the person's size: " +
-           std::string(unit.name.empty() ? "none of m, cm or mm" : unit.name));
+      say_(joined("unit, by the person's size: ",
+                  unit.name.empty() ? "none of m, cm or mm" : unit.name));
     } else if (!options_.metres_per_unit) {
       auto found = initial ? initial->unit_in_view(recording_.cameras(), up()) : std::nullopt;
       if (recording_.views().size() == 1) found = unit_by_distance(recording_.views()[0].camera);
       if (!found)
         throw OptionNeeded(options_.calibration, "its unit is unclear", "metres_per_unit");
       unit = *found;
-      say_("unit, by where the cameras are: " + std::string(unit.name));
+      say_(joined("unit, by where the cameras are: ", unit.name));
     }
     return options_.body.empty() ? Scaling{1, unit.metres} : scaling_for(body_, 1 / unit.metres);
   }

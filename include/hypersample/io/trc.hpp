@@ -33,7 +33,7 @@ inline void read_trc_settings(CsvReader& csv, MarkerTable& table) {
   table.fps = csv.number(0);
   if (std::isnan(table.fps) || table.fps <= 0) csv.fail("DataRate is not positive");
   const auto metres = metres_in(csv.cells()[units]);
-  if (!metres) csv.fail("Units " + in_quotes(csv.cells()[units]) + " is not m, cm or mm");
+  if (!metres) csv.fail(joined("Units ", in_quotes(csv.cells()[units]), " is not m, cm or mm"));
   table.metres_per_unit = *metres;
 }
 
@@ -66,7 +66,7 @@ inline MarkerTable read_trc(const Path& path) {
     if (!name.empty()) table.names.push_back(detail::unescaped(name));
   }
   if (table.names.empty() || table.names.size() > limits::points) {
-    csv.fail("expected 1 to " + std::to_string(limits::points) + " markers");
+    csv.fail(joined("expected 1 to ", limits::points, " markers"));
   }
   while (csv.next_row()) {
     const std::string_view first = csv.cells()[0];
@@ -89,10 +89,10 @@ inline void write_trc(OutputFile& file, const MarkerTable& table) {
   std::string text =
       "PathFileType\t4\t(X/Y/Z)\t" + detail::as_word(file.path().filename().native());
   text += "\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame";
-  text += "\tOrigNumFrames\n" + rate + '\t' + rate + '\t' + frames + '\t';
-  text += std::to_string(table.names.size()) + "\tm\t" + rate + "\t1\t" + frames + "\nFrame#\tTime";
+  text += joined("\tOrigNumFrames\n", rate, '\t', rate, '\t', frames, '\t');
+  text += joined(table.names.size(), "\tm\t", rate, "\t1\t", frames, "\nFrame#\tTime");
   for (const std::string& name : table.names)
-    text += '\t' + detail::unique_word(name, taken) + "\t\t";
+    text += joined('\t', detail::unique_word(name, taken), "\t\t");
   text += "\n\t";
   for (std::size_t k = 1; k <= table.names.size(); ++k) {
     for (const char* axis : {"\tX", "\tY", "\tZ"}) append_number(text += axis, k);

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "hypersample/io/detail/os/process.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/limits.hpp"
 #include "hypersample/io/pixels.hpp"
-#include "hypersample/io/text.hpp"
 
 namespace hypersample::io {
 
@@ -32,18 +32,15 @@ namespace detail {
 
 /// The prefix keeps the name from being an option or a protocol, and the lists keep a playlist
 /// under a video's name from opening anything else.
-inline std::vector<std::string> video_command(std::string program, const Path& video,
-                                              const std::vector<std::string>& options) {
-  std::vector<std::string> words{std::move(program),
-                                 "-v",
-                                 "warning",
-                                 "-protocol_whitelist",
-                                 "file",
-                                 "-format_whitelist",
-                                 "mov,avi,matroska,mpeg,mpegts,asf,mxf",
-                                 "-i",
-                                 "file:" + video.string()};
-  words.insert(words.end(), options.begin(), options.end());
+inline std::vector<std::string> video_command(std::string_view program, const Path& video,
+                                              std::string_view options) {
+  std::vector<std::string> words =
+      split(joined(program,
+                   " -v warning -protocol_whitelist file -format_whitelist "
+                   "mov,avi,matroska,mpeg,mpegts,asf,mxf -i FILE ",
+                   options),
+            ' ');
+  *std::ranges::find(words, "FILE") = "file:" + video.native();
   return words;
 }
 
@@ -53,8 +50,8 @@ inline FileError video_error(const Path& video, const Process& process) {
   last.remove_prefix(last.rfind('\n') + 1);
   if (const auto colon = last.rfind(": "); colon != std::string::npos)
     last.remove_prefix(colon + 2);
-  return {video, "the file is truncated, or is not a video that ffmpeg reads (" +
-                     std::string(last.empty() ? "it has no frames" : last) + ')'};
+  return {video, joined("the file is truncated, or is not a video that ffmpeg reads (",
+                        last.empty() ? "it has no frames" : last, ')')};
 }
 
 /// A rate such as 30000/1001.
@@ -71,8 +68,8 @@ inline std::optional<double> parse_rate(std::string_view text) {
 inline VideoInfo probe_video(const Path& path) {
   detail::Process probe(
       detail::video_command("ffprobe", path,
-                            {"-select_streams", "V:0", "-of", "default=nw=1", "-show_entries",
-                             "packet=flags,dts_time:stream=codec_name,avg_frame_rate"}),
+                            "-select_streams V:0 -of default=nw=1 -show_entries "
+                            "packet=flags,dts_time:stream=codec_name,avg_frame_rate"),
       path);
   VideoInfo info;
   std::vector<double> times;
@@ -113,8 +110,8 @@ class VideoReader {
     if (!decoder_ || frame < next_) {
       decoder_ = std::make_unique<detail::Process>(
           detail::video_command("ffmpeg", path_,
-                                {"-nostdin", "-map", "0:V:0", "-vsync", "passthrough", "-pix_fmt",
-                                 "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"}),
+                                "-nostdin -map 0:V:0 -vsync passthrough -pix_fmt rgb24 -c:v ppm -f "
+                                "image2pipe pipe:1"),
           path_);
       next_ = 0;
     }

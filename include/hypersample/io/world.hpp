@@ -1,7 +1,10 @@
 // How a calibration's frame relates to the upright one, in metres, of the motion formats.
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "hypersample/math/rotation.hpp"
 
@@ -13,13 +16,11 @@ struct World {
 
   /// The turn that takes `up` to y. From z up, x y z become Y Z X, as in Pose2Sim.
   [[nodiscard]] Quat<double> turn() const {
-    Eigen::Index nearest = 0;
-    const Eigen::Vector3d y = to_eigen(up);
-    y.cwiseAbs().maxCoeff(&nearest);
-    const Eigen::Vector3d z = Eigen::Vector3d::Unit((nearest + 2) % 3).cross(y).normalized();
-    Eigen::Matrix3d axes;
-    axes << y.cross(z), y, z;
-    return inverse(from_eigen(Eigen::Quaterniond(axes)));
+    const std::array along{std::abs(up.x), std::abs(up.y), std::abs(up.z)};
+    constexpr std::array<Vec3<double>, 3> before{{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}};
+    const Vec3<double> z =
+        normalised(cross(before.at(std::ranges::max_element(along) - along.begin()), up));
+    return inverse(from_eigen(Eigen::Quaterniond(to_eigen(Mat3<double>{cross(up, z), up, z}))));
   }
 };
 

@@ -24,14 +24,14 @@ inline Entry camera_entry(const Path& path, const std::string& camera) {
         entries, [&](const Entry& other) { return same_letters(other.name, camera); });
     if (named == entries.end() && !camera.empty()) {
       const std::string names = listed(entries, &Entry::name);
-      throw FileError(path, "has no camera " + in_quotes(camera) + ", only " + names);
+      throw FileError(path, joined("has no camera ", in_quotes(camera), ", only ", names));
     }
     entry = named == entries.end() ? entries[0] : *named;
   }
   open_entry(entry);
   for (std::int64_t number = entry.first; number <= entry.last; ++number) {
     if (entry.file(number).empty())
-      throw FileError(entry.path, "frame " + std::to_string(number) + " is missing");
+      throw FileError(entry.path, joined("frame ", number, " is missing"));
   }
   return entry;
 }
@@ -46,8 +46,8 @@ class FeatureFrames {
         images_(images.empty() ? Entry{} : detail::camera_entry(images, camera)) {
     const std::int64_t count = images_.entry().count;
     if (!images.empty() && count != size()) {
-      throw FileError(images_.entry().path, "has " + std::to_string(count) + " frames, but " +
-                                                path().string() + " has " + std::to_string(size()));
+      throw FileError(images_.entry().path,
+                      joined("has ", count, " frames, but ", path().native(), " has ", size()));
     }
   }
 
@@ -70,9 +70,8 @@ class FeatureFrames {
         [&](int /*frame*/, const Pixels& pixels) { return codebook.features(pixels.view()); },
         [&](int frame, const Result<Eigen::VectorXd>& features) {
           if (!features) {
-            throw FileError(
-                leading().file(leading().first + frame),
-                "frame " + std::to_string(frame) + ": " + std::string(features.error().message));
+            throw FileError(leading().file(leading().first + frame),
+                            joined("frame ", frame, ": ", features.error().message));
           }
           all.col(frame) = *features;
           if (frame_done) frame_done();
@@ -96,7 +95,7 @@ class FeatureFrames {
     const Entry& masks = masks_.entry();
     const Entry& images = images_.entry();
     const auto ends = [&](const Entry& entry) {
-      return FileError(entry.path, "ends before frame " + std::to_string(frame));
+      return FileError(entry.path, joined("ends before frame ", frame));
     };
     if (!masks.empty() && !masks_.read_mask(masks.first + frame, mask)) throw ends(masks);
     if (images.empty()) return;

@@ -142,8 +142,8 @@ inline NumberTable read_number_table(const Path& path) {
   for (bool more = true; more; more = reader.next_row()) {
     if (reader.cells().size() < width ||
         detail::without_trailing_blanks(reader.cells()).size() > width) {
-      reader.fail("the row has " + std::to_string(reader.cells().size()) +
-                  " cells, but the first has " + std::to_string(width));
+      reader.fail(
+          joined("the row has ", reader.cells().size(), " cells, but the first has ", width));
     }
     for (const auto& [column, fault] : notes) {
       if (detail::is_number(reader.cells()[column])) throw FileError(fault);
@@ -151,8 +151,8 @@ inline NumberTable read_number_table(const Path& path) {
     for (const std::size_t column : columns) {
       values.push_back(reader.number(column));
       if (std::abs(values.back()) <= greatest_regression_value) continue;
-      reader.fail("the value in column " + std::to_string(column + 1) +
-                  (std::isnan(values.back()) ? " is missing or NaN" : " is beyond 1e15"));
+      reader.fail(joined("the value in column ", column + 1,
+                         (std::isnan(values.back()) ? " is missing or NaN" : " is beyond 1e15")));
     }
   }
   const auto kept = std::ssize(columns);
@@ -176,8 +176,8 @@ inline Eigen::MatrixXd aligned_values(const NumberTable& table, const Path& path
                                       const std::vector<std::string>& names, Eigen::Index count,
                                       const std::string& owner) {
   if (table.values.rows() != count) {
-    throw FileError(path, "has " + std::to_string(table.values.rows()) + " columns, but " + owner +
-                              " has " + std::to_string(count));
+    throw FileError(path,
+                    joined("has ", table.values.rows(), " columns, but ", owner, " has ", count));
   }
   if (names.empty() || table.names.empty() || names == table.names) return table.values;
   Eigen::MatrixXd values(count, table.values.cols());
@@ -185,7 +185,7 @@ inline Eigen::MatrixXd aligned_values(const NumberTable& table, const Path& path
     const auto matches = [&](const std::string& other) { return same_letters(name, other); };
     if (std::ranges::count_if(table.names, matches) != 1) {
       throw FileError(path,
-                      "needs exactly one column " + in_quotes(name) + ", as " + owner + " has");
+                      joined("needs exactly one column ", in_quotes(name), ", as ", owner, " has"));
     }
     values.row(row++) =
         table.values.row(std::ranges::find_if(table.names, matches) - table.names.begin());

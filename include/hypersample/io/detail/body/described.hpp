@@ -6,6 +6,7 @@
 #include "hypersample/body/body_plan.hpp"
 #include "hypersample/io/detail/body/table.hpp"
 #include "hypersample/io/detail/text/fields.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::io::detail {
 
@@ -115,9 +116,7 @@ class DescribedBody {
     }
     std::vector<std::string_view> names;
     for (const auto& [key, value] : *table.table) names.push_back(key.str());
-    std::ranges::sort(names, [&](std::string_view a, std::string_view b) {
-      return table.node(a).source().begin < table.node(b).source().begin;
-    });
+    sort_by(names, [&](std::string_view name) { return place_in_file(table.node(name)); });
     for (const std::string_view name : names) {
       if (index_named(plan.landmarks, name) >= 0) table.fail(name, "names two landmarks");
       plan.landmarks.push_back({table.name(name, name), index, unit_ * table.vector(name)});
@@ -132,8 +131,8 @@ class DescribedBody {
     const auto claim = [&](const toml::node& item) {
       const std::string name = item.value_or(std::string());
       const int k = index_named(plan.landmarks, name);
-      if (k < 0) file.fail("pairs", "has " + in_quotes(name) + ", which is no landmark");
-      if (paired[k]) file.fail("pairs", "has " + in_quotes(name) + " twice");
+      if (k < 0) file.fail("pairs", joined("has ", in_quotes(name), ", which is no landmark"));
+      if (paired[k]) file.fail("pairs", joined("has ", in_quotes(name), " twice"));
       paired[k] = true;
       return k;
     };
@@ -146,7 +145,7 @@ class DescribedBody {
   }
 
   [[noreturn]] static void too_many(const BodyTable& table, std::string_view key) {
-    table.fail(key, "make more than " + std::to_string(max_body_items) + " in the body");
+    table.fail(key, joined("make more than ", max_body_items, " in the body"));
   }
 
   double unit_ = 1;

@@ -28,7 +28,7 @@ inline int right_of(const BodyPlan& plan, const std::string& name) {
 /// Every joint is a part and a landmark, and every end site a landmark.
 inline BodyPlan plan_of(const Motion& motion, const Path& path) {
   if (std::ssize(motion.joints) > max_body_items) {
-    throw FileError(path, "has more than " + std::to_string(max_body_items) + " joints and ends");
+    throw FileError(path, joined("has more than ", max_body_items, " joints and ends"));
   }
   BodyPlan plan;
   for (const Motion::Joint& joint : motion.joints) {

@@ -1,11 +1,11 @@
 // The body file that the library writes: every element of a `Body`, referred to by its index.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <sstream>
 
 #include "hypersample/body/body.hpp"
 #include "hypersample/io/detail/body/table.hpp"
+#include "hypersample/io/detail/text/toml.hpp"
 
 namespace hypersample::io::detail {
 
@@ -48,8 +48,8 @@ class SavedRow {
 template <class S>
 std::string saved_text(const Skeleton<S>& skeleton, bool fitted) {
   std::string text =
-      "# A whole body, as hypersample saves it.\nversion = " + std::to_string(body_file_version) +
-      "\nfitted = " + (fitted ? "true" : "false") + '\n';
+      joined("# A whole body, as hypersample saves it.\nversion = ", body_file_version,
+             "\nfitted = ", (fitted ? "true" : "false"), '\n');
   const auto list = [&](std::string_view key, const auto& items, auto fill) {
     text.append(key).append(" = [\n");
     for (const auto& item : items) {
@@ -125,9 +125,12 @@ class SavedBody {
 
   static Sym3<float> covariance(const BodyTable& row, std::string_view key) {
     const std::vector<double> m = row.numbers(key, {6});
-    const Sym3<double> result{m[0], m[1], m[2], m[3], m[4], m[5]};
-    if (to_eigen(result).llt().info() != Eigen::Success) row.fail(key, "is not positive definite");
-    return cast<float>(result);
+    const Sym3<double> s{m[0], m[1], m[2], m[3], m[4], m[5]};
+    // The pivots of its factorisation; Eigen's is slow to compile.
+    const double second = s.yy - s.xy * s.xy / s.xx;
+    const double third = s.zz - s.xz * s.xz / s.xx - square(s.yz - s.xy * s.xz / s.xx) / second;
+    if (!(s.xx > 0 && second > 0 && third > 0)) row.fail(key, "is not positive definite");
+    return cast<float>(s);
   }
 
   static JointPrior<float> prior_of(const BodyTable& row) {

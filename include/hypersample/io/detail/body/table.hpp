@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "hypersample/body/skeleton.hpp"
-#include "hypersample/io/detail/calibration/toml.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
+#include "hypersample/io/detail/text/toml.hpp"
 
 namespace hypersample::io {
 
@@ -26,8 +27,7 @@ inline std::string name_fault(std::string_view name) {
     return "a name holds a control character";
   }
   if (name.size() <= Name::capacity) return {};
-  return "the name " + in_quotes(name) + " is longer than " + std::to_string(Name::capacity) +
-         " bytes";
+  return joined("the name ", in_quotes(name), " is longer than ", Name::capacity, " bytes");
 }
 
 struct BodyTable {
@@ -40,7 +40,7 @@ struct BodyTable {
   void allow(std::initializer_list<std::string_view> keys) const {
     for (const auto& [key, value] : *table) {
       if (std::ranges::count(keys, key.str()) > 0) continue;
-      fail(key.str(), "is not a key here (known: " + listed(keys) + ')');
+      fail(key.str(), joined("is not a key here (known: ", listed(keys), ')'));
     }
   }
 
@@ -63,17 +63,13 @@ struct BodyTable {
   /// A number, an array or an array of rows, which must total one of `counts`.
   [[nodiscard]] std::vector<double> numbers(std::string_view key,
                                             std::initializer_list<std::size_t> counts) const {
-    toml::array flat;
-    flat.push_back(node(key));
     std::vector<double> values;
-    for (const toml::node& item : flat.flatten()) {
-      values.push_back(item.value_or(std::nan("")));
-      if (!(std::abs(values.back()) <= largest)) fail(key, "must hold numbers within 1e9 of zero");
+    append_numbers(node(key), values);
+    if (!std::ranges::all_of(values, [](double value) { return std::abs(value) <= largest; })) {
+      fail(key, "must hold numbers within 1e9 of zero");
     }
-    if (std::ranges::count(counts, values.size()) == 0) {
-      fail(key, "has " + std::to_string(values.size()) + " numbers (allowed: " +
-                    listed(counts, [](std::size_t count) { return std::to_string(count); }) + ')');
-    }
+    if (const std::string fault = fault_of_numbers(values, counts); !fault.empty())
+      fail(key, fault);
     return values;
   }
   [[nodiscard]] double number(std::string_view key) const { return numbers(key, {1})[0]; }
@@ -102,16 +98,16 @@ struct BodyTable {
     if (!has(key)) return result;
     const toml::array* array = node(key).as_array();
     if (array == nullptr || !(array->empty() || array->is_array_of_tables())) {
-      fail(key, "is not a list of tables, such as [[" + std::string(key) + "]]");
+      fail(key, joined("is not a list of tables, such as [[", key, "]]"));
     }
-    if (std::ssize(*array) > most) fail(key, "has more than " + std::to_string(most) + " entries");
+    if (std::ssize(*array) > most) fail(key, joined("has more than ", most, " entries"));
     for (const toml::node& item : *array) result.push_back({path, item.as_table()});
     return result;
   }
 
-  [[noreturn]] void fail(std::string_view key, const std::string& cause) const {
+  [[noreturn]] void fail(std::string_view key, std::string_view cause) const {
     const toml::node& place = has(key) ? *table->get(key) : *table;
-    throw FileError(*path, place.source().begin.line, in_quotes(key) + ' ' + cause);
+    throw FileError(*path, place.source().begin.line, joined(in_quotes(key), ' ', cause));
   }
 
   static constexpr double largest = 1e9;  // its fourth power still fits a float

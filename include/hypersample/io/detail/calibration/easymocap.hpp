@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/named_camera.hpp"
 
@@ -40,7 +41,7 @@ class OpenCvYaml {
 
   /// The numbers of a matrix, or a lone number, which must total one of `counts`.
   [[nodiscard]] std::vector<double> numbers(const std::string& key,
-                                            const std::vector<std::size_t>& counts) const {
+                                            std::initializer_list<std::size_t> counts) const {
     if (!has(key)) throw FileError(path_, key + " is missing");
     const YAML::Node node = root_[key];
     std::vector<double> values;
@@ -51,8 +52,8 @@ class OpenCvYaml {
     if (const YAML::Node data = node.IsMap() ? node["data"] : node; data && data.IsSequence()) {
       for (const auto& item : data) add(item);
     }
-    if (const std::string fault = fault_of_numbers(key, values, counts); !fault.empty()) {
-      throw FileError(path_, node.Mark().line + 1, fault);
+    if (const std::string fault = fault_of_numbers(values, counts); !fault.empty()) {
+      throw FileError(path_, node.Mark().line + 1, joined(key, ' ', fault));
     }
     return values;
   }
@@ -82,7 +83,7 @@ inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics
         .translation = outer.numbers("T_" + name, {3})};
     if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();
     if (const std::string fault = numbers.add_to(cameras, name); !fault.empty()) {
-      throw FileError(intrinsics, ("camera " + in_quotes(name) + ": ").append(fault));
+      throw FileError(intrinsics, joined("camera ", in_quotes(name), ": ", fault));
     }
   }
   return cameras;

@@ -89,10 +89,10 @@ inline Calibration read_projection_matrices(std::span<const Path> files) {
     detail::check_camera_count(cameras.size() + values.size() / 12, file);
     for (std::size_t first = 0; first < values.size(); first += 12) {
       const std::string name =
-          values.size() == 12 ? file.stem().string() : "cam" + std::to_string(cameras.size() + 1);
+          values.size() == 12 ? file.stem().string() : joined("cam", cameras.size() + 1);
       if (const auto fault = detail::add_projection(cameras, name, &values[first]);
           !fault.empty()) {
-        throw FileError(file, "camera " + in_quotes(name) + ": " + fault);
+        throw FileError(file, joined("camera ", in_quotes(name), ": ", fault));
       }
     }
   }

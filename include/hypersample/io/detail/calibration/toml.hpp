@@ -1,10 +1,7 @@
 // The calibration TOML of Pose2Sim, Anipose, FreeMoCap and Caliscope.
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <Eigen/Geometry>
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -13,10 +10,11 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/io/file.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
+#include "hypersample/io/detail/text/toml.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/output_file.hpp"
-#include "hypersample/io/text.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
 #include "hypersample/math/rotation.hpp"
 
 namespace hypersample::io {
@@ -58,38 +56,21 @@ struct CameraTable {
 
   /// The numbers of an array, or of an array of rows, which must total one of `counts`.
   [[nodiscard]] std::vector<double> numbers(const std::string& field,
-                                            const std::vector<std::size_t>& counts) const {
+                                            std::initializer_list<std::size_t> counts) const {
     if (!table->contains(field)) fail(field + " is missing");
-    const auto* array = (*table)[field].as_array();
-    if (array == nullptr) fail(field + " is not an array");
-    toml::array flat = *array;
+    if (!(*table)[field].is_array()) fail(field + " is not an array");
     std::vector<double> values;
-    for (const toml::node& item : flat.flatten()) {
-      values.push_back(item.value_or(std::nan("")));
-    }
-    if (const auto fault = fault_of_numbers(field, values, counts); !fault.empty()) fail(fault);
+    append_numbers(*table->get(field), values);
+    if (const auto fault = fault_of_numbers(values, counts); !fault.empty())
+      fail(joined(field, ' ', fault));
     return values;
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw FileError(*path, table->source().begin.line, "camera " + in_quotes(key) + ": " + cause);
+    throw FileError(*path, table->source().begin.line,
+                    joined("camera ", in_quotes(key), ": ", cause));
   }
 };
-
-inline toml::table parse_toml(const Path& path) {
-  const std::string text = read_text(path, limits::calibration_bytes);
-  // toml++ limits the nesting of values, but recurses once for each dot of a key.
-  for (std::size_t at = 0, dots = 0; at < text.size(); ++at) {
-    dots = text[at] == '\n' ? 0 : dots + (text[at] == '.' ? 1 : 0);
-    if (dots > 2000) throw FileError(path, "a line has more than 2000 dots");
-  }
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw FileError(path, error.source().begin.line,
-                    "not valid TOML: " + std::string(error.description()));
-  }
-}
 
 inline toml::table to_toml(const NamedCamera& named) {
   using toml::array;
@@ -101,14 +82,15 @@ inline toml::table to_toml(const NamedCamera& named) {
   for (const double value : std::span(k).first(fisheye ? 4 : pinhole_count)) {
     distortions.push_back(value);
   }
-  const Eigen::AngleAxisd turn(to_eigen(c.rotation));
-  const Eigen::Vector3d r = turn.angle() * turn.axis();
+  const auto [w, v] = from_eigen(Eigen::Quaterniond(to_eigen(c.rotation)));
+  const Vec3<double> r =
+      norm(v) > 0 ? std::copysign(2 * std::atan2(norm(v), std::abs(w)), w) * normalised(v) : v;
   return toml::table{{"name", named.name},
                      {"size", array{c.width, c.height}},
                      {"matrix", array{array{c.focal.x, c.skew, c.principal.x},
                                       array{0.0, c.focal.y, c.principal.y}, array{0.0, 0.0, 1.0}}},
                      {"distortions", distortions},
-                     {"rotation", array{r.x(), r.y(), r.z()}},
+                     {"rotation", array{r.x, r.y, r.z}},
                      {"translation", array{c.translation.x, c.translation.y, c.translation.z}},
                      {"fisheye", fisheye}};
 }
@@ -132,8 +114,7 @@ inline Calibration read_calibration_toml(const Path& path) {
                     "there are no cameras: expected a table for each, with size, matrix, "
                     "distortions, rotation and translation");
   }
-  std::ranges::sort(tables, {},
-                    [](const auto& camera) { return camera.table->source().begin.line; });
+  sort_by(tables, [](const auto& camera) { return detail::place_in_file(*camera.table); });
   detail::check_camera_count(tables.size(), path);
   Calibration cameras;
   for (const detail::CameraTable& table : tables) table.add_to(cameras);

@@ -44,7 +44,7 @@ class Process {
     ::close(ends[1]);
     const std::string action = output < 0 ? "reading" : "writing";
     errno = error;
-    if (error != 0) throw system_error(subject, action + " it needs the program " + words[0]);
+    if (error != 0) throw system_error(subject, joined(action, " it needs the program ", words[0]));
   }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -21,7 +21,7 @@ inline void write_angle_csv(OutputFile& file, const Armature& armature,
   std::string line(detail::row_titles);
   for (std::size_t part = 0; part < armature.part_count; ++part) {
     for (const int axis : order(part)) {
-      detail::append_cell(line += ',', armature.joints[part].name + "_r" + "xyz"[axis]);
+      detail::append_cell(line += ',', joined(armature.joints[part].name, "_r", "xyz"[axis]));
     }
   }
   file.write(line += '\n');

@@ -38,7 +38,7 @@ class FrameFolder {
       if (added) patterns_.push_back(pattern);
       files.emplace_back(*number, known->second);
     });
-    std::ranges::sort(files);
+    std::sort(files.begin(), files.end());
     for (const auto& [number, pattern] : files) add(number, pattern);
   }
 
@@ -65,7 +65,7 @@ class FrameFolder {
     auto operator<=>(const Pattern&) const = default;
     [[nodiscard]] std::string name(std::int64_t number) const {
       const std::string text = std::to_string(number);
-      return prefix + std::string(width - text.size(), '0') + text + suffix;
+      return joined(prefix, std::string(width - text.size(), '0'), text, suffix);
     }
   };
   struct Run {
@@ -75,9 +75,9 @@ class FrameFolder {
 
   void add(std::int64_t number, std::size_t pattern) {
     if (!empty() && number == last()) {
-      throw FileError(file(number), "has the same frame number as " +
-                                        patterns_[pattern].name(number) +
-                                        "; the last number in a name is taken as the frame");
+      throw FileError(file(number),
+                      joined("has the same frame number as ", patterns_[pattern].name(number),
+                             "; the last number in a name is taken as the frame"));
     }
     if (empty() || number != last() + 1 || pattern != runs_.back().pattern) {
       runs_.push_back({number, number, pattern});

@@ -65,10 +65,10 @@ inline Pairing pair_with_cameras(std::span<const std::string> cameras,
   const bool unique = named + std::ranges::count(pairing.entries, -1) == cameras.size();
   if (unique && named == std::min(cameras.size(), entries.size())) return pairing;
   if (cameras.size() != entries.size()) {
-    throw FileError(folder, "its " + std::to_string(entries.size()) + " entries with frames (" +
-                                listed(entries) + ") do not match the " +
-                                std::to_string(cameras.size()) + " cameras (" + listed(cameras) +
-                                ") by name or by count; name each entry after its camera");
+    throw FileError(folder,
+                    joined("its ", entries.size(), " entries with frames (", listed(entries),
+                           ") do not match the ", cameras.size(), " cameras (", listed(cameras),
+                           ") by name or by count; name each entry after its camera"));
   }
   std::vector<int> camera_order = detail::natural_order(cameras);
   if (!detail::are_counted(cameras)) std::iota(camera_order.begin(), camera_order.end(), 0);

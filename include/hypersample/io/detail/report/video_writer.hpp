@@ -8,9 +8,9 @@
 #include <string>
 
 #include "hypersample/io/detail/os/process.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/pixels.hpp"
-#include "hypersample/io/text.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample::io {
@@ -26,25 +26,13 @@ class VideoWriter {
       throw detail::system_error(path, "cannot be written");
     input_.reset(::fdopen(ends[0], "wb"));
     const detail::FileHandle theirs(::fdopen(ends[1], "rb"));
-    std::string rate;
-    append_number(rate, fps);
-    const std::string size = std::to_string(width) + 'x' + std::to_string(height);
     // MP4 needs an output that can seek, so it is the open file rather than a pipe.
-    encoder_ =
-        std::make_unique<detail::Process>(std::vector<std::string>{"ffmpeg",   "-v",
-                                                                   "error",    "-xerror",
-                                                                   "-y",       "-f",
-                                                                   "rawvideo", "-pix_fmt",
-                                                                   "rgb24",    "-s",
-                                                                   size,       "-framerate",
-                                                                   rate,       "-i",
-                                                                   "pipe:0",   "-c:v",
-                                                                   "libx264",  "-preset",
-                                                                   "veryfast", "-crf",
-                                                                   "20",       "-pix_fmt",
-                                                                   "yuv420p",  "-f",
-                                                                   "mp4",      "file:/dev/fd/1"},
-                                          path, ends[1], file_.descriptor());
+    const std::string command = joined(
+        "ffmpeg -v error -xerror -y -f rawvideo -pix_fmt rgb24 -s ", width, 'x', height,
+        " -framerate ", fps,
+        " -i pipe:0 -c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -f mp4 file:/dev/fd/1");
+    encoder_ = std::make_unique<detail::Process>(detail::split(command, ' '), path, ends[1],
+                                                 file_.descriptor());
   }
 
   void write(const ColourImage& image) {

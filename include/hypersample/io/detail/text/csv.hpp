@@ -72,15 +72,14 @@ class CsvReader {
   [[nodiscard]] int whole_number(std::size_t column, std::string_view title) const {
     const double value = number(column);
     if (value >= 0 && value < 2e9 && value == std::floor(value)) return static_cast<int>(value);
-    fail(std::string(title) + ' ' + in_quotes(cells_[column]) + " is not a whole number from 0 up");
+    fail(joined(title, ' ', in_quotes(cells_[column]), " is not a whole number from 0 up"));
   }
 
   /// Empty cells past `width` do not count.
   void check_width(std::size_t width) const {
     const auto extra = cells_ | std::views::drop(width);
     if (cells_.size() < width || !std::ranges::all_of(extra, &std::string_view::empty)) {
-      fail("the row has " + std::to_string(cells_.size()) + " cells, but the header has " +
-           std::to_string(width));
+      fail(joined("the row has ", cells_.size(), " cells, but the header has ", width));
     }
   }
 
@@ -101,7 +100,7 @@ class CsvReader {
     }
     if (const auto value = parse_local_number<double>(cell); value && separator_ != ',')
       return *value;
-    fail(in_quotes(cell) + " in column " + std::to_string(column + 1) + " is not a number");
+    fail(joined(in_quotes(cell), " in column ", column + 1, " is not a number"));
   }
 
   /// False if a quote is left open, in which case the row ends with its first line.
@@ -113,7 +112,7 @@ class CsvReader {
     do {
       take_plain_cells();
       if (cells_.size() >= limits::columns) {
-        fail("there are over " + std::to_string(limits::columns) + " columns");
+        fail(joined("there are over ", limits::columns, " columns"));
       }
       closed = take_cell() && closed;
     } while (at_ < text_.size() && text_[at_++] == separator_);

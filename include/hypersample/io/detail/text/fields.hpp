@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +42,16 @@ inline void append_fixed(std::string& text, double value, int decimals) {
     text.erase(start, 1);
 }
 
+/// The pieces of `text` between separators, without the empty ones.
+[[gnu::cold]] inline std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    if (end > start) pieces.emplace_back(text.substr(start, end - start));
+  }
+  return pieces;
+}
+
 /// `name` for a format that has no quoting.
 inline std::string as_word(std::string_view name) {
   std::string word(name.empty() ? "_" : name);
@@ -53,6 +65,16 @@ inline std::string unique_word(std::string_view name, std::vector<std::string>& 
   std::string word = as_word(name);
   while (std::ranges::count(taken, word) > 0) word += '_';
   return taken.emplace_back(word);
+}
+
+/// Empty if `values` are finite, and as many as one of `counts`. It follows the field's name.
+[[gnu::cold]] inline std::string fault_of_numbers(std::span<const double> values,
+                                                  std::initializer_list<std::size_t> counts) {
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+    return "holds something other than a number";
+  }
+  if (std::ranges::count(counts, values.size()) > 0) return {};
+  return joined("has ", values.size(), " numbers (allowed: ", listed(counts), ')');
 }
 
 /// The length of the unit of that name, if it is a known one.

@@ -32,8 +32,8 @@ class JsonParser {
     }
     simdjson::dom::element root;
     if (const auto error = parser_.parse(text_).get(root)) {
-      throw FileError(path, std::string("the file is truncated or is not valid JSON: ") +
-                                simdjson::error_message(error));
+      throw FileError(path, joined("the file is truncated or is not valid JSON: ",
+                                   simdjson::error_message(error)));
     }
     return root;
   }
@@ -51,16 +51,17 @@ inline void append_person(const Path& path, simdjson::dom::array values,
   for (const simdjson::dom::element value : values) {
     double number = std::numeric_limits<double>::quiet_NaN();
     if (!value.is_null() && (value.get(number) != simdjson::SUCCESS || std::abs(number) > 1e30)) {
-      throw FileError(path, "a keypoint holds " + simdjson::minify(value).substr(0, 40) +
-                                ", which is not a coordinate or a score");
+      throw FileError(path, joined("a keypoint holds ", simdjson::minify(value).substr(0, 40),
+                                   ", which is not a coordinate or a score"));
     }
     keypoints.push_back(static_cast<float>(number));
   }
   const std::span added = std::span(keypoints).subspan(first);
   if (added.size() % 3 != 0 || added.size() > 3 * limits::points) {
-    throw FileError(path, "a person has " + std::to_string(added.size()) +
-                              " values, which is not x, y and a score for each point, of at most " +
-                              std::to_string(limits::points));
+    throw FileError(path,
+                    joined("a person has ", added.size(),
+                           " values, which is not x, y and a score for each point, of at most ",
+                           limits::points));
   }
   for (std::size_t i = 0; i < added.size(); i += 3) {
     if (std::isnan(added[i] + added[i + 1] + added[i + 2])) {
@@ -69,8 +70,7 @@ inline void append_person(const Path& path, simdjson::dom::array values,
   }
   const auto count = static_cast<int>(added.size() / 3);
   if (points != 0 && count != 0 && count != points) {
-    throw FileError(path, "one person has " + std::to_string(points) + " points and another " +
-                              std::to_string(count));
+    throw FileError(path, joined("one person has ", points, " points and another ", count));
   }
   if (count != 0) points = count;
 }

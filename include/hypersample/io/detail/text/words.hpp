@@ -40,7 +40,7 @@ class Words {
 
   std::string_view next(std::string_view expected) {
     const std::string_view word = peek();
-    if (word.empty()) fail("the file is truncated: expected " + std::string(expected));
+    if (word.empty()) fail(joined("the file is truncated: expected ", expected));
     at_ += word.size();
     return word;
   }
@@ -91,7 +91,7 @@ class Words {
 
   [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, line_, cause); }
   [[noreturn]] void unexpected(std::string_view word, std::string_view expected) const {
-    fail("expected " + std::string(expected) + ", found " + in_quotes(word));
+    fail(joined("expected ", expected, ", found ", in_quotes(word)));
   }
 
  private:
