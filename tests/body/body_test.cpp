@@ -115,6 +115,8 @@ TEST_CASE("as_human keeps all that can be set on the preset") {
   CHECK(skeleton.parts[3].prior.upper.y == 2);
   CHECK((skeleton.motion.step == 0.5 && skeleton.motion.exponent == 1.25));
   CHECK(human.fitted());
+  body.add_capsule(0, 0);
+  CHECK(!hs::as_human(body));
 }
 
 TEST_CASE("bodies, grounds and cameras take Eigen's expressions in another scalar") {

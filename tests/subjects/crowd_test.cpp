@@ -171,6 +171,23 @@ TEST_CASE("one body that is detected twice is one person") {
   CHECK(crowd.people().front().estimate.status == hs::Status::tracked);
 }
 
+TEST_CASE("a crowd takes cameras in double, and keypoints as Eigen's matrices") {
+  const simulation::Take take;
+  hs::Crowd crowd(hs::Rig<double>(take.cameras()), hs::halpe26, std::function<AnyTracker()>([&] {
+                    return test::any_tracker(hs::human_body<float, hs::BodySize{}>(),
+                                             take.cameras(), hs::halpe26);
+                  }));
+  std::vector<Eigen::MatrixX3d> detections;
+  for (const std::vector<float>& values : take.keypoints(0)) {
+    detections.emplace_back(Eigen::Matrix3Xf::Map(values.data(), 3, 26).transpose().cast<double>());
+  }
+  REQUIRE(!crowd.update(0, detections));
+  REQUIRE(crowd.count() == 1);
+  simulation::JointError error;
+  error.add(crowd.people().front().estimate, take.joints(0));
+  CHECK(error.millimetres() < 30);
+}
+
 TEST_CASE("two people of one size return to their numbers by their places") {
   Scene scene(3, {{standing(-1, 0.5), away(1, 2.2)}, {standing(1, 0), away(1, 2)}});
   scene.run(3.5);

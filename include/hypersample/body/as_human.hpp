@@ -15,13 +15,18 @@ std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
   const Skeleton<S> own = body.skeleton();
   const Skeleton<S> preset = human.skeleton();
   const auto same_site = [](const Site<S>& a, const Site<S>& b) {
-    return a.part == b.part && norm(a.generic_position - b.generic_position) < S(1e-5);
+    return a.part == b.part && norm(a.generic_position - b.generic_position) < S(1e-5) &&
+           abs(a.generic_radius - b.generic_radius) < S(1e-5);
+  };
+  const auto same_capsule = [](const Capsule& a, const Capsule& b) {
+    return a.start == b.start && a.end == b.end;
   };
   const auto same_landmark = [](const Landmark& a, const Landmark& b) {
     return a.name == b.name.view();
   };
   if (own.shape.size() != preset.shape.size() || own.parts.size() != preset.parts.size() ||
       !std::ranges::equal(own.sites, preset.sites, same_site) ||
+      !std::ranges::equal(own.capsules, preset.capsules, same_capsule) ||
       !std::ranges::equal(own.landmarks, preset.landmarks, same_landmark)) {
     return std::nullopt;
   }

@@ -22,9 +22,6 @@ struct SamplingMethod : SamplingSettings {
   }
 };
 
-using PaperMethod = SamplingMethod<SigmaPoint, Gaussian>;
-using ParticleMethod = SamplingMethod<Stochastic, Dirac>;
-
 /// Section 5, with settings that track.
 template <template <class> class Proposal = SigmaPoint, template <class> class Density = Gaussian,
           int Capacity = dynamic>

@@ -19,8 +19,8 @@ struct TrackerOptions {
   double patience = 0.25;        ///< seconds for which a pose is predicted before it is lost
   double least_observed = 0.25;  ///< views' worth of evidence that a tracked frame needs
   double least_explained = 0.5;  ///< and the share of it that must lie on the pose
-  Ground ground{.level =
-                    std::nullopt};  ///< a floor gives a lone camera the subject's size and distance
+  /// A floor gives a lone camera the subject's size and distance.
+  Ground ground{.level = std::nullopt};
 
   [[nodiscard]] Error validate() const {
     const bool good =

@@ -11,8 +11,7 @@ struct Tuning {
   PredictiveOptions transition{};
   GaussNewtonOptions solver{};
   /// Between frames nearer than this, in seconds, the cost has one optimum around the prediction.
-  /// Otherwise, and with a lone camera, hypotheses start apart: the solver's `jitter` is at
-  /// least 1.
+  /// Otherwise, and with a lone camera, hypotheses start apart, with a `jitter` of at least 1.
   float convex_interval = 0.05F;
   float shape_rate = 0.2F;    ///< what one frame at 60 Hz counts for in the fit of the shape
   float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
