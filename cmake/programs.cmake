@@ -53,16 +53,16 @@ hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
 set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
 target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
 include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
-# These share most of their template instantiations, which one unit compiles once.
+# A header is compiled again by every unit that uses it, so there are only three: the pipelines, which
+# share the solver; the commands, which share io/ and learn/; and the parsing of arguments.
 set_target_properties(hypersample_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-file(GLOB trackers examples/tool/track_*.cpp)
-set_source_files_properties(${trackers} PROPERTIES UNITY_GROUP trackers)
-set_source_files_properties(examples/tool/detect.cpp examples/tool/train_detector.cpp
-                            PROPERTIES UNITY_GROUP detectors)
+file(GLOB commands examples/tool/*.cpp)
+file(GLOB pipelines examples/tool/track_*.cpp examples/tool/detectors.cpp)
+list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(${pipelines} PROPERTIES UNITY_GROUP pipelines)
 # Parsing arguments is slow to optimise and takes no time to run.
-set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-# The regressor's loops are Eigen's, which gain nothing from the time that -O3 takes.
-set_source_files_properties(examples/tool/regress.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 
 hypersample_add_program(hypersample_demo examples/demo/*.cpp)
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh

@@ -1,4 +1,4 @@
-// `hypersample detect` on each kind of input. They are one unit, since they share the solver.
+// `hypersample detect` on each kind of input.
 #include <functional>
 #include <iostream>
 #include <stdexcept>
@@ -9,10 +9,7 @@
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/pipeline/detector_images.hpp"
-#include "hypersample/pipeline/detector_keypoints.hpp"
-#include "hypersample/pipeline/detector_masks.hpp"
-#include "hypersample/pipeline/detector_published.hpp"
+#include "hypersample/pipeline/detail/detector/blobs.hpp"
 #include "progress.hpp"
 
 namespace io = hs::io;
@@ -25,26 +22,6 @@ hs::DetectorModel model_for(const DetectOptions& options) {
   return options.model.empty()
              ? io::decode_detector_model(shipped_detector_bytes(), "the shipped model")
              : io::read_detector_model(options.model);
-}
-
-using Images = io::ImageSource::Frame;
-
-/// The default detector or the published one.
-struct ImageDetector {
-  std::function<People(const Images&)> detect;
-};
-
-ImageDetector image_detector(const DetectOptions& options,
-                             const std::vector<hs::Camera<float>>& cameras,
-                             const hs::DetectorModel& model, const hs::DetectorOptions& settings) {
-  const auto wrap = [](auto detector) -> ImageDetector {
-    return {
-        [own = std::move(detector)](const Images& images) mutable { return own.detect(images); }};
-  };
-  if (!options.published) return wrap(hs::Detector(hs::ImageCue<>(cameras, model), settings));
-  if (cameras.size() > 1)
-    throw io::FileError(options.folders.images, "--method paper takes one camera");
-  return wrap(hs::PublishedDetector(cameras[0], model, settings));
 }
 
 template <class Pixel, class Colour>
@@ -75,8 +52,7 @@ void detect_in_keypoints(DetectJob& job) {
                                    std::min(job.recording.frame_count(), frames_for_size),
                                    [&](int frame) -> auto& { return source.read(frame); }));
   job.run(
-      source,
-      [&] { return hs::Detector(hs::KeypointCue(job.cameras, source.layout()), job.settings); },
+      source, [&] { return keypoint_detector(job.cameras, source.layout(), job.settings); },
       [&](int view, const std::vector<float>& points) {
         io::ColourImage image;
         io::resize(image, job.cameras[view].width, job.cameras[view].height,
@@ -96,7 +72,7 @@ void detect_in_masks(DetectJob& job) {
                                     std::min(job.recording.frame_count(), frames_for_size),
                                     [&](int frame) -> auto& { return source.read(frame); }));
   job.run(
-      source, [&] { return hs::Detector(hs::MaskCue(job.cameras), job.settings); },
+      source, [&] { return mask_detector(job.cameras, job.settings); },
       [](int /*view*/, const hs::MaskView& mask) {
         return painted(
             mask, [](std::uint8_t set) { return set != 0 ? io::Rgb{110, 110, 110} : io::Rgb{}; });
@@ -104,11 +80,15 @@ void detect_in_masks(DetectJob& job) {
 }
 
 void detect_in_images(DetectJob& job) {
+  if (job.options.published && job.cameras.size() > 1) {
+    throw io::FileError(job.options.folders.images, "--method paper takes one camera");
+  }
   const hs::DetectorModel model = model_for(job.options);
   io::ImageSource source(job.recording);
   job.place(std::nullopt);
   job.run(
-      source, [&] { return image_detector(job.options, job.cameras, model, job.settings); },
+      source,
+      [&] { return image_detector(job.cameras, model, job.options.published, job.settings); },
       [](int /*view*/, const hs::ColourView& image) { return painted(image, std::identity{}); });
 }
 
@@ -139,7 +119,7 @@ void detect_in_photos(const DetectOptions& options) {
         usual_focal * static_cast<float>(std::max(image.width, image.height)));
     const auto camera =
         hs::level_camera(image.width, image.height, focal, options.camera_height.value_or(0));
-    People found = image_detector(options, {camera}, model, settings).detect({image.view()});
+    People found = image_detector({camera}, model, options.published, settings)({image.view()});
     if (found) {
       outputs.draw(std::to_string(frame) + '_' + photos[frame].stem().string(), camera, *found,
                    [&] { return image; });

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "detect_outputs.hpp"
+#include "detectors.hpp"
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/inference/in_order.hpp"
@@ -12,8 +13,6 @@
 #include "hypersample/io/recording.hpp"
 #include "hypersample/io/threads.hpp"
 #include "progress.hpp"
-
-using People = hs::Result<std::vector<hs::Detection>>;
 
 /// A thread's own copy of a source's frame, which the source's next read leaves alone.
 template <class Frame>
@@ -114,7 +113,7 @@ void DetectJob::run(Source& source, Make make_detector, Canvas canvas) const {
   const double fps = options.fps ? *options.fps : recording.fps().value_or(io::unknown);
   Progress progress("detecting", recording.frame_count());
   const auto detect = [&](int frame, Worker& worker) {
-    People people = worker.detector.detect(worker.frame.views);
+    People people = worker.detector(worker.frame.views);
     for (int view = 0; people && view < std::ssize(cameras); ++view) {
       outputs.draw(std::to_string(view + 1) + '_' + std::to_string(1000000 + frame).substr(1),
                    cameras[view], *people, [&] { return canvas(view, worker.frame.views[view]); });

@@ -5,7 +5,7 @@
 #include "random_body.hpp"
 #include "test.hpp"
 
-namespace {
+namespace body_test {
 
 hs::Vec3<double> mirrored(const hs::Vec3<double>& v) { return {-v.x, v.y, v.z}; }
 
@@ -147,4 +147,4 @@ TEST_CASE("bodies, grounds and cameras take Eigen's expressions in another scala
   CHECK(near(aimed.project(a + b), Eigen::Vector2d(320, 240)));
 }
 
-}  // namespace
+}  // namespace body_test

@@ -4,7 +4,7 @@
 #include "random_body.hpp"
 #include "test.hpp"
 
-namespace {
+namespace learn_test {
 
 hs::Body<double> two_parts() {
   hs::Body<double> body;
@@ -155,4 +155,4 @@ TEST_CASE("retargeting refuses a rig that is not a person's") {
   CHECK(hs::retarget_to_human(motion).error());
 }
 
-}  // namespace
+}  // namespace learn_test

@@ -9,7 +9,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace detector_test {
 
 using simulation::Take;
 
@@ -211,4 +211,4 @@ TEST_CASE("masks under a calibration in millimetres start nobody, with a hint") 
   CHECK_THAT(std::string(tracker.hint), ContainsSubstring("in metres"));
 }
 
-}  // namespace
+}  // namespace detector_test

@@ -8,7 +8,7 @@
 #include "hypersample/learn/detail/fit/mixture_fit.hpp"
 #include "test.hpp"
 
-namespace {
+namespace learners_test {
 
 constexpr float pi = std::numbers::pi_v<float>;
 
@@ -196,4 +196,4 @@ TEST_CASE("a model file reads back as it was, and any damage or newer version is
                     ContainsSubstring("format version 2"));
 }
 
-}  // namespace
+}  // namespace learners_test

@@ -3,7 +3,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace diagnosis_test {
 
 using hs::Fault;
 using Views = std::vector<int>;
@@ -92,8 +92,6 @@ std::vector<float> people(double time, bool reordered, bool swapped) {
   }
   return values;
 }
-
-}  // namespace
 
 TEST_CASE("good input has no finding, in any unit") {
   for (const int cameras : {1, 2, 3, 4, 7}) {
@@ -296,3 +294,5 @@ TEST_CASE("a synchronised source follows people whose order and sides change") {
   }
   CHECK(reads.size() == frames);
 }
+
+}  // namespace diagnosis_test

@@ -1,7 +1,7 @@
 #include "hypersample/io/bvh.hpp"
 #include "checks.hpp"
 
-namespace {
+namespace bvh_test {
 
 using test::gap;
 using test::replaced;
@@ -103,4 +103,4 @@ TEST_CASE("BVH files of seven exporters load", "[data]") {
   CHECK(gap(motion.world(frames - 1).back().position, tip) < 1e-4);
 }
 
-}  // namespace
+}  // namespace bvh_test

@@ -2,7 +2,7 @@
 
 #include "checks.hpp"
 
-namespace {
+namespace calibration_test {
 
 using test::gap;
 using test::replaced;
@@ -167,4 +167,4 @@ TEST_CASE("other programs' calibrations load", "[data]") {
   CHECK(cameras[1].camera.translation.z == Approx(depth));
 }
 
-}  // namespace
+}  // namespace calibration_test

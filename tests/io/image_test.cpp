@@ -3,7 +3,7 @@
 #include "checks.hpp"
 #include "hypersample/math/random.hpp"
 
-namespace {
+namespace image_test {
 
 using Bytes = std::vector<std::uint8_t>;
 constexpr int width = 40, height = 30;
@@ -144,4 +144,4 @@ TEST_CASE("real masks have the area that OpenCV finds", "[data]") {
   CHECK(std::ranges::count(mask.pixels, 255) == 19616);
 }
 
-}  // namespace
+}  // namespace image_test

@@ -3,7 +3,7 @@
 #include "hypersample/io/deeplabcut.hpp"
 #include "hypersample/io/detail/recording/point_names.hpp"
 
-namespace {
+namespace keypoint_table_test {
 
 using test::replaced;
 using Floats = std::vector<float>;
@@ -117,4 +117,4 @@ TEST_CASE("other programs' keypoint tables load", "[data]") {
   CHECK(frame_of(table, frame).at(2) == Approx(score));
 }
 
-}  // namespace
+}  // namespace keypoint_table_test

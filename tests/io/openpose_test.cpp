@@ -2,7 +2,7 @@
 
 #include "checks.hpp"
 
-namespace {
+namespace openpose_test {
 
 const std::string couple = R"({"version": 1.3, "people": [
   {"person_id": [-1], "pose_keypoints_2d": [1, 2.5, 0.5, 3, 4, 1], "face_keypoints_2d": [9, 9, 9]},
@@ -66,4 +66,4 @@ TEST_CASE("keypoints of OpenPose and Pose2Sim load", "[data]") {
   CHECK(points.back() == Approx(last));
 }
 
-}  // namespace
+}  // namespace openpose_test

@@ -5,7 +5,7 @@
 #include "checks.hpp"
 #include "hypersample/io/detail/os/process.hpp"
 
-namespace {
+namespace output_file_test {
 
 namespace fs = std::filesystem;
 
@@ -172,4 +172,4 @@ TEST_CASE("an input is protected under any name") {
   CHECK_NOTHROW(io::refuse_overwriting(folder / "other.csv", inputs));
 }
 
-}  // namespace
+}  // namespace output_file_test

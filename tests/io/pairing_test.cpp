@@ -2,7 +2,7 @@
 
 #include "checks.hpp"
 
-namespace {
+namespace pairing_test {
 
 using Names = std::vector<std::string>;
 using Indices = std::vector<int>;
@@ -37,4 +37,4 @@ TEST_CASE("folders expand to their files in natural order") {
              ContainsSubstring("notes: holds no .bvh files"));
 }
 
-}  // namespace
+}  // namespace pairing_test

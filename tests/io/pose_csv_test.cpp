@@ -2,7 +2,7 @@
 
 #include "checks.hpp"
 
-namespace {
+namespace pose_csv_test {
 
 using test::gap;
 using test::replaced;
@@ -80,4 +80,4 @@ TEST_CASE("a real truth table loads", "[data]") {
   CHECK(gap(table.rows[0].joints.at(table.find("RShoulder")).position, {1.16, 1.47, -0.255}) == 0);
 }
 
-}  // namespace
+}  // namespace pose_csv_test

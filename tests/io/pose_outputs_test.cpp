@@ -5,7 +5,7 @@
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/initial_pose.hpp"
 
-namespace {
+namespace pose_outputs_test {
 
 using test::gap;
 using test::refusal;
@@ -289,4 +289,4 @@ TEST_CASE("other programs' BVH files give a person's pose, and survive rewriting
   }
 }
 
-}  // namespace
+}  // namespace pose_outputs_test

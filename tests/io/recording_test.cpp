@@ -4,7 +4,7 @@
 #include "hypersample/io/mask_source.hpp"
 #include "programs.hpp"
 
-namespace {
+namespace recording_test {
 
 using test::refusal;
 
@@ -209,4 +209,4 @@ TEST_CASE("a real recording whose folders differ from its cameras' names opens",
   for (const auto& view : source.read(99)) CHECK((!view.empty() && view.size() % 75 == 0));
 }
 
-}  // namespace
+}  // namespace recording_test

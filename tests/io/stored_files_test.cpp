@@ -7,7 +7,7 @@
 #include "hypersample/io/regressor_file.hpp"
 #include "test.hpp"
 
-namespace {
+namespace stored_files_test {
 
 /// The number of bytes that change when a stored file is read and written again.
 int changed_bytes(const char* name, auto read, auto write) {
@@ -50,4 +50,4 @@ TEST_CASE("a detector of format version 1 opens whole") {
   CHECK(changed <= rows + checksum);
 }
 
-}  // namespace
+}  // namespace stored_files_test

@@ -9,7 +9,7 @@
 #include "hypersample/io/detail/recording/read_ahead.hpp"
 #include "hypersample/math/random.hpp"
 
-namespace {
+namespace threads_test {
 
 /// Takes an uneven time, so that threads overtake each other.
 void dawdle(int key) { std::this_thread::sleep_for(std::chrono::microseconds(key * 37 % 5 * 30)); }
@@ -112,4 +112,4 @@ TEST_CASE("reading ahead gives each frame's own items and faults, in any order o
   }
 }
 
-}  // namespace
+}  // namespace threads_test

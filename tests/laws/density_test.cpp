@@ -2,7 +2,7 @@
 #include "hypersample/density/detail/unscented.hpp"
 #include "hypersample/density/laws.hpp"
 
-namespace {
+namespace density_test {
 
 using Plane = hs::EuclideanSpace<double, 2>;
 
@@ -101,4 +101,4 @@ TEST_CASE("the unscented transform is exact for a linear map, and for a quadrati
   CHECK(quadratic.mean[0] == Approx(gaussian.mean.squaredNorm() + gaussian.covariance.trace()));
 }
 
-}  // namespace
+}  // namespace density_test

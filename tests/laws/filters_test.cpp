@@ -7,7 +7,7 @@
 #include "hypersample/proposal/sampled.hpp"
 #include "hypersample/proposal/value_nodes.hpp"
 
-namespace {
+namespace filters_test {
 
 using Line = hs::EuclideanSpace<double, 1>;
 using Plane = hs::EuclideanSpace<double, 2>;
@@ -161,4 +161,4 @@ TEST_CASE("a switching Kalman filter matches one written by hand") {
   CHECK(likeliest[10] == 0);
 }
 
-}  // namespace
+}  // namespace filters_test

@@ -2,7 +2,7 @@
 #include "hypersample/density/laws.hpp"
 #include "hypersample/proposal/detail/limb_messages.hpp"
 
-namespace {
+namespace messages_test {
 
 using Space = hs::RotationSpace<double>;
 
@@ -36,4 +36,4 @@ TEST_CASE("messages have the moments of draws through the limb conditional") {
   CHECK(hs::moments_agree(hs::message_to_parent(sender, bent), parents.moments(), scale, 0.02));
 }
 
-}  // namespace
+}  // namespace messages_test

@@ -5,7 +5,7 @@
 #include "hypersample/proposal/sampled.hpp"
 #include "hypersample/proposal/value_nodes.hpp"
 
-namespace {
+namespace proposal_test {
 
 template <class Nodes>
 concept TakesSigmaPoints = requires { typename hs::SigmaPoint<Nodes>; };
@@ -102,4 +102,4 @@ TEST_CASE("sigma points leave a density as it is under a flat or an impossible l
   CHECK(std::exp(sample.log_weight) == Approx(score == -3 ? std::exp(-6.0) : 0));
 }
 
-}  // namespace
+}  // namespace proposal_test

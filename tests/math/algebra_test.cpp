@@ -4,7 +4,7 @@
 #include "hypersample/math/rotation.hpp"
 #include "test.hpp"
 
-namespace {
+namespace algebra_test {
 
 using Vector = hs::Vec3<double>;
 using Matrix = hs::Mat3<double>;
@@ -162,4 +162,4 @@ TEST_CASE_METHOD(Draws, "Eigen's expressions convert, whatever their scalar and 
   CHECK(same(hs::from_eigen(turn) * hs::from_eigen(b), turn * b));
 }
 
-}  // namespace
+}  // namespace algebra_test

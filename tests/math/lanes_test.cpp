@@ -5,7 +5,7 @@
 #include "hypersample/math/rotation.hpp"
 #include "test.hpp"
 
-namespace {
+namespace lanes_test {
 
 using NativeFloats = hs::NativeLanes<float>;
 using NativeDoubles = hs::NativeLanes<double>;
@@ -70,4 +70,4 @@ TEMPLATE_TEST_CASE("lanes are set, read and reduced one by one", "", NativeFloat
   CHECK(hs::get_lane(hs::clamp(not_a_number, S(-1), S(1)), 0) == -1);
 }
 
-}  // namespace
+}  // namespace lanes_test

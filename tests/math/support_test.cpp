@@ -6,7 +6,7 @@
 #include "hypersample/math/storage.hpp"
 #include "last_words.hpp"
 
-namespace {
+namespace support_test {
 
 TEST_CASE("forks are reproducible, distinct, and leave their parent alone") {
   hs::Random parent(7);
@@ -105,4 +105,4 @@ TEST_CASE("an index out of range is a broken precondition, which prints its mess
 #endif
 }
 
-}  // namespace
+}  // namespace support_test

@@ -6,7 +6,7 @@
 #include "hypersample/math/rotation.hpp"
 #include "test.hpp"
 
-namespace {
+namespace camera_test {
 
 using Vector = hs::Vec3<double>;
 
@@ -99,4 +99,4 @@ TEST_CASE("a pixel past the fold of a lens has no ray") {
   for (const double x : {0.72, 0.9, 1.5, 4.0}) CHECK(!camera.ray(hs::Vec2<double>{x, 0}).valid);
 }
 
-}  // namespace
+}  // namespace camera_test

@@ -5,7 +5,7 @@
 #include "hypersample/math/random.hpp"
 #include "test.hpp"
 
-namespace {
+namespace contour_tracer_test {
 
 struct OutlinePoint {
   cv::Point2f position, normal;
@@ -145,4 +145,4 @@ TEST_CASE("noise gives a bounded number of sound points, and when sparse hides n
   }
 }
 
-}  // namespace
+}  // namespace contour_tracer_test

@@ -7,7 +7,7 @@
 #include "hypersample/density/laws.hpp"
 #include "test.hpp"
 
-namespace {
+namespace regression_test {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -263,4 +263,4 @@ TEST_CASE("expectation maximisation finds a linear system's noise and decay") {
   CHECK(system.noise.mean() == Approx(0.25).margin(0.03));
 }
 
-}  // namespace
+}  // namespace regression_test

@@ -6,7 +6,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace report_test {
 
 namespace io = hypersample::io;
 using io::detail::json;
@@ -60,8 +60,6 @@ void save(const io::Path& path, const io::Scene& scene, const io::Observations& 
   io::write_report(file, scene, observations);
   file.commit();
 }
-
-}  // namespace
 
 TEST_CASE("a stick figure is a tree that follows the limbs") {
   const auto body = hs::human_body();
@@ -211,3 +209,5 @@ TEST_CASE("the video shows each camera's figure over its image", "[ffmpeg]") {
           Approx(view == 1 ? 22 : 120).margin(8));
   }
 }
+
+}  // namespace report_test

@@ -1,7 +1,7 @@
 #include "hypersample/likelihood/detail/lane_association.hpp"
 #include "scene.hpp"
 
-namespace {
+namespace association_test {
 
 /// Scores parts on any lanes, but can only be associated with a pose of scalars.
 struct ScalarAssociating {
@@ -28,4 +28,4 @@ TEST_CASE("a scorer that associates only scalars is given each lane's own pose")
   for (int lane = 0; lane < 4; ++lane) CHECK(hs::get_lane(scores, lane) == Approx(14 * lane + 8));
 }
 
-}  // namespace
+}  // namespace association_test

@@ -14,7 +14,7 @@
 #include "hypersample/inference/tbb_executor.hpp"
 #endif
 
-namespace {
+namespace grid_search_test {
 
 using Space = hs::LimbSpace<float, 2>;
 using Density = hs::GaussianMixture<Space, 2>;
@@ -114,4 +114,4 @@ TEST_CASE_METHOD(Search, "TBB gives the serial result") {
 }
 #endif
 
-}  // namespace
+}  // namespace grid_search_test

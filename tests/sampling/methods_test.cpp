@@ -6,7 +6,7 @@
 #include "simulation/cameras.hpp"
 #include "simulation/masks.hpp"
 
-namespace {
+namespace methods_test {
 
 /// The mean joint error over half a second, as a share of the error of never moving.
 template <class TheBody, class Likelihood, class Method, class Observe>
@@ -98,4 +98,4 @@ TEST_CASE("a wrong setting is the tracker's error") {
         "a method needs at least one sample and one layer");
 }
 
-}  // namespace
+}  // namespace methods_test

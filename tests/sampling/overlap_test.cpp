@@ -3,7 +3,7 @@
 #include "scene.hpp"
 #include "simulated_inputs.hpp"
 
-namespace {
+namespace overlap_test {
 
 struct Standing {
   hs::Body<float, hs::human_size> body = hs::human_body();
@@ -113,4 +113,4 @@ TEST_CASE("wrong masks and settings are named") {
   CHECK(hs::OverlapLikelihood(std::vector<hs::Camera<double>>{}).validate());
 }
 
-}  // namespace
+}  // namespace overlap_test

@@ -4,7 +4,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace background_test {
 
 constexpr int width = 67;
 constexpr int height = 40;
@@ -28,8 +28,6 @@ std::vector<hs::Rgb> scene(hs::Random& random, Light light, std::optional<hs::Rg
   }
   return pixels;
 }
-
-}  // namespace
 
 TEST_CASE("background subtraction keeps a person, and drops their shadow and the noise") {
   hs::Random random(1);
@@ -78,3 +76,5 @@ TEST_CASE("a patch on the floor is a shadow, and the same patch in the air is no
           (level == 0));
   }
 }
+
+}  // namespace background_test

@@ -5,7 +5,7 @@
 #include "random_body.hpp"
 #include "test.hpp"
 
-namespace {
+namespace equations_test {
 
 Eigen::MatrixXd random_dense(hs::Random& random, int rows, int columns) {
   return Eigen::MatrixXd::NullaryExpr(rows, columns, [&] { return random.normal<double>(); });
@@ -32,8 +32,6 @@ Eigen::MatrixXd site_jacobian(const hs::Skeleton<double>& skeleton, const hs::Po
   }
   return jacobian;
 }
-
-}  // namespace
 
 TEST_CASE("the chain solver equals a dense solve, in its steps and its covariances") {
   const int frames = GENERATE(1, 2, 3, 4, 40);
@@ -127,3 +125,5 @@ TEST_CASE("dense equations and site covariances follow from finite differences")
   CHECK(information.norm() < 1e-6);
   CHECK(gradient.norm() < 1e-6);
 }
+
+}  // namespace equations_test

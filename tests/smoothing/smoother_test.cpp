@@ -4,7 +4,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace smoother_test {
 
 using simulation::Take;
 
@@ -36,8 +36,6 @@ struct BackwardExecutor {
     while (count-- > 0) body(count, count % 2);
   }
 };
-
-}  // namespace
 
 TEST_CASE("smoothing beats tracking, across windows and uneven times, with constant bones") {
   const Take take;
@@ -170,3 +168,5 @@ TEST_CASE("one camera gives a pose, and says that its depth is uncertain") {
   CHECK(covered > 0.85);
   CHECK(pixels < 5);
 }
+
+}  // namespace smoother_test

@@ -8,7 +8,7 @@
 #include "simulated_inputs.hpp"
 #include "test.hpp"
 
-namespace {
+namespace likelihood_laws_test {
 
 TEST_CASE("the shipped likelihoods keep the laws") {
   const int frame = GENERATE(0, 45, 130, 210, 390);
@@ -164,4 +164,4 @@ TEST_CASE("a lambda is checked too") {
   CHECK(hs::check_likelihood_laws(height, 0.F, body, pose).message == "the score is not finite");
 }
 
-}  // namespace
+}  // namespace likelihood_laws_test

@@ -5,7 +5,7 @@
 #include "hypersample/likelihood/sum.hpp"
 #include "simulated_inputs.hpp"
 
-namespace {
+namespace likelihood_test {
 
 /// A simulated frame, and a pose a few centimetres from its truth.
 struct Scene {
@@ -202,4 +202,4 @@ TEST_CASE_METHOD(Scene, "a body beyond a likelihood's capacity is an error, also
   CHECK(hs::KeypointLikelihood<double, 3, 8>::check_body(body.skeleton()));
 }
 
-}  // namespace
+}  // namespace likelihood_test

@@ -2,7 +2,7 @@
 
 #include "dense.hpp"
 
-namespace {
+namespace pose_priors_test {
 
 using dense::relative_error;
 
@@ -55,4 +55,4 @@ TEST_CASE("a prediction term's gradient is its cost's, and its step lands on the
   CHECK(norm(quadratic.information * offset - quadratic.gradient) < 1e-12);
 }
 
-}  // namespace
+}  // namespace pose_priors_test

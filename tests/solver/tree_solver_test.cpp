@@ -1,7 +1,7 @@
 #include "dense.hpp"
 #include "hypersample/solver/shape_equations.hpp"
 
-namespace {
+namespace tree_solver_test {
 
 using dense::relative_error;
 
@@ -170,4 +170,4 @@ TEMPLATE_TEST_CASE("the shape's equations are the dense Schur complement", "", d
   CHECK(gradient.norm() < tolerance);
 }
 
-}  // namespace
+}  // namespace tree_solver_test

@@ -6,7 +6,7 @@
 #include "io/checks.hpp"
 #include "simulation/take.hpp"
 
-namespace {
+namespace body_file_test {
 
 using test::AnyTracker;
 constexpr double degree = std::numbers::pi / 180;
@@ -113,8 +113,6 @@ struct Filmed {
 
 /// A keypoint is 19 mm from its ray on average, and triangulating three gives more than this.
 constexpr double limit = 22;
-
-}  // namespace
 
 TEST_CASE("a described body has the file's parts, lengths and limits") {
   test::TemporaryFolder folder;
@@ -268,3 +266,5 @@ TEST_CASE("the skeletons of real BVH files are tracked", "[data]") {
   const auto body = io::read_body(test::shared_path("data") / name);
   CHECK(Filmed(body, 1, 1).track(body).error < limit);
 }
+
+}  // namespace body_file_test

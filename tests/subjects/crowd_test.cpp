@@ -8,7 +8,7 @@
 #include "simulation/take.hpp"
 #include "test.hpp"
 
-namespace {
+namespace crowd_test {
 
 using test::AnyTracker;
 constexpr double rate = 25;
@@ -120,8 +120,6 @@ class Scene {
   simulation::JointError error;
 };
 
-}  // namespace
-
 TEST_CASE("people of one size keep their numbers through crossings") {
   const auto [people, views] = GENERATE(std::pair{2, 2}, std::pair{3, 3}, std::pair{8, 4});
   CAPTURE(people, views);
@@ -224,3 +222,5 @@ TEST_CASE("somebody who walks towards the only camera that sees them is not doub
   CHECK(scene.crowd.count() == 1);
   scene.number_of(0, 60);
 }
+
+}  // namespace crowd_test

@@ -4,7 +4,7 @@
 #include "last_words.hpp"
 #include "trackers.hpp"
 
-namespace {
+namespace contract_test {
 
 using namespace test;
 
@@ -262,4 +262,4 @@ TEST_CASE("most true joints lie within 1.7 deviations, and the weights sum to on
   CHECK(inside > 0.9 * 12 * frames);
 }
 
-}  // namespace
+}  // namespace contract_test

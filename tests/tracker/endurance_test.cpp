@@ -1,7 +1,7 @@
 // Whatever a tracker is shown, and for however long, its state stays sound.
 #include "trackers.hpp"
 
-namespace {
+namespace endurance_test {
 
 using namespace test;
 
@@ -148,4 +148,4 @@ TEST_CASE("a camera that has the subject behind it, or inside the body, spoils n
   CHECK(error.millimetres() < keypoint_limit);
 }
 
-}  // namespace
+}  // namespace endurance_test

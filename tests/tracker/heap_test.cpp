@@ -2,7 +2,7 @@
 #include "allocations.hpp"
 #include "trackers.hpp"
 
-namespace {
+namespace heap_test {
 
 using namespace test;
 
@@ -91,4 +91,4 @@ TEST_CASE("a million frames leave no drift, no NaN and no growth", "[.million]")
   }
 }
 
-}  // namespace
+}  // namespace heap_test

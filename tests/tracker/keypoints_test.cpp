@@ -2,7 +2,7 @@
 #include "random_body.hpp"
 #include "trackers.hpp"
 
-namespace {
+namespace keypoints_test {
 
 using namespace test;
 
@@ -258,4 +258,4 @@ TEST_CASE("heatmaps start the tracker and track") {
               [&](int frame) { return HeatmapImages(take.keypoints(frame)); }) < keypoint_limit);
 }
 
-}  // namespace
+}  // namespace keypoints_test

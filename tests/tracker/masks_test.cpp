@@ -1,7 +1,7 @@
 // Tracking from silhouettes.
 #include "trackers.hpp"
 
-namespace {
+namespace masks_test {
 
 using namespace test;
 
@@ -138,4 +138,4 @@ TEST_CASE("keypoints and masks together start by themselves and beat keypoints a
         }) < track(alone, take, 0, 150));
 }
 
-}  // namespace
+}  // namespace masks_test

@@ -3,7 +3,7 @@
 #include "hypersample/pipeline/tracker.hpp"
 #include "scene.hpp"
 
-namespace {
+namespace sampling_heap_test {
 
 using test::allocations;
 
@@ -37,4 +37,4 @@ TEST_CASE("with fixed sizes no update allocates, and with dynamic ones only the 
   CHECK(allocations_in_updates(scene::crane<double>(), hs::apf_method(), 1) == 0);
 }
 
-}  // namespace
+}  // namespace sampling_heap_test
