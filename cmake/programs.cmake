@@ -20,6 +20,7 @@ target_link_libraries(hypersample_options INTERFACE hypersample::io)
 target_include_directories(hypersample_options INTERFACE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_options(hypersample_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
+  $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>  # kB before GCC collects its garbage
   $<$<BOOL:${HYPERSAMPLE_STRICT}>:-Werror>)
 if(HYPERSAMPLE_NATIVE AND NOT CMAKE_CROSSCOMPILING)
   include(CheckCXXCompilerFlag)

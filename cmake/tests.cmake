@@ -12,7 +12,7 @@ add_library(hypersample_test_options INTERFACE)
 target_link_libraries(hypersample_test_options INTERFACE
                       hypersample_options hypersample_threading Catch2::Catch2WithMain)
 target_include_directories(hypersample_test_options INTERFACE tests)
-target_compile_definitions(hypersample_test_options INTERFACE _GLIBCXX_ASSERTIONS
+target_compile_definitions(hypersample_test_options INTERFACE _GLIBCXX_ASSERTIONS CATCH_CONFIG_FAST_COMPILE
                            HYPERSAMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HYPERSAMPLE_HAS_TBB)
 target_compile_options(hypersample_test_options INTERFACE -UNDEBUG)
 

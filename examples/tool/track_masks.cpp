@@ -7,10 +7,11 @@
 
 void track_masks(const TrackJob& job) {
   const hs::ContourLikelihood likelihood{job.cameras, hs::ContourOptions{.ground = job.ground}};
-  if (const auto human = hs::as_human(job.body)) {
+  if (hs::as_human(job.body)) {
     job.follow_and_smooth(
-        hs::make_tracker(*human, likelihood, hs::JointMethod<>{}, job.tracker_options(),
-                         hs::DetectorStarter(job.cameras, job.ground, job.executor)),
+        hs::make_tracker(
+            job.body, likelihood, hs::JointMethod<>{}, job.tracker_options(),
+            hs::DetectorStarterFor<hs::Body<float>>(job.cameras, job.ground, job.executor)),
         job.masks);
     return;
   }

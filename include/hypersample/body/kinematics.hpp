@@ -33,6 +33,13 @@ struct Pose {
     for (const Part<L>& part : skeleton.parts) rotations.push_back(part.prior.mean);
     rotations[0] = root.rotation;
   }
+  /// Copies a pose that has another capacity.
+  template <int Other>
+  void assign(const Pose<L, Other>& other) {
+    position = other.position;
+    rotations.resize(other.rotations.size());
+    for (int i = 0; i < rotations.size(); ++i) rotations[i] = other.rotations[i];
+  }
 };
 
 /// A part's axes and pivot in the world.

@@ -9,31 +9,33 @@
 
 namespace hypersample {
 
-/// For `human_body()`. The floor serves to leave out shadows, and gives a lone camera the subject's
-/// size. Its first search allocates.
-class DetectorStarter {
+/// For a body of the human preset's form, at any capacity: see `as_human`. The floor serves to
+/// leave out shadows, and gives a lone camera the subject's size. Its first search allocates.
+template <class TheBody>
+class DetectorStarterFor {
  public:
+  using ThePose = Pose<float, TheBody::size.parts>;
   static constexpr bool automatic = true;
 
   /// Takes the cameras to be upright, and the floor to pass through the origin.
   template <std::ranges::range Cameras>
-  explicit DetectorStarter(const Cameras& cameras)
-      : DetectorStarter(cameras, Ground{up_from_cameras(cameras)}) {}
+  explicit DetectorStarterFor(const Cameras& cameras)
+      : DetectorStarterFor(cameras, Ground{up_from_cameras(cameras)}) {}
   /// Takes the floor to pass through the origin.
   template <std::ranges::range Cameras>
-  DetectorStarter(const Cameras& cameras, const AnyVec3<float>& up,
-                  const AnyExecutor& executor = {})
-      : DetectorStarter(cameras, Ground{up}, executor) {}
+  DetectorStarterFor(const Cameras& cameras, const AnyVec3<float>& up,
+                     const AnyExecutor& executor = {})
+      : DetectorStarterFor(cameras, Ground{up}, executor) {}
   template <std::ranges::range Cameras>
-  DetectorStarter(const Cameras& cameras, const Ground& ground, const AnyExecutor& executor = {})
+  DetectorStarterFor(const Cameras& cameras, const Ground& ground, const AnyExecutor& executor = {})
       : rig_(cameras),
         ground_(ground),
         detector_(MaskCue(cameras), {.ground = ground_, .most_people = 3, .executor = executor}),
         least_views_(std::min(2.0F, static_cast<float>(std::ranges::size(cameras)))) {}
 
   template <class Likelihood, MaskRange Masks>
-  const HumanPose* operator()(Subject<HumanBody>& subject, Likelihood& likelihood,
-                              const Masks& masks, const StartRequest<float>& request) {
+  const ThePose* operator()(Subject<TheBody>& subject, Likelihood& likelihood, const Masks& masks,
+                            const StartRequest<float>& request) {
     if (request.last.known() ? !due_in_doubt(request.step) : !due_when_lost(masks, request.step)) {
       return nullptr;
     }
@@ -46,7 +48,7 @@ class DetectorStarter {
       return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
     });
     if (found.support.observed < least_views_) return request.fail(nobody);
-    pose_ = found.pose;
+    pose_.assign(found.pose);
     if (!tracked_ && !subject.bones_fitted) {
       subject.rescale(found.hypotheses[0].scale);
     }
@@ -58,8 +60,8 @@ class DetectorStarter {
 
   template <class Likelihood, MaskRange Masks>
     requires ResidualScorer<typename Likelihood::Scorer, float>
-  const HumanPose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose,
-                         const Step& step) {
+  const ThePose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose,
+                       const Step& step) {
     if (!heading_.due(step.interval)) return nullptr;
     return heading_.rival(pose, bind_frame(likelihood, masks, pose), step.random);
   }
@@ -77,8 +79,7 @@ class DetectorStarter {
   static constexpr float least_area = 0.005F;  // of the images; any less may be noise
   static constexpr std::string_view no_person_found =
       "the masks show something, but no person is found in them: the calibration must be in "
-      "metres, "
-      "and take the world to the camera";
+      "metres, and take the world to the camera";
 
   bool due_in_doubt(const Step& step) {
     if (doubted_for_ >= pause) return true;
@@ -113,16 +114,18 @@ class DetectorStarter {
 
   Rig<float> rig_;
   Ground ground_;
-  HeadingCheck<HumanBody> heading_;
+  HeadingCheck<TheBody> heading_;
   ShadowEraser erase_shadows_;
   Detector<MaskCue> detector_;
   std::vector<Detection> people_;
   float least_views_;
-  HumanPose pose_;
-  Kinematics<float, human_size> kinematics_;
+  ThePose pose_;
+  Kinematics<float, TheBody::size> kinematics_;
   double doubted_for_ = 0, wait_ = 0, waited_ = 0;  // seconds
   float area_ = 0;        // the foreground's share at the last search for a lost subject
   bool tracked_ = false;  // once it has been, the tracker knows the size better
 };
+
+using DetectorStarter = DetectorStarterFor<HumanBody>;
 
 }  // namespace hypersample

@@ -45,8 +45,7 @@ struct Estimate {
     lone_camera = other.lone_camera;
     generic_bones = other.generic_bones;
     scale_deviation = other.scale_deviation;
-    pose.position = other.pose.position;
-    copy(other.pose.rotations, pose.rotations);
+    pose.assign(other.pose);
     copy(other.joints, joints);
     copy(other.covariances, covariances);
   }
