@@ -59,7 +59,7 @@ std::string json(const Value& value) {
     return joined(std::isfinite(value) ? value : 0);
   } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
     return json_text(value);
-  } else if constexpr (std::is_same_v<Value, Vec3<float>>) {
+  } else if constexpr (std::is_base_of_v<Vec3<float>, Value>) {
     return json(std::array{value.x, value.y, value.z});
   } else {
     return json_list(value, [](const auto& item) { return json(item); });
