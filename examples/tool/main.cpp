@@ -75,7 +75,8 @@ void add_track(CLI::App& app) {
   add_seed_and_threads(command, *options);
   command.callback([options] {
     require_input(options->folders);
-    check_outputs(options->outputs, {".csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
+    check_outputs(options->outputs,
+                  {".csv", ".angles.csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
                   {options->calibration, options->initial_pose, options->body});
     run_track(*options);
   });

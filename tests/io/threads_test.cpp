@@ -2,7 +2,9 @@
 
 #include <sys/resource.h>
 
+#include <chrono>
 #include <numeric>
+#include <thread>
 
 #include "checks.hpp"
 #include "hypersample/inference/in_order.hpp"

@@ -1,9 +1,11 @@
-// Reading a calibration in any of the formats.
+// Reading a calibration in any of the formats, and writing one.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <span>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -12,6 +14,9 @@
 #include "hypersample/io/detail/calibration/easymocap.hpp"
 #include "hypersample/io/detail/calibration/projection_matrices.hpp"
 #include "hypersample/io/detail/calibration/toml.hpp"
+#include "hypersample/io/folder.hpp"
+#include "hypersample/io/named_camera.hpp"
+#include "hypersample/io/output_file.hpp"
 
 namespace hypersample::io {
 
@@ -56,6 +61,16 @@ inline Calibration read_calibration(const Path& path) {
                     "cannot be read: it is a folder with no intri.yml or projection matrices");
   }
   return read_projection_matrices(files);
+}
+
+/// As TOML, in Pose2Sim's and Anipose's keys.
+inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
+  std::ostringstream text;
+  for (const NamedCamera& camera : cameras) {
+    const toml::table table{{camera.name, detail::to_toml(camera)}};
+    text << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << "\n\n";
+  }
+  write_file(path, text.str());
 }
 
 }  // namespace hypersample::io

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +12,6 @@
 #include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/detail/text/toml.hpp"
 #include "hypersample/io/named_camera.hpp"
-#include "hypersample/io/output_file.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 #include "hypersample/math/rotation.hpp"
 
@@ -119,15 +117,6 @@ inline Calibration read_calibration_toml(const Path& path) {
   Calibration cameras;
   for (const detail::CameraTable& table : tables) table.add_to(cameras);
   return cameras;
-}
-
-inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
-  std::ostringstream text;
-  for (const NamedCamera& camera : cameras) {
-    const toml::table table{{camera.name, detail::to_toml(camera)}};
-    text << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << "\n\n";
-  }
-  write_file(path, text.str());
 }
 
 }  // namespace hypersample::io
