@@ -38,7 +38,7 @@ class FrameFolder {
       if (added) patterns_.push_back(pattern);
       files.emplace_back(*number, known->second);
     });
-    std::sort(files.begin(), files.end());
+    std::ranges::sort(files);
     for (const auto& [number, pattern] : files) add(number, pattern);
   }
 
