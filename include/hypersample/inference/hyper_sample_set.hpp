@@ -15,6 +15,9 @@
 
 namespace hypersample {
 
+/// The likelihood of a set that is handed its scorers ready bound.
+struct BoundElsewhere {};
+
 /// `TheSample` is a `HyperSample`, which names the root type and the part density. `Count` is the
 /// capacity for samples. Between steps the weights sum to one.
 template <class TheSample, class Transition, class Proposal, class Likelihood, int Count = dynamic,
@@ -61,7 +64,7 @@ class HyperSampleSet {
                 Step{step.interval, step.random.fork(0)});
 
     constexpr int width = Proposal::batch_size;
-    const int batches = (size() + width - 1) / width;
+    const int batches = groups_for(size(), width);
     proposal_.prepare(model, batches, executor_.workers());
     executor_(batches, [&](int batch, int worker) {
       const auto samples = next.subspan(batch * width, std::min(width, size() - batch * width));

@@ -71,7 +71,7 @@ class PredictiveTransition {
         for (History& history : histories) history.forget(skeleton.part_count());
       }
       for (int k = 0; k < count; ++k) next[k] = previous[ancestors[k] = k];
-      steps_.resize(groups(skeleton.part_count()));
+      steps_.resize(groups_for(skeleton.part_count(), width));
       last_interval_ = 0;
       return;
     }
@@ -126,9 +126,6 @@ class PredictiveTransition {
 
  private:
   static constexpr int width = lane_count<L>;
-  static constexpr int groups(int parts) {
-    return parts == dynamic ? dynamic : (parts + width - 1) / width;
-  }
 
   template <template <class> class Point, class T>
   struct Trail {
@@ -139,11 +136,11 @@ class PredictiveTransition {
   struct History {
     void forget(int parts) {
       position = {};
-      joints.assign(groups(parts), {});
+      joints.assign(groups_for(parts, width), {});
     }
 
     Trail<Vec3, S> position;
-    Storage<Trail<Quat, L>, groups(Size.parts)> joints;
+    Storage<Trail<Quat, L>, groups_for(Size.parts, width)> joints;
   };
   struct Rates {
     S kept, gain;  // velocity = kept velocity + gain (last move)
@@ -199,7 +196,8 @@ class PredictiveTransition {
     sample.log_weight = 0;
   }
 
-  Storage<Sym3<L>, groups(Size.parts)> steps_;  // the joints' process noise over this interval
+  Storage<Sym3<L>, groups_for(Size.parts, width)>
+      steps_;  // the joints' process noise over this interval
   std::array<Storage<History, Samples>, 2> histories_;
   int current_ = 0;
   S last_interval_ = 0, interval_before_ = 0;

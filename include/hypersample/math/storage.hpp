@@ -14,6 +14,11 @@ namespace hypersample {
 /// The size of something that is only known at run time; equal to `Eigen::Dynamic`.
 inline constexpr int dynamic = -1;
 
+/// How many groups of `width` hold `count` items, which may be `dynamic`.
+constexpr int groups_for(int count, int width) {
+  return count == dynamic ? dynamic : (count + width - 1) / width;
+}
+
 /// Up to `Capacity` items held in place, or any number on the heap if `Capacity` is `dynamic`.
 /// Shrinking keeps the memory, so a dynamic buffer stops allocating once it has seen its peak.
 template <class T, int Capacity = dynamic>

@@ -78,7 +78,4 @@ struct KeepSamples {
   }
 };
 
-/// The likelihood of a set that is handed its scorers ready bound.
-struct BoundElsewhere {};
-
 }  // namespace hypersample

@@ -137,8 +137,7 @@ class GaussNewton : public PoseSolver<L, Size> {
     }
   }
 
-  static constexpr int capacity =
-      Samples == dynamic ? dynamic : (Samples + batch_size - 1) / batch_size;
+  static constexpr int capacity = groups_for(Samples, batch_size);
 
   Storage<Batch, capacity> batches_;
   Storage<Scratch<PoseEquations<L, Size>>, capacity> equations_;  // one per worker

@@ -16,7 +16,6 @@ class SymmetricSystem {
  public:
   using S = ScalarOf<L>;
   static constexpr int width = lane_count<L>;
-  static constexpr int groups_for(int size) { return (size + width - 1) / width; }
 
   /// Makes all entries zero.
   void reset(int size) {
@@ -27,7 +26,7 @@ class SymmetricSystem {
   }
 
   [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] int groups() const { return groups_for(size_); }
+  [[nodiscard]] int groups() const { return groups_for(size_, width); }
   /// Indexed by column, from `index` on.
   S* row(int index) { return entries_.data() + (start(index, size_) - index / width * width); }
   S* right() { return right_.data(); }
@@ -67,9 +66,9 @@ class SymmetricSystem {
   /// The number of entries in the rows before `row`.
   static constexpr int start(int row, int size) {
     const int full = row / width;
-    return width * (row * (groups_for(size) - full) + width * full * (full + 1) / 2);
+    return width * (row * (groups_for(size, width) - full) + width * full * (full + 1) / 2);
   }
-  static constexpr int padded = Capacity == dynamic ? dynamic : groups_for(Capacity) * width;
+  static constexpr int padded = Capacity == dynamic ? dynamic : groups_for(Capacity, width) * width;
 
   int size_ = 0;
   alignas(L) Storage<S, Capacity == dynamic ? dynamic : start(Capacity, Capacity)> entries_;

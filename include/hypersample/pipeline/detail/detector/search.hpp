@@ -9,8 +9,10 @@
 
 #include "hypersample/body/human_postures.hpp"
 #include "hypersample/camera/ground.hpp"
+#include "hypersample/inference/hyper_sample_set.hpp"
 #include "hypersample/pipeline/detail/tracker/pose_search.hpp"
 #include "hypersample/pipeline/detection.hpp"
+#include "hypersample/proposal/gauss_newton.hpp"
 
 namespace hypersample {
 
@@ -57,7 +59,7 @@ class PostureSearch {
         add_whole(options.first_postures, centre, angle);
       }
     }
-    solve(skeleton, scorer, 0);
+    solve(skeleton, scorer);
   }
 
   /// Every component at the best headings so far, then other limbs on the best of those.
@@ -68,7 +70,7 @@ class PostureSearch {
     for (const PostureTrial& start : leaders_) {
       trials_.clear();
       add_whole(static_cast<int>(postures_.size()), start.centre, start.heading);
-      solve(skeleton, scorer, 0);
+      solve(skeleton, scorer);
       for (int limb = 4; limb > 0; --limb) vary_limb(skeleton, scorer, limb, start.heading, random);
       spare_.insert(spare_.end(), trials_.begin(), trials_.end());
     }
@@ -79,7 +81,7 @@ class PostureSearch {
   /// fit best.
   template <class Scorer>
   void fit_scale(HumanBody& body, const Scorer& scorer, float reach) {
-    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    rank();
     trials_.swap(spare_);
     const auto tried = std::span(spare_).first(std::min<std::size_t>(8, spare_.size()));
     const float first = body.skeleton().scale;
@@ -88,7 +90,7 @@ class PostureSearch {
     for (std::size_t step = 0; step < fits.size(); ++step) {
       body.reset_shape(scale_at(static_cast<float>(step)));
       trials_.assign(tried.begin(), tried.end());
-      solve(body.skeleton(), scorer, 0);
+      solve(body.skeleton(), scorer);
       fits[step] = options.temper * best().log_weight;
     }
     trials_.swap(spare_);
@@ -101,7 +103,7 @@ class PostureSearch {
   /// Solves the leaders again around their own poses, which frees them from their components.
   template <class Scorer>
   void polish(const Skeleton<float>& skeleton, const Scorer& scorer) {
-    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    rank();
     trials_.resize(std::min<std::size_t>(trials_.size(), 32));
     solve(skeleton, scorer, 0, true);
   }
@@ -127,6 +129,8 @@ class PostureSearch {
 
   static bool near(float heading, float other) { return std::cos(heading - other) > 0.5F; }
 
+  void rank() { std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight); }
+
   void add_whole(int count, const Vec3<float>& centre, float heading) {
     for (int k = 0; k < std::min(count, static_cast<int>(postures_.size())); ++k) {
       trials_.push_back({{k, k, k, k, k}, centre, heading, {}, 0});
@@ -134,7 +138,7 @@ class PostureSearch {
   }
 
   void choose_leaders() {
-    std::ranges::sort(trials_, std::greater{}, &PostureTrial::log_weight);
+    rank();
     leaders_.clear();
     for (const PostureTrial& trial : trials_) {
       const auto same = [&](const PostureTrial& other) {
@@ -214,7 +218,7 @@ class PostureSearch {
 
   /// Solves the trials from `first` on.
   template <class Scorer>
-  void solve(const Skeleton<float>& skeleton, const Scorer& scorer, std::size_t first,
+  void solve(const Skeleton<float>& skeleton, const Scorer& scorer, std::size_t first = 0,
              bool resume = false) {
     const std::span<PostureTrial> trials = std::span(trials_).subspan(first);
     if (trials.empty()) return;

@@ -115,9 +115,6 @@ class PoseSearch {
     return place(skeleton);
   }
 
-  /// A likelihood that is handed its scorers ready bound.
-  struct Unbound {};
-
  private:
   template <class Scorer>
   void solve(const Skeleton<S>& skeleton, const Scorer& scorer, const GaussNewtonOptions& options,
@@ -135,7 +132,7 @@ class PoseSearch {
 
   using Sample = PointSample<S, size>;
   using Proposal = DampedSolve<NativeLanes<S>, size>;
-  HyperSampleSet<Sample, SearchTransition, Proposal, Unbound, headings> set_{{}, {}, {}};
+  HyperSampleSet<Sample, SearchTransition, Proposal, BoundElsewhere, headings> set_{{}, {}, {}};
   Scratch<Sample> seed_;
   ShapeFit<NativeLanes<S>, size, TheReach> shape_fit_;
   Pose<S, size.parts> pose_;
