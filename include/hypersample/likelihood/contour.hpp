@@ -109,29 +109,14 @@ class ContourLikelihood {
             });
     move_to_plane(camera, plane, points);
     const std::span<const ContourPoint<S>> all = points;
-    const int lit =
-        options_.ground.level ? shadows_last(masks, view, plane, points) : points.size();
+    const int lit = options_.ground.level
+                        ? shadows_last<S>(options_.ground, rig_, masks, view, plane, points)
+                        : points.size();
     const auto inset = static_cast<int>(pixels(options_.margin));
     const bool complete = mask.contains(box.left + inset, box.top + inset) &&
                           mask.contains(box.right - inset, box.bottom - inset);
     if (lit >= least_points)
       views_.push_back({plane, all.first(lit), complete ? all : all.first(0)});
-  }
-
-  /// Returns the number of points before those on shadows. Soles lie on the floor too, so a few
-  /// such points are no shadow.
-  template <class Masks>
-  int shadows_last(const Masks& masks, int view, const SubjectPlane<S>& plane,
-                   Points& points) const {
-    constexpr S inward = S(0.015);  // metres, so that a ragged edge is inside in every view
-    const auto lit = [&](const ContourPoint<S>& point) {
-      const Vec2<S> p = point.position - inward * point.normal;
-      return !is_shadow(options_.ground, rig_, masks, view, plane.origin,
-                        p.x * plane.right + p.y * plane.down + plane.distance * plane.forward);
-    };
-    const auto kept =
-        static_cast<int>(std::partition(points.begin(), points.end(), lit) - points.begin());
-    return 100 * kept < 88 * points.size() ? kept : points.size();
   }
 
   static PixelBox box_around(const Camera<S>& camera, const PlacedPose<S>& pose, float margin) {

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/image/image_view.hpp"
+#include "hypersample/likelihood/detail/silhouette/containment.hpp"
 
 namespace hypersample {
 
@@ -32,11 +34,29 @@ bool is_shadow(const Ground& ground, const Rig<S, Views>& rig, const Masks& mask
   return seen;
 }
 
+/// Soles lie on the floor too. Up to these percentages of an outline or an area are no shadow.
+inline constexpr int soles_of_outline = 12, soles_of_area = 15;
+
+/// Moves the points of an outline that are on shadows to its end. Returns the number before them.
+template <class S, int Views, class Masks>
+int shadows_last(const Ground& ground, const Rig<S, Views>& rig, const Masks& masks, int view,
+                 const SubjectPlane<S>& plane, std::span<ContourPoint<S>> points) {
+  constexpr S inward = S(0.015);  // metres, so that a ragged edge is inside in every view
+  const auto lit = [&](const ContourPoint<S>& point) {
+    const Vec2<S> p = point.position - inward * point.normal;
+    return !is_shadow(ground, rig, masks, view, plane.origin,
+                      p.x * plane.right + p.y * plane.down + plane.distance * plane.forward);
+  };
+  const auto count = static_cast<int>(points.size());
+  const auto shaded =
+      static_cast<int>(points.end() - std::partition(points.begin(), points.end(), lit));
+  return 100 * shaded > soles_of_outline * count ? count - shaded : count;
+}
+
 /// Copies of masks without their floor shadows, for searches that look at whole silhouettes.
 class ShadowEraser {
  public:
-  /// The views hold until the next call. Soles are on the floor too, so a mask with only a little
-  /// there is left as it is, as all are if the floor is not known.
+  /// The views hold until the next call.
   template <class Masks>
   const std::vector<MaskView>& operator()(const Ground& ground, const Rig<float>& rig,
                                           const Masks& masks) {
@@ -62,7 +82,8 @@ class ShadowEraser {
           erase_around(own, mask, x, y, pitch);  // with a margin, for the ragged edge
         }
       }
-      if (100 * shaded > 15 * filled) views_[view] = {own.data(), mask.width, mask.height};
+      if (100 * shaded > soles_of_area * filled)
+        views_[view] = {own.data(), mask.width, mask.height};
     }
     return views_;
   }
