@@ -28,8 +28,8 @@ TEST_CASE("messages have the moments of draws through the limb conditional") {
   for (int i = 0; i < 50000; ++i) {
     const hs::Quat<double> own = sender.draw(random);
     const hs::Quat<double> joint = conditional.draw(random);
-    children.add(own * joint, 0);
-    parents.add(own * inverse(joint), 0);
+    children.add(own * joint);
+    parents.add(own * inverse(joint));
   }
   const Eigen::Matrix3d scale = children.moments().covariance;
   CHECK(hs::moments_agree(hs::message_to_child(sender, bent), children.moments(), scale, 0.02));

@@ -56,7 +56,7 @@ struct Gaussian {
   /// The maximum-likelihood fit, in the chart around the present mean.
   void refit(std::span<const WeightedPoint<Space>> points) {
     MomentSum<Space> sum(mean);
-    for (const auto& [point, log_weight] : points) sum.add(point, log_weight);
+    for (const auto& [point, log_weight] : points) sum.add(point, sum.weight_of(log_weight));
     if (!sum.empty()) *this = sum.moments();
   }
 

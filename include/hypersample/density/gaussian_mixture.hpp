@@ -43,7 +43,7 @@ struct GaussianMixture {
   [[nodiscard]] const Point& centre() const { return components[heaviest()].gaussian.mean; }
   [[nodiscard]] Gaussian<Space> moments() const {
     MomentSum<Space> sum(centre());
-    for (const Component& c : components) sum.add(c.gaussian, c.log_weight);
+    for (const Component& c : components) sum.add(c.gaussian, sum.weight_of(c.log_weight));
     return sum.moments();
   }
 
@@ -63,7 +63,7 @@ struct GaussianMixture {
     for (const auto& [point, log_weight] : points) {
       const Scalar scale = log_weight - log_density(point);
       for (int k = 0; k < sums.size(); ++k) {
-        sums[k].add(point, scale + log_joint(components[k], point));
+        sums[k].add(point, sums[k].weight_of(scale + log_joint(components[k], point)));
       }
     }
     if (std::ranges::all_of(sums, &MomentSum<Space>::empty)) return;

@@ -40,11 +40,11 @@ Error check_density_laws(const Density& density, const Gaussian<typename Density
   for (int i = 0; i < draws; ++i) {
     const typename Space::Point point = density.draw(random);
     points.push_back({point, factor.log_density(point)});
-    drawn.add(point, 0);
-    weighted.add(point, points.back().log_weight);
+    drawn.add(point);
+    weighted.add(point, weighted.weight_of(points.back().log_weight));
     Density moved = density;
     moved.diffuse(noise, random);
-    diffused.add(moved.draw(random), 0);
+    diffused.add(moved.draw(random));
   }
   if (!agree(drawn.moments(), moments)) return {"draws do not have the density's moments"};
   if (!agree(diffused.moments(), {moments.mean, scale}))

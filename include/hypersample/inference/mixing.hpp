@@ -43,9 +43,11 @@ class Mixing {
       sample = previous[ancestors[mode]];
       sample.root = mode;
       sample.log_weight = log_weight;
+      shares_ = shares;
+      for (S& share : shares_) share = std::exp(share);
       for (int node = 0; node < sample.parts.size(); ++node) {
         MomentSum<typename Density::Space> sum(sample.parts[node].centre());
-        for (int j = 0; j < count; ++j) sum.add(previous[j].parts[node].moments(), shares[j]);
+        for (int j = 0; j < count; ++j) sum.add(previous[j].parts[node].moments(), shares_[j]);
         sample.parts[node] = Density::from(sum.moments());
       }
       model.predict(sample, step);
@@ -58,6 +60,7 @@ class Mixing {
 
  private:
   Storage<Storage<S, Modes>, Modes> log_shares_;
+  Storage<S, Modes> shares_;  // of the mode in hand
 };
 
 }  // namespace hypersample

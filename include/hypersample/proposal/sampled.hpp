@@ -161,7 +161,7 @@ class SampledProposal {
       });
       const auto scores = score(values);
       each_lane([&](int lane, const Gaussian<Space>& /*gaussian*/) {
-        sums[lane].add_tangent(offsets[lane], get_lane(scores, lane));
+        sums[lane].add_tangent(offsets[lane], sums[lane].weight_of(get_lane(scores, lane)));
       });
     }
 

@@ -1,13 +1,15 @@
 // Weighted means and covariances, one term at a time, so that no points need storing.
 #pragma once
 
+#include <utility>
+
 #include "hypersample/density/density.hpp"
 #include "hypersample/math/detail/log_weights.hpp"
 
 namespace hypersample {
 
 /// Works in the chart around `origin`, which should lie among the terms. The update is West's,
-/// which keeps the covariance positive semi-definite. A NaN log weight counts as no weight.
+/// which keeps the covariance positive semi-definite. A NaN weight counts as none.
 template <StateSpace Space>
 class MomentSum {
  public:
@@ -17,16 +19,17 @@ class MomentSum {
   MomentSum() = default;
   explicit MomentSum(const Point& origin) : origin_(origin) {}  // NOLINT(*-pass-by-value)
 
-  /// Returns the new term's share of the weight so far.
-  Scalar add_tangent(const Tangent<Space>& tangent, Scalar log_weight) {
+  /// The weight to add next, for sums whose weights are all known as logarithms of any size. It may
+  /// rescale those added so far.
+  Scalar weight_of(Scalar log_weight) {
     if (!(log_weight > log_zero<Scalar>)) return 0;
-    Scalar weight = 1;
-    if (log_weight > top_) {
-      total_ *= std::exp(top_ - log_weight);
-      top_ = log_weight;
-    } else if (log_weight < top_) {
-      weight = std::exp(log_weight - top_);
-    }
+    if (log_weight > top_) total_ *= std::exp(std::exchange(top_, log_weight) - log_weight);
+    return log_weight < top_ ? std::exp(log_weight - top_) : 1;
+  }
+
+  /// Returns the new term's share of the weight so far.
+  Scalar add_tangent(const Tangent<Space>& tangent, Scalar weight) {
+    if (!(weight > 0)) return 0;
     const Scalar kept = total_ / (total_ + weight);
     total_ += weight;
     const Scalar share = weight / total_;
@@ -35,15 +38,16 @@ class MomentSum {
     covariance_ = kept * (covariance_ + share * offset.lazyProduct(offset.transpose()));
     return share;
   }
-  void add(const Point& point, Scalar log_weight) {
-    add_tangent(Space::local(origin_, point), log_weight);
+  void add(const Point& point, Scalar weight = 1) {
+    add_tangent(Space::local(origin_, point), weight);
   }
-  void add(const Gaussian<Space>& gaussian, Scalar log_weight) {
-    const Scalar share = add_tangent(Space::local(origin_, gaussian.mean), log_weight);
+  void add(const Gaussian<Space>& gaussian, Scalar weight) {
+    const Scalar share = add_tangent(Space::local(origin_, gaussian.mean), weight);
     covariance_ += share * gaussian.covariance;
   }
 
   [[nodiscard]] bool empty() const { return total_ == 0; }
+  /// Of the logarithms that `weight_of` was given.
   [[nodiscard]] Scalar log_total() const { return top_ + std::log(total_); }
   [[nodiscard]] Gaussian<Space> moments() const {
     return {Space::retract(origin_, mean_), covariance_};

@@ -31,7 +31,7 @@ auto unscented_transform(const Gaussian<Space>& gaussian, Function function) {
     const Tangent<Space> offset = factor.colour(sigma_point<S, Space::dimension>(i, count));
     const typename Space::Point source = Space::retract(gaussian.mean, offset);
     const typename To::Point image = function(source);
-    sum.add(image, 0);
+    sum.add(image);
   }
   return sum.moments();
 }

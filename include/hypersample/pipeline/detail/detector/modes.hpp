@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "hypersample/density/gaussian.hpp"
 #include "hypersample/pipeline/detection.hpp"
 
 namespace hypersample {
@@ -65,22 +66,21 @@ inline Detection summarise_poses(std::span<Hypothesis> poses, float floor,
     return sum;
   };
   const Hypothesis& leader = *std::ranges::max_element(modes, {}, weight_facing_as);
-  const float total = weight_facing_as(leader);
   result.pose = modes[0].pose;
 
   for (int k = 0; k < human_size.landmarks; ++k) {
-    Vec3<float> mean;
+    MomentSum<EuclideanSpace<float, 3>> facing(to_eigen(leader.joints[k]));
+    auto all = facing;
     for (const Hypothesis& pose : poses) {
+      all.add(to_eigen(pose.joints[k]), pose.weight);
       if (detail::face_one_way(pose.pose, leader.pose))
-        mean += pose.weight / total * pose.joints[k];
+        facing.add(to_eigen(pose.joints[k]), pose.weight);
     }
-    auto covariance = Sym3<float>::isotropic(square(floor) / 3);
-    for (const Hypothesis& pose : poses) {
-      const Vec3<float> apart = pose.joints[k] - mean;
-      covariance += Sym3<float>::outer(pose.weight * apart, apart);
-    }
-    result.joints.push_back(to_eigen(mean));
-    result.covariances.push_back(to_eigen(covariance));
+    const auto [centre, spread] = all.moments();
+    result.joints.push_back(facing.moments().mean);
+    const Vec3<float> apart = from_eigen(centre) - from_eigen(result.joints.back());
+    result.covariances.push_back(to_eigen(to_sym(spread) + Sym3<float>::outer(apart, apart) +
+                                          Sym3<float>::isotropic(square(floor) / 3)));
   }
   return result;
 }

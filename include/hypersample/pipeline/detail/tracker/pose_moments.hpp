@@ -23,10 +23,11 @@ class PoseMoments {
     for (const Sample& sample : samples) {
       const S log_weight = beta * (sample.log_weight - best.log_weight);
       if (log_weight < negligible) continue;
-      position.add(to_eigen(sample.root.position), log_weight);
-      turns_[0].add(sample.root.rotation, log_weight);
+      const S weight = std::exp(log_weight);
+      position.add(to_eigen(sample.root.position), weight);
+      turns_[0].add(sample.root.rotation, weight);
       for (int node = 0; node < sample.parts.size(); ++node) {
-        turns_[node + 1].add(sample.parts[node].moments(), log_weight);
+        turns_[node + 1].add(sample.parts[node].moments(), weight);
       }
     }
     position_ = position.moments();
