@@ -2,6 +2,8 @@
 // so that Eigen's solvers are compiled once.
 #pragma once
 
+#include <Eigen/Cholesky>
+
 #include "hypersample/pipeline/regressor.hpp"
 #include "test.hpp"
 
@@ -39,6 +41,13 @@ inline std::vector<Prediction> lone_expert(int count) {
   return frames;
 }
 
+/// By Eigen, as an oracle.
+inline Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix) {
+  Eigen::MatrixXd root = hs::dense::isotropic(matrix.rows(), 1);
+  matrix.llt().matrixL().solveInPlace(root);
+  return hs::dense::product(hs::dense::transposed(root), root);
+}
+
 /// A Gaussian over a vector, built from factors N(row . x; value, variance).
 struct DenseChain {
   Eigen::MatrixXd information;
@@ -55,7 +64,7 @@ struct DenseChain {
     }
   }
   void check(int index, const Pose& pose, double noise = 0) const {
-    const Eigen::MatrixXd covariance = hs::LinearSystem::inverse(information);
+    const Eigen::MatrixXd covariance = inverse(information);
     CHECK(pose.mean[0] == Approx(covariance.col(index).dot(pull)));
     CHECK(pose.variance[0] == Approx(covariance(index, index) + noise));
   }

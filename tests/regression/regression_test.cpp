@@ -11,6 +11,9 @@ namespace regression_test {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+using filter_cases::inverse;
+using hs::dense::product;
+using hs::dense::transposed;
 
 MatrixXd noise(int rows, int columns, int seed) {
   hs::Random random(seed);
@@ -33,9 +36,6 @@ MatrixXd kernel_matrix(const MatrixXd& a, const MatrixXd& b, const VectorXd& sca
   return matrix;
 }
 
-const auto times = &hs::LinearSystem::times;
-const auto inverse = &hs::LinearSystem::inverse;
-
 /// A Gaussian process by its definition.
 struct DenseProcess {
   MatrixXd x, y, covariance, precision;
@@ -49,9 +49,21 @@ struct DenseProcess {
     covariance.diagonal().array() += p.noise;
     precision = inverse(covariance);
     amplitudes =
-        times(times(y, precision), y.transpose()).diagonal() / static_cast<double>(x.cols());
+        product(product(y, precision), transposed(y)).diagonal() / static_cast<double>(x.cols());
   }
 };
+
+TEST_CASE("the whitener and the inverse are Eigen's, on either side of each panel's size") {
+  const int size = GENERATE(1, 8, 9, 45, 64, 65, 107);
+  const MatrixXd root = noise(size, size, 1);
+  MatrixXd matrix = product(root, transposed(root));
+  hs::dense::add_to_diagonal(matrix, 0.1);
+  const MatrixXd whitener = hs::dense::whitener(matrix);
+  const MatrixXd lower = matrix.llt().matrixL();
+  CHECK(hs::dense::squared_distance(product(whitener, lower), hs::dense::isotropic(size, 1)) <
+        1e-18);
+  CHECK(hs::dense::squared_distance(hs::dense::inverse_from(whitener), inverse(matrix)) < 1e-16);
+}
 
 TEST_CASE("the likelihood is the dense one, and its gradient matches finite differences") {
   const auto kernel = GENERATE(hs::GpKernel::matern32, hs::GpKernel::rbf);
@@ -91,14 +103,14 @@ TEST_CASE("after rank-one moves, an expert predicts every row as a dense solve w
   for (int row = 0; row < 20; ++row) {
     std::vector<int> others = support.rows;
     std::erase(others, row);
-    const DenseProcess dense(hs::select_columns(data.inputs, others),
-                             hs::select_columns(data.outputs, others), mean, support.parameters,
-                             data.kernel);
+    const DenseProcess dense(hs::dense::select_columns(data.inputs, others),
+                             hs::dense::select_columns(data.outputs, others), mean,
+                             support.parameters, data.kernel);
     const VectorXd k =
         kernel_matrix(dense.x, data.inputs.col(row), support.parameters.scales, data.kernel);
-    const VectorXd solved = times(dense.precision, k);
+    const VectorXd solved = product(dense.precision, k);
     const auto fit = expert.fit(row);
-    CHECK((fit.residual - data.outputs.col(row) + mean + times(dense.y, solved)).norm() < 1e-9);
+    CHECK((fit.residual - data.outputs.col(row) + mean + product(dense.y, solved)).norm() < 1e-9);
     CHECK(fit.spread == Approx(1.1 - k.dot(solved)));
   }
 }
@@ -131,12 +143,12 @@ TEST_CASE("the gate meets the conditions for its optimum") {
   const MatrixXd w = hs::fit_softmax(x, labels, 3, {.l1 = 4, .l2 = 3, .tolerance = 1e-13}).weights;
   MatrixXd padded = MatrixXd::Ones(7, 90);
   padded.topRows(6) = x;
-  MatrixXd residuals = times(w, padded).array().exp();
+  MatrixXd residuals = product(w, padded).array().exp();
   for (int i = 0; i < 90; ++i) {
     residuals.col(i) /= residuals.col(i).sum();
     residuals(labels[i], i) -= 1;
   }
-  const MatrixXd gradient = times(residuals, padded.transpose());
+  const MatrixXd gradient = product(residuals, transposed(padded));
   CHECK(gradient.col(6).norm() < 1e-3);
   for (int i = 0; i < 18; ++i) {
     if (w(i) == 0) CHECK(std::abs(gradient(i)) <= 4);
@@ -168,12 +180,12 @@ TEST_CASE("a packed mixture with a two-level gate predicts as its dense experts 
     CHECK(hs::log_sum_exp(predictor.log_gate()) == Approx(0).margin(1e-12));
     const auto& pose = prediction.experts[0];
     REQUIRE(pose.expert == k);
-    const MatrixXd y = hs::select_columns(data.outputs, supports[k].rows);
-    const DenseProcess dense(hs::select_columns(data.inputs, supports[k].rows), y,
+    const MatrixXd y = hs::dense::select_columns(data.outputs, supports[k].rows);
+    const DenseProcess dense(hs::dense::select_columns(data.inputs, supports[k].rows), y,
                              y.rowwise().mean(), supports[k].parameters, data.kernel);
     const VectorXd similar =
         kernel_matrix(dense.x, centres.col(k), supports[k].parameters.scales, data.kernel);
-    const VectorXd solved = times(dense.precision, similar);
+    const VectorXd solved = product(dense.precision, similar);
     CHECK(pose.mean[1] == Approx(y.row(1).mean() + dense.y.row(1).dot(solved)));
     CHECK(pose.variance[1] == Approx(dense.amplitudes[1] * (1.2 - similar.dot(solved))));
   }
@@ -257,7 +269,7 @@ TEST_CASE("the dynamics recover a process, and do not learn the jump between seq
 TEST_CASE("expectation maximisation finds a linear system's noise and decay") {
   MatrixXd state = noise(1, 600, 1);
   for (int n = 1; n < 600; ++n) state(n) += 0.7 * state(n - 1);
-  const MatrixXd y = times(VectorXd::LinSpaced(5, 1, 2), state) + 0.5 * noise(5, 600, 2);
+  const MatrixXd y = product(VectorXd::LinSpaced(5, 1, 2), state) + 0.5 * noise(5, 600, 2);
   const auto system = hs::fit_linear_system(y, std::array{hs::RowRange{0, 600}}, 1);
   CHECK(system.transition(0, 0) == Approx(0.7).margin(0.07));
   CHECK(system.noise.mean() == Approx(0.25).margin(0.03));

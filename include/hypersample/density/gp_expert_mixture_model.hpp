@@ -1,12 +1,12 @@
 // A fitted mixture of Gaussian process experts, as flat arrays that it owns or only views.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "hypersample/math/detail/update_each.hpp"
 #include "hypersample/math/storage.hpp"
 
 namespace hypersample {
@@ -37,15 +37,13 @@ inline constexpr double greatest_regression_value = 1e15;
 enum class GpKernel : std::uint8_t { matern32, rbf };
 
 /// Replaces squared distances, in length scales, by the kernel's values.
-template <class Array>
-void apply_kernel(GpKernel kernel, Array&& values) {
-  using S = typename std::remove_cvref_t<Array>::Scalar;
-  if (kernel == GpKernel::rbf) {
-    values = (values.max(S(0)).min(S(100)) * S(-0.5)).exp();
-  } else {
-    values = (values.max(S(0)).min(S(900)) * S(3)).sqrt();
-    values = (S(1) + values) * (-values).exp();
-  }
+template <class Values>
+void apply_kernel(GpKernel kernel, Values& values) {
+  update_each(values, [kernel]<class L>(const L& distance) {
+    if (kernel == GpKernel::rbf) return exp(clamp(distance, 0, 100) * L(-0.5));
+    const L reach = sqrt(3 * clamp(distance, 0, 900));
+    return (1 + reach) * exp(-reach);
+  });
 }
 
 /// Equation 13 of Fergie and Galata. An expert's covariance for output p is

@@ -7,6 +7,7 @@
 #include "hypersample/image/detail/hmax.hpp"
 #include "hypersample/image/detail/patch_descriptors.hpp"
 #include "hypersample/image/detail/shape_context.hpp"
+#include "hypersample/math/detail/dense.hpp"
 #include "hypersample/math/result.hpp"
 
 namespace hypersample {
@@ -22,20 +23,23 @@ struct FeatureFrame {
 
 /// A column per descriptor; none if there is nothing to see. Shape contexts read the mask alone.
 inline Eigen::MatrixXf local_descriptors(FeatureKind kind, const FeatureFrame& frame) {
-  const Eigen::Matrix2Xf outline = outline_points(frame.mask);
+  const Eigen::MatrixXf outline = outline_points(frame.mask);
   if (kind == FeatureKind::shape_context) return shape_contexts(outline);
   if (frame.mask.empty() ? frame.image.empty() : outline.cols() == 0) return {};
   Canvas canvas;
   if (frame.mask.empty()) {
     canvas = resample(frame.image, {0, 0, frame.image.width, frame.image.height}, 192, false);
   } else {
-    const Eigen::Vector2f low = outline.rowwise().minCoeff();
-    const Eigen::Vector2f high = outline.rowwise().maxCoeff();
-    const Eigen::Vector2i centre = ((low + high) / 2).cast<int>();
-    const int half = static_cast<int>(0.62F * (high - low).maxCoeff()) + 1;
+    Vec2<float> low{outline(0, 0), outline(1, 0)};
+    Vec2<float> high = low;
+    for (Eigen::Index i = 0; i < outline.cols(); ++i) {
+      low = {min(outline(0, i), low.x), min(outline(1, i), low.y)};
+      high = {max(outline(0, i), high.x), max(outline(1, i), high.y)};
+    }
+    const auto [x, y] = cast<int>(0.5F * (low + high));
+    const int half = static_cast<int>(0.62F * max(high.x - low.x, high.y - low.y)) + 1;
     const bool binary = frame.image.empty();
-    canvas = resample(binary ? frame.mask : frame.image,
-                      {centre.x() - half, centre.y() - half, centre.x() + half, centre.y() + half},
+    canvas = resample(binary ? frame.mask : frame.image, {x - half, y - half, x + half, y + half},
                       96, binary);
   }
   return kind == FeatureKind::sift ? patch_descriptors(canvas) : hmax_patches(canvas);
@@ -64,20 +68,33 @@ struct Codebook {
   [[nodiscard]] Result<Eigen::VectorXd> pool(const Eigen::MatrixXf& descriptors) const {
     if (descriptors.cols() == 0) return Error{"there is nothing to see in the frame"};
     require(descriptors.rows() == words.rows(), "the codebook is for another kind of descriptor");
-    const Eigen::MatrixXf products = words.transpose() * descriptors;
-    const Eigen::ArrayXf norms = words.colwise().squaredNorm().transpose();
-    Eigen::ArrayXf pooled = Eigen::ArrayXf::Zero(words.cols());
-    Eigen::ArrayXf votes;
-    for (Eigen::Index i = 0; i < descriptors.cols(); ++i) {
-      votes = (2 * products.col(i).array() - norms - descriptors.col(i).squaredNorm()) / spread;
-      if (kind == FeatureKind::hmax) {
-        pooled = pooled.max((votes / 2).max(-50.0F).exp());
-      } else {
-        votes = (2 * (votes - votes.maxCoeff())).max(-50.0F).exp();
-        pooled += votes / (votes.sum() * static_cast<float>(descriptors.cols()));
-      }
+    const Eigen::MatrixXd centres = words.cast<double>();
+    const Eigen::MatrixXd points = dense::transposed(Eigen::MatrixXd(descriptors.cast<double>()));
+    // Minus the squared distances, in units of the spread: a row per descriptor.
+    Eigen::MatrixXd nearness = dense::product(points, centres);
+    const Eigen::VectorXd norms = dense::mean_row_products(points, points);
+    const auto size = static_cast<double>(points.cols());
+    for (Eigen::Index k = 0; k < centres.cols(); ++k) {
+      const double own = dense::dot(centres.col(k), centres.col(k));
+      update_each(
+          nearness.col(k),
+          [&](auto product, auto norm) {
+            return (2 * product - own - size * norm) * (1.0 / spread);
+          },
+          norms);
     }
-    return Eigen::VectorXd(pooled.cast<double>());
+    if (kind != FeatureKind::hmax) {
+      nearness *= 2;
+      dense::softmax_rows(nearness);
+      Eigen::MatrixXd votes = dense::transposed(nearness);
+      return dense::centre_columns(votes);
+    }
+    Eigen::VectorXd responses(centres.cols());
+    for (Eigen::Index k = 0; k < centres.cols(); ++k) {
+      const double* own = &nearness(0, k);
+      responses[k] = std::exp(std::max(*std::max_element(own, own + nearness.rows()) / 2, -50.0));
+    }
+    return responses;
   }
 
   [[nodiscard]] Result<Eigen::VectorXd> features(const FeatureFrame& frame) const {

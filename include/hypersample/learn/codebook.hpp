@@ -19,30 +19,30 @@ class CodebookLearner {
 
   void add(const FeatureFrame& frame) {
     const Eigen::MatrixXf descriptors = local_descriptors(kind_, frame);
-    for (const auto& descriptor : descriptors.colwise()) {
-      if (seen_ == 0) sample_.resize(descriptor.size(), 100 * words_);
+    for (Eigen::Index i = 0; i < descriptors.cols(); ++i, ++seen_) {
+      if (seen_ == 0) sample_.resize(descriptors.rows(), 100L * words_);
       const int place = seen_ < sample_.cols() ? seen_ : random_.below(seen_ + 1);
-      if (place < sample_.cols()) sample_.col(place) = descriptor;
-      ++seen_;
+      if (place < sample_.cols())
+        std::copy_n(&descriptors(0, i), sample_.rows(), &sample_(0, place));
     }
   }
 
   /// It has fewer words than were asked for if there are fewer distinct descriptors.
   [[nodiscard]] Result<Codebook> learn() const {
     if (seen_ == 0) return Error{"there is nothing to see in any frame"};
-    const Eigen::MatrixXf points = sample_.leftCols(std::min<Eigen::Index>(seen_, sample_.cols()));
+    const Eigen::MatrixXd points =
+        sample_.block(0, 0, sample_.rows(), std::min<Eigen::Index>(seen_, sample_.cols()));
     const auto [centres, labels] = kmeans(points, words_, random_, 20);
-    float sum = 0;
-    for (int i = 0; const int label : labels)
-      sum += (points.col(i++) - centres.col(label)).squaredNorm();
-    return Codebook{kind_, centres, std::max(sum / static_cast<float>(points.cols()), 1e-5F)};
+    const double sum = dense::squared_distance(points, dense::select_columns(centres, labels));
+    const auto spread = static_cast<float>(sum / static_cast<double>(points.cols()));
+    return Codebook{kind_, centres.cast<float>(), std::max(spread, 1e-5F)};
   }
 
  private:
   FeatureKind kind_;
   int words_;
   Random random_;
-  Eigen::MatrixXf sample_;
+  Eigen::MatrixXd sample_;
   int seen_ = 0;
 };
 

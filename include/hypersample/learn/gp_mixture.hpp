@@ -54,12 +54,13 @@ class MixtureTrainer {
         executor_(std::move(executor)),
         metric_(learn_metric(features, poses, options.kernel, options.training != GpTraining::paper,
                              executor_)),
-        data_{metric_.centred(features), poses, options.kernel, row_variances(poses)} {
+        data_{metric_.centred(features), poses, options.kernel, dense::row_variances(poses)} {
     // The gate sees the metric's inputs at one overall size, whatever their number and unit.
     constexpr double total_variance = 100;
     gate_scales_ = metric_.parameters.scales;
+    const Eigen::MatrixXd scaled = dense::scale_rows(data_.inputs, gate_scales_);
     gate_scales_ *=
-        std::sqrt(total_variance / row_variances(data_.inputs).dot(gate_scales_.cwiseAbs2()));
+        std::sqrt(total_variance * static_cast<double>(scaled.cols()) / dense::dot(scaled, scaled));
 
     const int rows = static_cast<int>(poses.cols());
     const bool single = options.training == GpTraining::single;
@@ -139,8 +140,8 @@ class MixtureTrainer {
   void fit_experts() {
     executor_.for_each(supports_.size(), [&](int k) {
       auto& [rows, parameters] = supports_[k];
-      GpLikelihood likelihood(select_columns(data_.inputs, rows),
-                              select_columns(data_.outputs, rows), data_.kernel);
+      GpLikelihood likelihood(dense::select_columns(data_.inputs, rows),
+                              dense::select_columns(data_.outputs, rows), data_.kernel);
       fit_hyperparameters({&likelihood, 1}, metric_.parameters.scales,
                           options_.training == GpTraining::paper, parameters);
     });
@@ -164,9 +165,11 @@ class MixtureTrainer {
       rows.insert(rows.end(), support.rows.begin(), support.rows.end());
       labels.resize(rows.size(), k++);
     }
-    Gate gate = fit_gate(gate_scales_.asDiagonal() * select_columns(data_.inputs, rows), labels,
-                         static_cast<int>(supports.size()), options_.gate, executor_);
-    for (Eigen::Index d = 0; d < gate_scales_.size(); ++d) gate.weights.col(d) *= gate_scales_[d];
+    Gate gate = fit_gate(dense::scale_rows(dense::select_columns(data_.inputs, rows), gate_scales_),
+                         labels, static_cast<int>(supports.size()), options_.gate, executor_);
+    for (Eigen::Index d = 0; d < gate_scales_.size(); ++d) {
+      for (Eigen::Index k = 0; k < gate.weights.rows(); ++k) gate.weights(k, d) *= gate_scales_[d];
+    }
     return gate;
   }
 

@@ -31,7 +31,8 @@ inline Error check_training_set(const Eigen::MatrixXd& features, const Eigen::Ma
     return {"a pose value is missing, or beyond 1e15", frame};
   }
   const auto varies = [](const Eigen::MatrixXd& values) {
-    return values.size() > 0 && row_variances(values).maxCoeff() > 1e-100;
+    const Eigen::VectorXd variances = dense::row_variances(values);
+    return dense::dot(variances, variances) > 1e-200;
   };
   if (!varies(features)) return {"every row has the same features"};
   if (!varies(poses)) return {"every row has the same pose"};

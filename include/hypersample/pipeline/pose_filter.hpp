@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "hypersample/pipeline/detail/filter/policies.hpp"
+#include "hypersample/pipeline/detail/filter/smoother_step.hpp"
 
 namespace hypersample {
 
@@ -131,11 +132,11 @@ class PoseFilter {
                           pose.mean[p], dynamics_.smoothing * pose.variance[p]);
       }
       after_oldest_[p] = steps_[0].filtered();
-      const Eigen::Matrix2<S> transition = dynamics_.transition(p);
       typename SmootherStep<S>::Adjoint adjoint;
       for (int n = held_ - 1; n >= 0; --n) {
         Pose& pose = at(n).smoothed;
-        steps_[n].backward(transition, adjoint, pose.mean[p], pose.variance[p]);
+        steps_[n].backward(dynamics_.first[p], dynamics_.second[p], adjoint, pose.mean[p],
+                           pose.variance[p]);
         pose.variance[p] *= dynamics_.variance_scale;
       }
     }

@@ -1,4 +1,4 @@
-// Second-order linear dynamics, each output on its own, and Kalman smoothing under them.
+// Second-order linear dynamics, each output on its own.
 #pragma once
 
 #include <Eigen/Core>
@@ -56,15 +56,22 @@ struct PoseDynamics {
   /// An output that never varied in training is passed through.
   [[nodiscard]] bool varies(int p) const { return variance[p] > 0; }
 
-  [[nodiscard]] Eigen::Matrix2<S> transition(int p) const {
-    Eigen::Matrix2<S> matrix;
-    matrix << first[p], second[p], 1, 0;
-    return matrix;
-  }
-  [[nodiscard]] State start(int p) const {
-    State state{{mean[p], mean[p]}};
-    state.covariance << variance[p], lag_covariance[p], lag_covariance[p], variance[p];
+  /// The last three are the variance of y_n, its covariance with y_(n-1), and the variance of that.
+  static State state_of(S mean_now, S mean_last, S now, S cross, S last) {
+    State state{{mean_now, mean_last}};
+    state.covariance(0, 0) = now;
+    state.covariance(0, 1) = state.covariance(1, 0) = cross;
+    state.covariance(1, 1) = last;
     return state;
+  }
+  /// Of y_n.
+  static LinearMeasurement<S, 1, 2> measurement(S value, S value_variance) {
+    using One = Eigen::Matrix<S, 1, 1>;
+    return {Eigen::RowVector2<S>(1, 0), One(value), One(value_variance)};
+  }
+
+  [[nodiscard]] State start(int p) const {
+    return state_of(mean[p], mean[p], variance[p], lag_covariance[p], variance[p]);
   }
   [[nodiscard]] State predict(int p, const State& state) const {
     const S a = first[p];
@@ -72,52 +79,9 @@ struct PoseDynamics {
     const auto& v = state.covariance;
     const S cross = a * v(0, 0) + c * v(1, 0);
     const S carried = std::max(a * cross + c * (a * v(0, 1) + c * v(1, 1)), S(0));
-    State next{{a * state.mean[0] + c * state.mean[1] + offset[p], state.mean[0]}};
-    next.covariance << carried + noise[p], cross, cross, v(0, 0);
-    return next;
+    return state_of(a * state.mean[0] + c * state.mean[1] + offset[p], state.mean[0],
+                    carried + noise[p], cross, v(0, 0));
   }
-};
-
-/// One output at one frame of a Kalman smoother. The backward pass gives the Rauch-Tung-Striebel
-/// result in Bryson and Frazier's form, which inverts no covariance.
-template <class S>
-class SmootherStep {
- public:
-  using State = typename PoseDynamics<S>::State;
-  /// What later frames say about the next state.
-  struct Adjoint {
-    Eigen::Vector2<S> pull = Eigen::Vector2<S>::Zero();
-    Eigen::Matrix2<S> information = Eigen::Matrix2<S>::Zero();
-  };
-
-  void forward(const State& predicted, S value, S variance) {
-    const Eigen::Vector2<S> cross = predicted.covariance.col(0);
-    precision_ = 1 / (cross[0] + variance);
-    innovation_ = value - predicted.mean[0];
-    gain_ = precision_ * cross;
-    filtered_.mean = predicted.mean + innovation_ * gain_;
-    filtered_.covariance << variance * gain_[0], variance * gain_[1], variance * gain_[1],
-        predicted.covariance(1, 1) - gain_[1] * cross[1];
-  }
-  [[nodiscard]] const State& filtered() const { return filtered_; }
-
-  /// Sets the smoothed moments, and carries `adjoint` back by a frame.
-  void backward(const Eigen::Matrix2<S>& transition, Adjoint& adjoint, S& mean, S& variance) const {
-    const Eigen::Vector2<S> cross = transition * filtered_.covariance.col(0);
-    mean = filtered_.mean[0] + cross.dot(adjoint.pull);
-    variance = std::max(filtered_.covariance(0, 0) - cross.dot(adjoint.information * cross), S(0));
-    Eigen::Matrix2<S> carry = transition;
-    carry.col(0) -= transition * gain_;
-    adjoint.pull = carry.transpose() * adjoint.pull;
-    adjoint.pull[0] += precision_ * innovation_;
-    adjoint.information = carry.transpose() * adjoint.information * carry;
-    adjoint.information(0, 0) += precision_;
-  }
-
- private:
-  State filtered_;
-  Eigen::Vector2<S> gain_ = Eigen::Vector2<S>::Zero();
-  S innovation_ = 0, precision_ = 0;
 };
 
 }  // namespace hypersample

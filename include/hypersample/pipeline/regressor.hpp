@@ -98,8 +98,8 @@ inline PoseSequence filter_sequences(const Regressor& model, std::span<const Row
 
 /// The first column with a value that is not finite or is too large, or -1.
 inline int first_unusable_column(const Eigen::MatrixXd& values) {
-  for (int i = 0; i < values.cols(); ++i) {
-    if (!(values.col(i).array().abs() <= greatest_regression_value).all()) return i;
+  for (Eigen::Index i = 0; i < values.size(); ++i) {
+    if (!(abs(values(i)) <= greatest_regression_value)) return static_cast<int>(i / values.rows());
   }
   return -1;
 }

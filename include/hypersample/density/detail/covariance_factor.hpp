@@ -2,16 +2,15 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <limits>
 #include <numbers>
 
+#include "hypersample/math/detail/cholesky.hpp"
 #include "hypersample/math/detail/cholesky3.hpp"
 #include "hypersample/math/random.hpp"
 
 namespace hypersample {
 
-/// m = C C' with C lower triangular. As in `Cholesky3`, and unlike in `Eigen::LLT`, a singular
-/// matrix gives finite results: a refit from a few points often is one.
+/// m = C C' with C lower triangular. A singular matrix gives finite results.
 template <class S, int Dimension>
 class CovarianceFactor {
  public:
@@ -19,24 +18,11 @@ class CovarianceFactor {
   using Matrix = Eigen::Matrix<S, Dimension, Dimension>;
 
   CovarianceFactor() = default;
-  explicit CovarianceFactor(const Matrix& m) {
-    using Limits = std::numeric_limits<S>;
-    for (int j = 0; j < Dimension; ++j) {
-      const S floor = max(Limits::epsilon() * m(j, j), Limits::min());
-      for (int i = j; i < Dimension; ++i) {
-        S rest = m(i, j);
-        for (int k = 0; k < j; ++k) rest -= lower_(i, k) * lower_(j, k);
-        lower_(i, j) = i == j ? sqrt(max(rest, floor)) : rest / lower_(j, j);
-      }
-    }
-  }
+  explicit CovarianceFactor(const Matrix& m) : lower_(cholesky_factor(m)) {}
 
   /// C^-1 v.
   [[nodiscard]] Vector whiten(Vector v) const {
-    for (int i = 0; i < Dimension; ++i) {
-      for (int k = 0; k < i; ++k) v[i] -= lower_(i, k) * v[k];
-      v[i] /= lower_(i, i);
-    }
+    solve_lower(lower_, v.data());
     return v;
   }
   /// C v.

@@ -9,7 +9,6 @@
 #include <span>
 
 #include "hypersample/density/gp_expert_mixture_model.hpp"
-#include "hypersample/math/detail/column_product.hpp"
 #include "hypersample/math/detail/log_weights.hpp"
 
 namespace hypersample {
@@ -116,20 +115,13 @@ class GpPredictor {
   [[nodiscard]] Error gate(std::span<const S> features) {
     if (std::ssize(features) != model_.inputs)
       return {"the model takes another number of features"};
-    const Vector given(features.data(), model_.inputs);
-    // The sum goes through lanes, and is small only if every feature is.
-    if (!(given.cwiseAbs().sum() <= S(greatest_regression_value))) {
-      for (int d = 0; d < model_.inputs; ++d) {
-        if (!(std::abs(features[d]) <= S(greatest_regression_value))) {
-          return {"a feature is missing, or beyond 1e15", d};
-        }
+    for (int d = 0; d < model_.inputs; ++d) {
+      const S x = features[d];
+      if (!(abs(x) <= S(greatest_regression_value))) {
+        return {"a feature is missing, or beyond 1e15", d};
       }
+      input_[d] = (model_.square_root ? std::copysign(sqrt(abs(x)), x) : x) - model_.centre[d];
     }
-    map(input_) = given;
-    if (model_.square_root) {
-      for (S& x : input_) x = std::copysign(std::sqrt(std::abs(x)), x);
-    }
-    map(input_) -= Vector(model_.centre.data(), model_.inputs);
     const int experts = model_.experts();
     score(0, log_gate_);
     score(experts, group_gate_);
@@ -149,7 +141,6 @@ class GpPredictor {
   [[nodiscard]] const GpExpertModel<S>& model() const { return model_; }
 
  private:
-  using Matrix = Eigen::Map<const Eigen::MatrixX<S>>;
   using Vector = Eigen::Map<const Eigen::VectorX<S>>;
   struct Offsets {
     std::size_t point = 0, whitener = 0;
@@ -158,16 +149,20 @@ class GpPredictor {
     S top = log_zero<S>, sum = 0;
   };
 
-  template <int Capacity>
-  static Eigen::Map<Eigen::VectorX<S>> map(Storage<S, Capacity>& storage) {
-    return {storage.data(), storage.size()};
+  /// Sets `result` to `offsets` + matrix * `factors`, for columns that lie `stride` apart.
+  static void affine(const S* offsets, const S* matrix, int stride, std::span<const S> factors,
+                     std::span<S> result) {
+    using Matrix = Eigen::Map<const Eigen::MatrixX<S>, 0, Eigen::OuterStride<>>;
+    std::copy_n(offsets, result.size(), result.begin());
+    Eigen::Map<Eigen::VectorX<S>>(result.data(), std::ssize(result)).noalias() +=
+        Matrix(matrix, std::ssize(result), std::ssize(factors), stride) *
+        Vector(factors.data(), std::ssize(factors));
   }
   Total& total(int expert) { return totals_[model_.group[expert]]; }
 
   void score(int first, Storage<S, Sizes.experts>& scores) {
-    const Matrix gate(model_.gate.data(), model_.experts() + model_.groups, model_.inputs + 1);
-    map(scores) = gate.col(model_.inputs).segment(first, scores.size());
-    add_product<S>(gate.data() + first, gate.rows(), input_, scores);
+    const int rows = model_.experts() + model_.groups;
+    affine(&model_.gate[first + rows * model_.inputs], &model_.gate[first], rows, input_, scores);
   }
 
   /// Returns the share of the prior variance that is left.
@@ -176,41 +171,29 @@ class GpPredictor {
     const int outputs = model_.outputs;
     const int size = model_.size[expert];
     const std::size_t first = offsets_[expert].point;
-    const Matrix points(&model_.points[first * (inputs + 1)], size, inputs + 1);
+    const S* points = &model_.points[first * (inputs + 1)];
     kernel_.resize(size);
-    map(scaled_) = map(input_).cwiseProduct(Vector(&model_.scales[expert * inputs], inputs));
-    map(kernel_) = points.col(inputs).array() + map(scaled_).squaredNorm();
-    map(scaled_) *= S(-2);
-    add_product<S>(points.data(), size, scaled_, kernel_);
-    to_similarities();
+    scaled_ = input_;
+    update_each(
+        scaled_, [](auto x, auto scale) { return -2 * x * scale; },
+        model_.scales.subspan(expert * inputs));
+    affine(points + size * inputs, points, size, scaled_, kernel_);
+    const S norm = Vector(scaled_.data(), inputs).squaredNorm() / 4;
+    update_each(kernel_, [norm](auto x) { return x + norm; });
+    apply_kernel(model_.kernel, kernel_);
 
     pose.expert = expert;
     pose.log_weight = log_gate_[expert];
     pose.mean.resize(outputs);
     pose.variance.resize(outputs);
-    map(pose.mean) = Vector(&model_.means[expert * outputs], outputs);
-    add_product<S>(&model_.weights[first * outputs], outputs, kernel_, pose.mean);
+    affine(&model_.means[expert * outputs], &model_.weights[first * outputs], outputs, kernel_,
+           pose.mean);
     const S left = std::max(1 - explained(expert), S(0));
-    map(pose.variance) =
-        (left + model_.noise[expert]) * Vector(&model_.amplitudes[expert * outputs], outputs);
+    const S spread = left + model_.noise[expert];
+    update_each(
+        pose.variance, [spread](auto, auto amplitude) { return spread * amplitude; },
+        model_.amplitudes.subspan(expert * outputs));
     return left;
-  }
-
-  /// In chunks of a fixed size. On a whole array Eigen takes the unaligned head through another
-  /// exponential, and the last digit would depend on the workspace's address.
-  void to_similarities() {
-    constexpr int size = 8;
-    Eigen::Array<S, size, 1> chunk;
-    int first = 0;
-    for (; first + size <= kernel_.size(); first += size) {
-      chunk = map(kernel_).template segment<size>(first);
-      apply_kernel(model_.kernel, chunk);
-      map(kernel_).template segment<size>(first) = chunk;
-    }
-    chunk.setZero();
-    std::copy(kernel_.begin() + first, kernel_.end(), chunk.data());
-    apply_kernel(model_.kernel, chunk);
-    std::copy_n(chunk.data(), kernel_.size() - first, kernel_.begin() + first);
   }
 
   /// k' (K + noise I)^-1 k, as a sum of squares.

@@ -12,7 +12,7 @@
 namespace hypersample {
 
 /// Brightness from 0 to 1, indexed (x, y).
-using Canvas = Eigen::ArrayXXf;
+using Canvas = Eigen::MatrixXf;
 
 /// Averages the pixels of `box` into `size` cells along its longer side. Past the image, its border
 /// repeats. With `binary`, any non-zero pixel is white.

@@ -6,8 +6,11 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <span>
+#include <vector>
 
 #include "hypersample/image/detail/canvas.hpp"
+#include "hypersample/math/detail/update_each.hpp"
 
 namespace hypersample {
 
@@ -31,8 +34,9 @@ inline Canvas gabor_filter(int size, float angle) {
                      std::cos(frequency * across);
     }
   }
-  filter -= filter.mean();
-  return filter / std::sqrt(filter.square().sum());
+  update_each(filter, [mean = filter.mean()](auto x) { return x - mean; });
+  update_each(filter, [norm = filter.norm()](auto x) { return x / norm; });
+  return filter;
 }
 
 /// S1 and C1 for one band and orientation: the strongest response of the filters of `size` and
@@ -42,17 +46,19 @@ inline Canvas complex_cells(const Canvas& canvas, int size, float angle, int ste
   const Eigen::Index height = canvas.cols() - size - 1;
   if (std::min(width, height) < 2 * step) return {};
   Canvas simple = Canvas::Zero(width, height);
-  Eigen::ArrayXf response(width);
+  std::vector<float> response;
   for (const int margin : {0, 1}) {
     const Canvas filter = gabor_filter(size + 2 - 2 * margin, angle);
     for (Eigen::Index y = 0; y < height; ++y) {
-      response.setZero();
+      response.assign(width, 0);
       for (Eigen::Index j = 0; j < filter.cols(); ++j) {
         for (Eigen::Index i = 0; i < filter.rows(); ++i) {
-          response += filter(i, j) * canvas.col(y + j + margin).segment(i + margin, width);
+          update_each(
+              response, [weight = filter(i, j)](auto sum, auto x) { return sum + weight * x; },
+              std::span(&canvas(i + margin, y + j + margin), width));
         }
       }
-      simple.col(y) = simple.col(y).max(response.abs());
+      update_each(simple.col(y), [](auto most, auto x) { return max(most, abs(x)); }, response);
     }
   }
   Canvas cells(width / step - 1, height / step - 1);

@@ -3,9 +3,11 @@
 
 #include <Eigen/Core>
 #include <cstdint>
+#include <vector>
 
 #include "hypersample/image/detail/canvas.hpp"
 #include "hypersample/image/detail/gradient_histogram.hpp"
+#include "hypersample/math/detail/update_each.hpp"
 
 namespace hypersample {
 
@@ -14,10 +16,11 @@ inline constexpr int patch_descriptor_size = 16 * orientation_bins;
 /// A column per patch of 4 x 4 cells, normalised, clipped at 0.2 and normalised again, as Lowe's.
 /// Flat patches are left out.
 inline Eigen::MatrixXf patch_descriptors(const Canvas& canvas, int cell = 6, int step = 4) {
-  const Eigen::Array<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic> grey =
-      (255 * canvas + 0.5F).cast<std::uint8_t>();
-  const int width = static_cast<int>(grey.rows());
-  const int height = static_cast<int>(grey.cols());
+  std::vector<std::uint8_t> grey(canvas.size());
+  for (Eigen::Index i = 0; i < canvas.size(); ++i)
+    grey[i] = static_cast<std::uint8_t>(std::lround(255 * canvas(i)));
+  const int width = static_cast<int>(canvas.rows());
+  const int height = static_cast<int>(canvas.cols());
   GradientHistograms gradients;
   gradients.compute({grey.data(), width, height}, Orientations::full_turn);
 
@@ -35,8 +38,8 @@ inline Eigen::MatrixXf patch_descriptors(const Canvas& canvas, int cell = 6, int
           descriptor[k * orientation_bins + bin] = get_lane(bins, bin);
       }
       if (descriptor.sum() < flat) continue;
-      descriptor = descriptor.cwiseMin(0.2F * descriptor.norm());
-      descriptor.normalize();
+      update_each(descriptor, [most = 0.2F * descriptor.norm()](auto x) { return min(x, most); });
+      descriptor /= descriptor.norm();
       ++count;
     }
   }

@@ -12,7 +12,7 @@
 namespace hypersample {
 
 /// Up to `count` evenly spaced points, one per column, without the specks and small holes.
-inline Eigen::Matrix2Xf outline_points(const MaskView& mask, int count = 160) {
+inline Eigen::MatrixXf outline_points(const MaskView& mask, int count = 160) {
   PixelBox box{mask.width, mask.height, 0, 0};
   int area = 0;
   for (int y = 0; y < mask.height; ++y) {
@@ -27,12 +27,14 @@ inline Eigen::Matrix2Xf outline_points(const MaskView& mask, int count = 160) {
     box = {std::min(box.left, left - 2), std::min(box.top, y - 2), std::max(box.right, right + 2),
            y + 3};
   }
-  Eigen::Matrix2Xf points(2, count);
+  Eigen::MatrixXf points(2, count);
   int found = 0;
   const auto size = static_cast<float>(area);
-  (*std::make_unique<ContourTracer>())(
-      mask, box, {0.03F * size, 0.005F * size}, count,
-      [&](const auto& point, const auto& /*normal*/) { points.col(found++) << point.x, point.y; });
+  (*std::make_unique<ContourTracer>())(mask, box, {0.03F * size, 0.005F * size}, count,
+                                       [&](const auto& point, const auto& /*normal*/) {
+                                         points(0, found) = point.x;
+                                         points(1, found++) = point.y;
+                                       });
   return points.leftCols(found);
 }
 
@@ -40,18 +42,20 @@ inline constexpr int shape_context_size = 60;
 
 /// For each point, the share of the others in each of 12 directions and 5 rings, the rings doubling
 /// in radius up to the shape's own. So it ignores position and size, but not rotation.
-inline Eigen::MatrixXf shape_contexts(const Eigen::Matrix2Xf& points) {
+inline Eigen::MatrixXf shape_contexts(const Eigen::MatrixXf& points) {
   const Eigen::Index count = points.cols();
   Eigen::MatrixXf contexts = Eigen::MatrixXf::Zero(shape_context_size, count);
   if (count < 2) return contexts;
-  const Eigen::Vector2f centre = points.rowwise().mean();
-  const float reach =
-      4 * (points.colwise() - centre).squaredNorm() / static_cast<float>(count);  // squared
+  const auto at = [&](Eigen::Index i) { return Vec2<float>{points(0, i), points(1, i)}; };
+  const float each = 1 / static_cast<float>(count);
+  Vec2<float> centre;
+  for (Eigen::Index i = 0; i < count; ++i) centre = centre + each * at(i);
+  float reach = 0;  // squared
+  for (Eigen::Index i = 0; i < count; ++i) reach += 4 * each * dot(at(i) - centre, at(i) - centre);
   const float share = 1 / static_cast<float>(count - 1);
   for (Eigen::Index i = 0; i < count; ++i) {
     for (Eigen::Index j = 0; j < i; ++j) {
-      const float x = points(0, j) - points(0, i);
-      const float y = points(1, j) - points(1, i);
+      const auto [x, y] = at(j) - at(i);
       const float distance = x * x + y * y;
       if (distance >= reach) continue;
       int ring = 0;

@@ -6,7 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/math/detail/cholesky3.hpp"
+#include "hypersample/math/detail/dense.hpp"
+#include "hypersample/math/vector3.hpp"
 
 namespace hypersample {
 
@@ -47,11 +48,11 @@ class ChainSolver {
       Eigen::VectorXd& step = links_[t].step;
       if (t + 2 < frames_) {
         apply(links_[t + 2].to_second_last, links_[t + 2].step, vector_);
-        links_[t].gradient += vector_;
+        dense::add_scaled(links_[t].gradient, 1, vector_);
       }
-      step.noalias() = -inverse(t).lazyProduct(links_[t].gradient);
-      if (t + 1 < frames_)
-        step.noalias() -= gains_[t + 1].transpose().lazyProduct(links_[t + 1].step);
+      step.setZero(links_[t].gradient.size());
+      subtract(step, inverse(t), links_[t].gradient);
+      if (t + 1 < frames_) subtract(step, dense::transposed(gains_[t + 1]), links_[t + 1].step);
     }
   }
 
@@ -63,29 +64,24 @@ class ChainSolver {
     Eigen::MatrixXd next = Eigen::MatrixXd::Zero(size, size);  // of frame t + 1
     Eigen::MatrixXd after = next;                              // of frame t + 2
     Eigen::MatrixXd between = next;                            // of frame t + 2 with t + 1
-    Eigen::MatrixXd near = next;
-    Eigen::MatrixXd far = next;
-    Eigen::MatrixXd& second_gain = first_;
+    Eigen::MatrixXd second_gain;
     for (int t = frames_ - 1; t >= first; --t) {
-      second_ = inverse(t);
-      if (t + 1 < frames_) multiply(near, next, gains_[t + 1], 0);
+      Eigen::MatrixXd own = inverse(t);
+      Eigen::MatrixXd near = Eigen::MatrixXd::Zero(size, size);
       if (t + 2 < frames_) {
         apply(links_[t + 2].to_second_last, inverse(t), second_gain);
-        multiply(far, between, gains_[t + 1], 0);
-        multiply(far, after, second_gain, 1);
-        between.transposeInPlace();
-        multiply(near, between, second_gain, 1);
-        second_gain.transposeInPlace();
-        multiply(second_, second_gain, far, 1);
+        Eigen::MatrixXd minus_far = dense::product(between, gains_[t + 1]);
+        dense::add_product(minus_far, 1, after, second_gain);
+        dense::add_product(own, 1, dense::transposed(second_gain), minus_far);
+        subtract(near, dense::transposed(between), second_gain);
       }
       if (t + 1 < frames_) {
-        first_ = gains_[t + 1].transpose();
-        multiply(second_, first_, near, 1);
+        subtract(near, next, gains_[t + 1]);
+        subtract(own, dense::transposed(gains_[t + 1]), near);
       }
-      symmetrise(second_, 1);
-      after.swap(next);
-      next.swap(second_);
-      between.swap(near);
+      symmetrise(own);
+      after = std::exchange(next, std::move(own));
+      between = std::move(near);
       visit(t, std::as_const(next));
     }
   }
@@ -93,11 +89,8 @@ class ChainSolver {
  private:
   Eigen::MatrixXd& inverse(int t) { return links_[t].information; }
 
-  /// target = kept target - a b. Every dense product goes through here, so Eigen's compiles once.
-  static void multiply(Eigen::MatrixXd& target, const Eigen::MatrixXd& a, const Eigen::MatrixXd& b,
-                       int kept) {
-    if (kept == 0) target.setZero(a.rows(), b.cols());
-    target.noalias() -= a * b;
+  static void subtract(const dense::Out& target, dense::In a, dense::In b) {
+    dense::add_product(target, -1, a, b);
   }
 
   template <class Dense>
@@ -120,12 +113,10 @@ class ChainSolver {
     Link& link = links_[t];
     if (t >= 2) {
       apply(link.to_second_last, inverse(t - 2), first_);
-      link.gradient.noalias() -= first_.lazyProduct(links_[t - 2].gradient);
-      first_.transposeInPlace();
-      apply(link.to_second_last, first_, second_);
-      link.information -= second_;
-      first_ = gains_[t - 1].transpose();
-      apply(link.to_second_last, first_, second_);
+      subtract(link.gradient, first_, links_[t - 2].gradient);
+      apply(link.to_second_last, dense::transposed(first_), second_);
+      dense::add_scaled(link.information, -1, second_);
+      apply(link.to_second_last, dense::transposed(gains_[t - 1]), second_);
     } else {
       second_.setZero(link.information.rows(), link.information.cols());
     }
@@ -133,44 +124,23 @@ class ChainSolver {
       for (Eigen::Index g = 0; g < std::ssize(link.to_last); ++g) {
         second_.block<3, 3>(3 * g, 3 * g) -= to_eigen(link.to_last[g]);
       }
-      multiply(gains_[t], second_, inverse(t - 1), 0);
-      link.gradient.noalias() -= gains_[t].lazyProduct(links_[t - 1].gradient);
-      first_ = -second_.transpose();
-      multiply(link.information, gains_[t], first_, 1);
+      gains_[t].setZero(second_.rows(), second_.cols());
+      subtract(gains_[t], second_, inverse(t - 1));
+      subtract(link.gradient, gains_[t], links_[t - 1].gradient);
+      dense::add_product(link.information, 1, gains_[t], dense::transposed(second_));
     }
-    invert(link.information);
-  }
-
-  /// The sweep operator, three pivots at a time: several times faster than a general inverse here.
-  void invert(Eigen::MatrixXd& a) {
-    for (Eigen::Index k = 0; k < a.cols(); k += 3) {
-      const Eigen::Matrix3d block = a.block<3, 3>(k, k);
-      const Eigen::Matrix3d pivot =
-          to_eigen(Cholesky3<double>(Sym3<double>::upper(from_eigen(block))).inverse());
-      columns_ = a.middleCols<3>(k);
-      scaled_.noalias() = columns_.lazyProduct(pivot);
-      for (Eigen::Index j = 0; j < a.cols(); ++j) {
-        a.col(j) -= columns_(j, 0) * scaled_.col(0) + columns_(j, 1) * scaled_.col(1) +
-                    columns_(j, 2) * scaled_.col(2);
-      }
-      a.middleCols<3>(k) = scaled_;
-      a.middleRows<3>(k) = scaled_.transpose();
-      a.block<3, 3>(k, k) = -pivot;
-    }
-    symmetrise(a, -1);
+    link.information = dense::inverse(std::move(link.information));
   }
 
   /// Rounding in the antisymmetric part would grow from frame to frame.
-  void symmetrise(Eigen::MatrixXd& a, double factor) {
-    first_ = a.transpose();
-    a = factor / 2 * (a + first_);
+  static void symmetrise(Eigen::MatrixXd& a) {
+    update_each(a, [](auto x, auto y) { return 0.5 * (x + y); }, dense::transposed(a));
   }
 
   int frames_ = 0;
   std::vector<Link> links_;
   std::vector<Eigen::MatrixXd> gains_;  // the blocks (t, t - 1) of L
   Eigen::MatrixXd first_, second_;
-  Eigen::MatrixX3d columns_, scaled_;
   Eigen::VectorXd vector_;
 };
 

@@ -4,8 +4,9 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <functional>
-#include <ranges>
 #include <vector>
+
+#include "hypersample/math/detail/dense.hpp"
 
 namespace hypersample {
 
@@ -26,29 +27,36 @@ inline double minimise(const SmoothObjective& objective, Eigen::VectorXd& x, int
   Eigen::VectorXd next_gradient(x.size());
   double value = objective(x, gradient);
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    Eigen::VectorXd step = -gradient;
+    Eigen::VectorXd step = Eigen::VectorXd::Zero(x.size());
+    dense::add_scaled(step, -1, gradient);
     for (Change& change : history) {
-      change.share = change.step.dot(step) / change.curvature;
-      step -= change.share * change.slope;
+      change.share = dense::dot(change.step, step) / change.curvature;
+      dense::add_scaled(step, -change.share, change.slope);
     }
-    if (!history.empty()) step *= history[0].curvature / history[0].slope.squaredNorm();
-    for (const Change& change : std::views::reverse(history)) {
-      step += (change.share - change.slope.dot(step) / change.curvature) * change.step;
+    if (!history.empty())
+      step *= history[0].curvature / dense::dot(history[0].slope, history[0].slope);
+    for (std::size_t k = history.size(); k-- > 0;) {
+      const Change& change = history[k];
+      dense::add_scaled(step, change.share - dense::dot(change.slope, step) / change.curvature,
+                        change.step);
     }
-    step /= std::max(1.0, step.cwiseAbs().maxCoeff());
+    double longest = 1;
+    for (Eigen::Index i = 0; i < step.size(); ++i) longest = std::max(longest, abs(step[i]));
+    step *= 1 / longest;
 
     double next = objective(x + step, next_gradient);
-    for (int tries = 0; !(next <= value + 1e-4 * gradient.dot(step)); ++tries) {
+    for (int tries = 0; !(next <= value + 1e-4 * dense::dot(gradient, step)); ++tries) {
       if (tries == 10) return value;
-      step /= 3;
+      step *= 1.0 / 3;
       next = objective(x + step, next_gradient);
     }
-    x += step;
+    dense::add_scaled(x, 1, step);
     const double gain = value - next;
     value = next;
     if (gain < least_gain && iteration > 1) break;
-    const Eigen::VectorXd slope = next_gradient - gradient;
-    if (const double curvature = slope.dot(step); curvature > 1e-12) {
+    Eigen::VectorXd slope = next_gradient;
+    dense::add_scaled(slope, -1, gradient);
+    if (const double curvature = dense::dot(slope, step); curvature > 1e-12) {
       history.insert(history.begin(), {step, slope, curvature});
       history.resize(std::min(history.size(), memory));
     }

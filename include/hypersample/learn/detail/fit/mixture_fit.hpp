@@ -2,14 +2,13 @@
 // monomials up to the second degree, so each half of an iteration is one matrix product.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <numbers>
 #include <utility>
 #include <vector>
 
-#include "hypersample/math/random.hpp"
+#include "hypersample/learn/detail/fit/kmeans.hpp"
 
 namespace hypersample {
 
@@ -34,103 +33,85 @@ namespace detail {
 class MixtureFitter {
  public:
   MixtureFitter(const Eigen::MatrixXd& points, const MixtureFitOptions& options)
-      : options_(options), centre_(points.colwise().mean()), size_(points.cols()) {
+      : options_(options), size_(points.cols()) {
+    Eigen::MatrixXd centred = dense::transposed(points);
+    centre_ = dense::centre_columns(centred);
     for (Eigen::Index i = 0; i < size_; ++i) {
       for (Eigen::Index j = options.diagonal ? i : 0; j <= i; ++j) pairs_.emplace_back(i, j);
     }
-    monomials_.resize(points.rows(), 1 + size_ + std::ssize(pairs_));
-    monomials_.col(0).setOnes();
-    monomials_.middleCols(1, size_) = points.rowwise() - centre_;
-    for (Eigen::Index column = 1 + size_; const auto& [i, j] : pairs_) {
-      monomials_.col(column++) = monomials_.col(1 + i).cwiseProduct(monomials_.col(1 + j));
+    monomials_.resize(1 + size_ + std::ssize(pairs_), points.rows());
+    fit_.responsibilities = Eigen::MatrixXd::Zero(points.rows(), options.components);
+    const Clusters seeded = kmeans(centred, options.components, Random(options.seed), 0);
+    for (Eigen::Index n = 0; n < points.rows(); ++n) {
+      fit_.responsibilities(n, seeded.labels[n]) = 1;
+      monomials_(0, n) = 1;
+      double* next = std::copy_n(&centred(0, n), size_, &monomials_(1, n));
+      for (const auto& [i, j] : pairs_) *next++ = centred(i, n) * centred(j, n);
     }
+    by_point_ = dense::transposed(monomials_);
   }
 
   FittedMixture run() {
-    assign_to_seeds();
-    moments_.noalias() = monomials_.transpose() * fit_.responsibilities;
+    moments_ = dense::product(monomials_, fit_.responsibilities);
+    fit_.weights.resize(options_.components);
+    fit_.means.resize(options_.components, size_);
+    fit_.covariances.assign(options_.components, dense::isotropic(size_, 0));
+    coefficients_.resize(monomials_.rows(), options_.components);
     for (int iteration = 0; iteration < options_.iterations; ++iteration) {
-      maximise();
+      for (int k = 0; k < options_.components; ++k) maximise(k);
       expect();
     }
-    fit_.means.rowwise() += centre_;
     return std::move(fit_);
   }
 
  private:
-  /// k-means++: each seed is drawn by its squared distance from those before.
-  void assign_to_seeds() {
-    const auto points = monomials_.middleCols(1, size_);
-    Random random(options_.seed);
-    Eigen::ArrayXd nearest = Eigen::ArrayXd::Constant(points.rows(), 1e100);
-    Eigen::ArrayXi owners = Eigen::ArrayXi::Zero(points.rows());
-    for (int k = 0; k < options_.components; ++k) {
-      double rest = random.uniform<double>() * nearest.sum();
-      Eigen::Index seed = 0;
-      for (; seed + 1 < points.rows() && rest > nearest[seed]; ++seed) rest -= nearest[seed];
-      const Eigen::ArrayXd squared = (points.rowwise() - points.row(seed)).rowwise().squaredNorm();
-      owners = (squared < nearest).select(k, owners);
-      nearest = nearest.min(squared);
+  void maximise(int k) {
+    const double count = moments_(0, k) + 1e-12;
+    fit_.weights[k] = count / static_cast<double>(monomials_.cols());
+    Eigen::VectorXd mean(size_);
+    for (Eigen::Index i = 0; i < size_; ++i) {
+      mean[i] = moments_(1 + i, k) / count;
+      fit_.means(k, i) = centre_[i] + mean[i];
     }
-    fit_.responsibilities.setZero(points.rows(), options_.components);
-    for (Eigen::Index i = 0; i < points.rows(); ++i) fit_.responsibilities(i, owners[i]) = 1;
-  }
-
-  void maximise() {
-    const Eigen::ArrayXd counts = moments_.row(0).array() + 1e-12;
-    fit_.weights = counts / counts.sum();
-    fit_.means = moments_.middleRows(1, size_).transpose().array().colwise() / counts;
-    fit_.covariances.assign(options_.components, Eigen::MatrixXd::Zero(size_, size_));
-    coefficients_.resize(monomials_.cols(), options_.components);
-    for (int k = 0; k < options_.components; ++k) {
-      const Eigen::VectorXd mean = fit_.means.row(k);
-      Eigen::MatrixXd& covariance = fit_.covariances[k];
-      for (Eigen::Index row = 1 + size_; const auto& [i, j] : pairs_) {
-        covariance(i, j) = covariance(j, i) = moments_(row++, k) / counts[k] - mean[i] * mean[j];
-      }
-      covariance.diagonal().array() += options_.least_variance;
-      const Eigen::LLT<Eigen::MatrixXd> factor(covariance);
-      const Eigen::MatrixXd precision = factor.solve(Eigen::MatrixXd::Identity(size_, size_));
-      const Eigen::VectorXd pull = precision.lazyProduct(mean);
-      coefficients_(0, k) =
-          std::log(fit_.weights[k]) - factor.matrixLLT().diagonal().array().log().sum() -
-          (pull.dot(mean) + static_cast<double>(size_) * std::log(2 * std::numbers::pi)) / 2;
-      coefficients_.col(k).segment(1, size_) = pull;
-      for (Eigen::Index row = 1 + size_; const auto& [i, j] : pairs_) {
-        coefficients_(row++, k) = (i == j ? -0.5 : -1.0) * precision(i, j);
-      }
+    Eigen::MatrixXd& covariance = fit_.covariances[k];
+    for (Eigen::Index row = 1 + size_; const auto& [i, j] : pairs_) {
+      covariance(i, j) = covariance(j, i) = moments_(row++, k) / count - mean[i] * mean[j];
     }
+    dense::add_to_diagonal(covariance, options_.least_variance);
+    const Eigen::MatrixXd whitener = dense::whitener(covariance);
+    const Eigen::MatrixXd precision = dense::inverse_from(whitener);
+    const Eigen::MatrixXd pull = dense::product(precision, mean);
+    coefficients_(0, k) = std::log(fit_.weights[k]) -
+                          (dense::log_determinant_from(whitener) + dense::dot(pull, mean) +
+                           static_cast<double>(size_) * std::log(2 * std::numbers::pi)) /
+                              2;
+    double* next = std::copy_n(pull.data(), size_, &coefficients_(1, k));
+    for (const auto& [i, j] : pairs_) *next++ = (i == j ? -0.5 : -1.0) * precision(i, j);
   }
 
   /// Also sums the next iteration's moments, while a block of points is in the cache.
   void expect() {
     constexpr Eigen::Index block = 256;
-    constexpr double negligible = -60;  // keeps slow subnormal numbers out
-    const Eigen::Index count = monomials_.rows();
+    const Eigen::Index points = monomials_.cols();
+    const Eigen::Index terms = monomials_.rows();
     moments_.setZero();
     fit_.log_likelihood = 0;
-    Eigen::MatrixXd shares;
-    Eigen::ArrayXd top;
-    Eigen::ArrayXd total;
-    for (Eigen::Index first = 0; first < count; first += block) {
-      const auto rows = monomials_.middleRows(first, std::min(block, count - first));
-      shares.noalias() = rows * coefficients_;
-      top = shares.rowwise().maxCoeff();
-      for (auto column : shares.colwise()) column = (column.array() - top).max(negligible).exp();
-      total = shares.rowwise().sum();
-      fit_.log_likelihood += (top + total.log()).sum() / static_cast<double>(count);
-      total = total.inverse();
-      shares.array().colwise() *= total;
-      moments_.noalias() += rows.transpose() * shares;
-      fit_.responsibilities.middleRows(first, rows.rows()) = shares;
+    for (Eigen::Index first = 0; first < points; first += block) {
+      const Eigen::Index count = std::min(block, points - first);
+      Eigen::MatrixXd shares =
+          dense::product(by_point_.block(first, 0, count, terms), coefficients_);
+      fit_.log_likelihood += dense::softmax_rows(shares).sum() / static_cast<double>(points);
+      dense::add_product(moments_, 1, monomials_.block(0, first, terms, count), shares);
+      fit_.responsibilities.block(first, 0, count, shares.cols()) = shares;
     }
   }
 
   MixtureFitOptions options_;
-  Eigen::RowVectorXd centre_;
+  Eigen::VectorXd centre_;
   Eigen::Index size_;
   std::vector<std::pair<Eigen::Index, Eigen::Index>> pairs_;  // of the quadratic monomials
-  Eigen::MatrixXd monomials_, moments_, coefficients_;
+  Eigen::MatrixXd monomials_, by_point_;  // a column per point, and its transpose
+  Eigen::MatrixXd moments_, coefficients_;
   FittedMixture fit_;
 };
 

@@ -5,13 +5,13 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <vector>
 
 #include "hypersample/learn/detail/fit/kmeans.hpp"
 #include "hypersample/learn/detail/gp/expert.hpp"
 #include "hypersample/math/detail/log_weights.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample {
 
@@ -34,18 +34,20 @@ inline std::vector<std::vector<int>> initial_groups(const Eigen::MatrixXd& poses
   }
   std::vector<std::vector<int>> groups(count);
   for (int i = 0; i < rows; ++i) groups[labels[i]].push_back(i);
-  std::vector<double> along(rows);
   for (std::size_t k = 0; k < groups.size(); ++k) {
     while (std::ssize(groups[k]) > cap) {
       std::vector<int> members = std::move(groups[k]);
       const auto farthest = [&](int from) {
-        return std::ranges::max(
-            members, {}, [&](int i) { return (poses.col(i) - poses.col(from)).squaredNorm(); });
+        return std::ranges::max(members, {}, [&](int i) {
+          return dense::squared_distance(poses.col(i), poses.col(from));
+        });
       };
       const int end = farthest(members[0]);
-      const Eigen::VectorXd axis = poses.col(farthest(end)) - poses.col(end);
-      for (const int i : members) along[i] = axis.dot(poses.col(i));
-      std::ranges::sort(members, {}, [&](int i) { return std::pair(along[i], i); });
+      const int other_end = farthest(end);
+      sort_by(members, [&](int i) {
+        return dense::dot(poses.col(i), poses.col(other_end)) -
+               dense::dot(poses.col(i), poses.col(end));
+      });
       const auto middle = members.begin() + std::ssize(members) / 2;
       groups[k].assign(members.begin(), middle);
       groups.emplace_back(middle, members.end());

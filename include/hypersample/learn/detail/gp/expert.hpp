@@ -1,7 +1,6 @@
 // One expert during training: its points, and the inverse that lets them come and go.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <utility>
@@ -18,13 +17,6 @@ struct GpData {
   Eigen::VectorXd variances;  ///< of each output; exactly zero for a constant one
 };
 
-/// The population variance of each row; exactly zero for a constant one.
-inline Eigen::VectorXd row_variances(Eigen::MatrixXd values) {
-  values.colwise() -= Eigen::VectorXd(values.col(0));
-  values.colwise() -= Eigen::VectorXd(values.rowwise().mean());
-  return values.rowwise().squaredNorm() / static_cast<double>(values.cols());
-}
-
 struct ExpertSupport {
   std::vector<int> rows;
   GpHyperparameters parameters;
@@ -39,26 +31,20 @@ struct SolvedExpert {
 
   SolvedExpert() = default;
   SolvedExpert(const GpData& data, const ExpertSupport& support)
-      : points(support.parameters.scales.asDiagonal() * select_columns(data.inputs, support.rows)) {
-    const Eigen::Index size = points.cols();
-    Eigen::MatrixXd kernel = points.transpose() * points;
-    const Eigen::VectorXd norms = kernel.diagonal();
-    for (Eigen::Index j = 0; j < size; ++j) {
-      kernel.col(j).array() = norms.array() + norms[j] - 2 * kernel.col(j).array();
-    }
-    apply_kernel(data.kernel, Eigen::Map<Eigen::ArrayXd>(kernel.data(), kernel.size()));
-    kernel.diagonal().array() += support.parameters.noise;
-    whitener.setIdentity(size, size);
-    kernel.llt().matrixL().solveInPlace(whitener);
+      : points(dense::scale_rows(dense::select_columns(data.inputs, support.rows),
+                                 support.parameters.scales)),
+        whitener(squared_distances(points)) {
+    apply_kernel(data.kernel, whitener);
+    dense::add_to_diagonal(whitener, support.parameters.noise);
+    whitener = dense::whitener(std::move(whitener));
 
-    Eigen::MatrixXd targets = select_columns(data.outputs, support.rows);
-    mean = targets.col(0);  // averaging offsets keeps a constant output exact
-    mean += Eigen::VectorXd((targets.colwise() - mean).rowwise().mean());
-    targets.colwise() -= mean;
-    const Eigen::MatrixXd whitened = targets * whitener.transpose();
-    weights = whitened * whitener;
-    amplitudes = (whitened.rowwise().squaredNorm() / static_cast<double>(size))
-                     .cwiseMax(1e-4 * data.variances);
+    Eigen::MatrixXd targets = dense::select_columns(data.outputs, support.rows);
+    mean = dense::centre_columns(targets);
+    const Eigen::MatrixXd whitened = dense::product(targets, dense::transposed(whitener));
+    weights = dense::product(whitened, whitener);
+    amplitudes = dense::mean_row_products(whitened, whitened);
+    update_each(
+        amplitudes, [](auto own, auto all) { return max(own, 1e-4 * all); }, data.variances);
   }
 };
 
@@ -68,101 +54,109 @@ class MovableExpert {
  public:
   /// A row's prediction error, and its variance over the amplitude.
   struct Fit {
-    Eigen::VectorXd residual;
+    Eigen::MatrixXd residual;
     double spread = 0;
-    Eigen::VectorXd solved;  ///< (K + noise I)^-1 k, for a row of another expert
+    Eigen::MatrixXd solved;  ///< (K + noise I)^-1 k, for a row of another expert
   };
 
   MovableExpert() = default;
   /// `data` and `support` must outlive it; moves change the support's rows.
   MovableExpert(const GpData& data, ExpertSupport& support)
-      : data_(&data), support_(&support), expert_(data, support) {
-    inverse_ = expert_.whitener.transpose() * expert_.whitener;
-    expert_.whitener.resize(0, 0);
-    precisions_.setZero(expert_.amplitudes.size());
-    for (Eigen::Index p = 0; p < precisions_.size(); ++p) {
-      if (expert_.amplitudes[p] == 0) continue;
-      precisions_[p] = 1 / expert_.amplitudes[p];
-      log_amplitudes_ += std::log(expert_.amplitudes[p]);
-      ++varying_;
-    }
-  }
+      : data_(&data),
+        support_(&support),
+        expert_(data, support),
+        inverse_(dense::inverse_from(std::exchange(expert_.whitener, {}))) {}
 
   [[nodiscard]] int size() const { return static_cast<int>(support_->rows.size()); }
 
   [[nodiscard]] Fit fit(int row) const {
     if (const int at = place(row); at < size()) {
-      return {expert_.weights.col(at) / inverse_(at, at), 1 / inverse_(at, at), {}};
+      Fit fit{column(expert_.weights, at), 1 / inverse_(at, at), {}};
+      fit.residual *= fit.spread;
+      return fit;
     }
-    const Eigen::VectorXd point = scaled(row);
-    Eigen::VectorXd kernel(size());
-    for (int i = 0; i < size(); ++i) kernel[i] = (expert_.points.col(i) - point).squaredNorm();
-    apply_kernel(data_->kernel, Eigen::Map<Eigen::ArrayXd>(kernel.data(), kernel.size()));
-    Fit fit{data_->outputs.col(row) - expert_.mean, 0, inverse_ * kernel};
-    fit.residual.noalias() -= expert_.weights * kernel;
-    fit.spread = std::max(1 - kernel.dot(fit.solved), 0.0) + support_->parameters.noise;
+    const Eigen::MatrixXd point = scaled(row);
+    Eigen::MatrixXd kernel(size(), 1);
+    for (int i = 0; i < size(); ++i)
+      kernel(i) = dense::squared_distance(expert_.points.col(i), point);
+    apply_kernel(data_->kernel, kernel);
+    Fit fit{column(data_->outputs, row), 0, dense::product(inverse_, kernel)};
+    dense::subtract_from_columns(fit.residual, expert_.mean);
+    dense::add_product(fit.residual, -1, expert_.weights, kernel);
+    fit.spread = std::max(1 - dense::dot(kernel, fit.solved), 0.0) + support_->parameters.noise;
     return fit;
   }
 
   /// Up to a constant that all experts share.
   [[nodiscard]] double log_likelihood(const Fit& fit) const {
-    return -(fit.residual.cwiseAbs2().dot(precisions_) / fit.spread + log_amplitudes_ +
-             varying_ * std::log(fit.spread)) /
-           2;
+    double sum = 0;
+    for (Eigen::Index p = 0; p < fit.residual.size(); ++p) {
+      const double variance = fit.spread * expert_.amplitudes[p];
+      if (variance > 0) sum += square(fit.residual(p)) / variance + std::log(variance);
+    }
+    return -sum / 2;
   }
 
   void add(int row, const Fit& fit) {
     const int last = size();
     resize(last + 1);
-    inverse_.row(last).setZero();
-    inverse_.col(last).setZero();
-    expert_.weights.col(last).setZero();
-    expert_.points.col(last) = scaled(row);
-    Eigen::VectorXd direction = -Eigen::VectorXd::Ones(last + 1);
-    direction.head(last) = fit.solved;
-    update(direction, -fit.residual, 1 / fit.spread);
+    dense::add_scaled(expert_.points.col(last), 1, scaled(row));
+    Eigen::MatrixXd direction = resized(fit.solved, last + 1, 1);
+    direction(last) = -1;
+    update(direction, 1 / fit.spread, fit.residual, -1 / fit.spread);
     support_->rows.push_back(row);
   }
 
   void remove(int row) {
     const int at = place(row);
+    const double factor = -1 / inverse_(at, at);
+    update(column(inverse_, at), factor, column(expert_.weights, at), factor);
     const int last = size() - 1;
-    update(inverse_.col(at), expert_.weights.col(at), -1 / inverse_(at, at));
-    inverse_.col(at) = inverse_.col(last);
-    inverse_.row(at) = inverse_.row(last);
-    expert_.weights.col(at) = expert_.weights.col(last);
-    expert_.points.col(at) = expert_.points.col(last);
+    for (Eigen::MatrixXd* matrix : {&inverse_, &expert_.weights, &expert_.points}) {
+      for (Eigen::Index i = 0; i < matrix->rows(); ++i) (*matrix)(i, at) = (*matrix)(i, last);
+    }
+    for (int j = 0; j < last; ++j) inverse_(at, j) = inverse_(last, j);
     support_->rows[at] = support_->rows[last];
     support_->rows.pop_back();
     resize(last);
   }
 
  private:
+  static Eigen::MatrixXd column(const Eigen::MatrixXd& matrix, int index) {
+    return dense::select_columns(matrix, {&index, 1});
+  }
+  /// Cut, or padded with zeros.
+  static Eigen::MatrixXd resized(const Eigen::MatrixXd& matrix, Eigen::Index rows, int columns) {
+    Eigen::MatrixXd result = Eigen::MatrixXd::Zero(rows, columns);
+    for (int j = 0; j < columns && j < matrix.cols(); ++j) {
+      std::copy_n(matrix.col(j).data(), std::min(rows, matrix.rows()), result.col(j).data());
+    }
+    return result;
+  }
+
   [[nodiscard]] int place(int row) const {
     return static_cast<int>(std::ranges::find(support_->rows, row) - support_->rows.begin());
   }
-  [[nodiscard]] Eigen::VectorXd scaled(int row) const {
-    return support_->parameters.scales.cwiseProduct(data_->inputs.col(row));
+  [[nodiscard]] Eigen::MatrixXd scaled(int row) const {
+    return dense::scale_rows(column(data_->inputs, row), support_->parameters.scales);
   }
-  void update(const Eigen::VectorXd& direction, const Eigen::VectorXd& residual, double factor) {
+  void update(const Eigen::MatrixXd& direction, double factor, const Eigen::MatrixXd& residual,
+              double residual_factor) {
     for (Eigen::Index j = 0; j < direction.size(); ++j) {
-      inverse_.col(j) += factor * direction[j] * direction;
-      expert_.weights.col(j) += factor * direction[j] * residual;
+      dense::add_scaled(inverse_.col(j), factor * direction(j), direction);
+      dense::add_scaled(expert_.weights.col(j), residual_factor * direction(j), residual);
     }
   }
   void resize(int count) {
-    inverse_.conservativeResize(count, count);
-    expert_.weights.conservativeResize(expert_.weights.rows(), count);
-    expert_.points.conservativeResize(expert_.points.rows(), count);
+    inverse_ = resized(inverse_, count, count);
+    expert_.weights = resized(expert_.weights, expert_.weights.rows(), count);
+    expert_.points = resized(expert_.points, expert_.points.rows(), count);
   }
 
   const GpData* data_ = nullptr;
   ExpertSupport* support_ = nullptr;
   SolvedExpert expert_;
   Eigen::MatrixXd inverse_;
-  Eigen::VectorXd precisions_;
-  double log_amplitudes_ = 0;
-  int varying_ = 0;
 };
 
 }  // namespace hypersample

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/inference/any_executor.hpp"
 #include "hypersample/learn/detail/fit/kmeans.hpp"
-#include "hypersample/learn/detail/gp/hyperparameters.hpp"
 
 namespace hypersample {
 
@@ -29,22 +29,29 @@ namespace detail {
 /// Returns the cross-entropy of `scores`, which has a row per point, and sets its gradient.
 inline double cross_entropy(const Eigen::MatrixXd& scores, std::span<const int> labels,
                             Eigen::MatrixXd& gradient) {
-  Eigen::ArrayXd top = scores.col(0);
-  for (const auto& column : scores.colwise()) top = top.max(column.array());
-  Eigen::ArrayXd total = Eigen::ArrayXd::Zero(scores.rows());
-  gradient.resizeLike(scores);
-  for (Eigen::Index k = 0; k < scores.cols(); ++k) {
-    gradient.col(k) = (scores.col(k).array() - top).max(-50.0).exp();
-    total += gradient.col(k).array();
-  }
-  double value = (top + total.log()).sum();
-  total = total.inverse();
-  gradient.array().colwise() *= total;
+  gradient = scores;
+  const Eigen::VectorXd log_totals = dense::softmax_rows(gradient);
+  double value = 0;
   for (int i = 0; i < scores.rows(); ++i) {
-    value -= scores(i, labels[i]);
+    value += log_totals[i] - scores(i, labels[i]);
     gradient(i, labels[i]) -= 1;
   }
   return value;
+}
+
+/// The penalties' proximal step on all but the last row. Returns what they then come to.
+inline double shrink(Eigen::MatrixXd& weights, double step, const GateOptions& options) {
+  const double threshold = step * options.l1;
+  const double kept = 1 / (1 + step * options.l2);
+  double penalty = 0;
+  for (Eigen::Index k = 0; k < weights.cols(); ++k) {
+    for (Eigen::Index d = 0; d + 1 < weights.rows(); ++d) {
+      double& w = weights(d, k);
+      w = kept * (w - clamp(w, -threshold, threshold));
+      penalty += options.l1 * abs(w) + options.l2 * w * w / 2;
+    }
+  }
+  return penalty;
 }
 
 }  // namespace detail
@@ -54,12 +61,14 @@ inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int
                               int classes, const GateOptions& options = {}) {
   const Eigen::Index size = inputs.rows();
   Eigen::MatrixXd w = Eigen::MatrixXd::Zero(size + 1, classes);
-  if (classes == 1) return {w.transpose(), 0};
+  if (classes == 1) return {dense::transposed(w), 0};
   // The intercept's input is as large as a strong feature, so that one step size suits both.
   const double one =
-      std::max(1.0, inputs.norm() / std::sqrt(8.0 * static_cast<double>(inputs.cols())));
-  Eigen::MatrixXd x = Eigen::MatrixXd::Constant(inputs.cols(), size + 1, one);
-  x.leftCols(size) = inputs.transpose();
+      std::max(1.0, sqrt(dense::dot(inputs, inputs) / (8.0 * static_cast<double>(inputs.cols()))));
+  Eigen::MatrixXd points = Eigen::MatrixXd::Constant(size + 1, inputs.cols(), one);
+  for (Eigen::Index i = 0; i < inputs.cols(); ++i)
+    std::copy_n(inputs.col(i).data(), size, points.col(i).data());
+  const Eigen::MatrixXd x = dense::transposed(points);
 
   Eigen::MatrixXd ahead = w;
   Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(x.rows(), classes);
@@ -67,32 +76,31 @@ inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int
   Eigen::MatrixXd next;
   Eigen::MatrixXd next_scores;
   Eigen::MatrixXd residuals;
-  Eigen::MatrixXd gradient;
-  double step = 20 / x.squaredNorm();
+  double step = 20 / dense::dot(x, x);
   double momentum = 1;
   double objective = 0;
   double earlier = HUGE_VAL;
   for (int iteration = 1; iteration <= options.iterations; ++iteration) {
     const double loss = detail::cross_entropy(scores_ahead, labels, residuals);
-    gradient.noalias() = x.transpose() * residuals;
+    const Eigen::MatrixXd gradient = dense::product(points, residuals);
     for (step *= 1.15;; step /= 2) {
-      next = ahead - step * gradient;
-      auto penalised = next.topRows(size).array();
-      const double threshold = step * options.l1;
-      penalised = (penalised - penalised.max(-threshold).min(threshold)) / (1 + step * options.l2);
-      next_scores.noalias() = x * next;
-      objective = detail::cross_entropy(next_scores, labels, residuals);
-      const double bound = loss + gradient.cwiseProduct(next - ahead).sum() +
-                           (next - ahead).squaredNorm() / (2 * step);
-      if (!(objective > bound + 1e-10 * (1 + loss))) break;
+      next = ahead;
+      dense::add_scaled(next, -step, gradient);
+      const double penalty = detail::shrink(next, step, options);
+      next_scores = dense::product(x, next);
+      const double next_loss = detail::cross_entropy(next_scores, labels, residuals);
+      objective = next_loss + penalty;
+      const Eigen::MatrixXd move = next - ahead;
+      const double bound = loss + dense::dot(gradient, move) + dense::dot(move, move) / (2 * step);
+      if (!(next_loss > bound + 1e-10 * (1 + loss))) break;
     }
-    objective += options.l1 * next.topRows(size).cwiseAbs().sum() +
-                 options.l2 * next.topRows(size).squaredNorm() / 2;
-    if ((ahead - next).cwiseProduct(next - w).sum() > 0) momentum = 1;
+    if (dense::dot(Eigen::MatrixXd(ahead - next), Eigen::MatrixXd(next - w)) > 0) momentum = 1;
     const double next_momentum = (1 + std::sqrt(1 + 4 * momentum * momentum)) / 2;
-    const double push = (momentum - 1) / next_momentum;
-    ahead = next + push * (next - w);
-    scores_ahead = next_scores + push * (next_scores - scores);
+    const auto pushed = [push = (momentum - 1) / next_momentum](auto, auto now, auto last) {
+      return now + push * (now - last);
+    };
+    update_each(ahead, pushed, next, w);
+    update_each(scores_ahead, pushed, next_scores, scores);
     w.swap(next);
     scores.swap(next_scores);
     momentum = next_momentum;
@@ -100,8 +108,8 @@ inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int
     if (std::abs(earlier - objective) <= options.tolerance * objective) break;
     earlier = objective;
   }
-  w.row(size) *= one;
-  return {w.transpose(), objective};
+  for (int k = 0; k < classes; ++k) w(size, k) *= one;
+  return {dense::transposed(w), objective};
 }
 
 struct Gate {
@@ -116,12 +124,10 @@ inline Gate fit_gate(const Eigen::MatrixXd& inputs, std::span<const int> labels,
                      const GateOptions& options = {}, const AnyExecutor& executor = AnyExecutor()) {
   Gate gate{{}, std::vector<int>(classes)};
   if (classes > 32) {
-    Eigen::MatrixXd means = Eigen::MatrixXd::Zero(inputs.rows(), classes);
-    std::vector<int> sizes(classes);
-    for (int i = 0; const int label : labels) {
-      means.col(label) += (inputs.col(i++) - means.col(label)) / ++sizes[label];
-    }
-    gate.group = kmeans(means, static_cast<int>(std::sqrt(classes))).labels;
+    gate.group =
+        kmeans(cluster_means(inputs, labels, Eigen::MatrixXd::Zero(inputs.rows(), classes)),
+               static_cast<int>(std::sqrt(classes)))
+            .labels;
   }
   const int groups = std::ranges::max(gate.group) + 1;
   std::vector<std::vector<int>> classes_of(groups);
@@ -142,15 +148,14 @@ inline Gate fit_gate(const Eigen::MatrixXd& inputs, std::span<const int> labels,
       points.push_back(i);
       targets.push_back(group < 0 ? gate.group[labels[i]] : place[labels[i]]);
     }
-    Eigen::MatrixXd own = select_columns(inputs, points);
-    const Eigen::VectorXd mean = own.rowwise().mean();
-    own.colwise() -= mean;
+    Eigen::MatrixXd own = dense::select_columns(inputs, points);
+    const Eigen::VectorXd mean = dense::centre_columns(own);
     const int count = group < 0 ? groups : static_cast<int>(classes_of[group].size());
-    const Eigen::MatrixXd weights = fit_softmax(own, targets, count, options).weights;
+    Eigen::MatrixXd weights = fit_softmax(own, targets, count, options).weights;
+    dense::add_product(weights.col(mean.size()), -1, weights.block(0, 0, count, mean.size()), mean);
     for (int k = 0; k < count; ++k) {
-      auto row = gate.weights.row(group < 0 ? classes + k : classes_of[group][k]);
-      row = weights.row(k);
-      row[mean.size()] -= row.head(mean.size()).dot(mean);
+      const int row = group < 0 ? classes + k : classes_of[group][k];
+      for (Eigen::Index d = 0; d < weights.cols(); ++d) gate.weights(row, d) = weights(k, d);
     }
   });
   return gate;

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -12,12 +13,6 @@
 #include "hypersample/learn/detail/gp/likelihood.hpp"
 
 namespace hypersample {
-
-inline Eigen::MatrixXd select_columns(const Eigen::MatrixXd& matrix, std::span<const int> columns) {
-  Eigen::MatrixXd selected(matrix.rows(), columns.size());
-  for (int i = 0; const int column : columns) selected.col(i++) = matrix.col(column);
-  return selected;
-}
 
 /// Maximises the product of `likelihoods` from `parameters`, and returns minus the log posterior.
 /// The log scales are those of `reference` plus a shared shift, and with `per_input` a deviation
@@ -33,30 +28,37 @@ inline double fit_hyperparameters(std::span<GpLikelihood> likelihoods,
   const Eigen::Index free = per_input ? inputs : 0;
   const auto logistic = [](double t) { return 1 / (1 + std::exp(-t)); };
   const auto decode = [&](const Eigen::VectorXd& x) {  // the deviations, the shift, the noise
-    parameters.scales = reference * std::exp(x[free]);
-    parameters.scales.head(free).array() *= x.head(free).array().exp();
+    for (Eigen::Index d = 0; d < inputs; ++d) {
+      parameters.scales[d] = reference[d] * std::exp(x[free] + (per_input ? x[d] : 0));
+    }
     parameters.noise = std::exp(lowest + range * logistic(x[free + 1]));
   };
 
-  const Eigen::ArrayXd logs = (parameters.scales.array() / reference.array()).log();
+  const auto log_ratio = [&](Eigen::Index d) {
+    return std::log(parameters.scales[d] / reference[d]);
+  };
   const double share = std::clamp((std::log(parameters.noise) - lowest) / range, 0.02, 0.98);
-  Eigen::VectorXd start(free + 2);
-  start.head(free) = logs.head(free) - logs.mean();
-  start[free] = logs.mean();
+  Eigen::VectorXd start = Eigen::VectorXd::Zero(free + 2);
+  for (Eigen::Index d = 0; d < inputs; ++d)
+    start[free] += log_ratio(d) / static_cast<double>(inputs);
+  for (Eigen::Index d = 0; d < free; ++d) start[d] = log_ratio(d) - start[free];
   start[free + 1] = std::log(share / (1 - share));
 
   std::vector<double> values(likelihoods.size());
   const auto objective = [&](const Eigen::VectorXd& x, Eigen::VectorXd& gradient) {
     decode(x);
     executor.for_each(values.size(), [&](int i) { values[i] = likelihoods[i](parameters); });
-    double value = (x.head(free).squaredNorm() + shift_precision * x[free] * x[free]) / 2;
+    double value = shift_precision * square(x[free]) / 2;
     Eigen::VectorXd sum = Eigen::VectorXd::Zero(inputs + 1);
     for (std::size_t i = 0; i < values.size(); ++i) {
       value += values[i];
-      sum += likelihoods[i].gradient();
+      dense::add_scaled(sum, 1, likelihoods[i].gradient());
     }
-    gradient.head(free) = sum.head(free) + x.head(free);
-    gradient[free] = sum.head(inputs).sum() + shift_precision * x[free];
+    for (Eigen::Index d = 0; d < free; ++d) {
+      value += square(x[d]) / 2;
+      gradient[d] = sum[d] + x[d];
+    }
+    gradient[free] = std::accumulate(sum.data(), sum.data() + inputs, shift_precision * x[free]);
     gradient[free + 1] = sum[inputs] * range * logistic(x[free + 1]) * logistic(-x[free + 1]);
     return value;
   };
@@ -73,8 +75,8 @@ struct FeatureMetric {
 
   /// What the experts and the gate see, before the scales.
   [[nodiscard]] Eigen::MatrixXd centred(Eigen::MatrixXd features) const {
-    if (square_root) features = features.cwiseSqrt();
-    if (centre.size() > 0) features.colwise() -= centre;
+    if (square_root) update_each(features, [](auto x) { return sqrt(x); });
+    if (centre.size() > 0) dense::subtract_from_columns(features, centre);
     return features;
   }
 };
@@ -94,8 +96,8 @@ inline FeatureMetric learn_metric(const Eigen::MatrixXd& features, const Eigen::
     for (int k = 0; k < count; ++k) {
       std::vector<int> members;
       for (int row = k * stride / count; row < rows; row += stride) members.push_back(row);
-      likelihoods.emplace_back(metric.centred(select_columns(features, members)),
-                               select_columns(poses, members), kernel);
+      likelihoods.emplace_back(metric.centred(dense::select_columns(features, members)),
+                               dense::select_columns(poses, members), kernel);
     }
     return likelihoods;
   };
@@ -104,18 +106,17 @@ inline FeatureMetric learn_metric(const Eigen::MatrixXd& features, const Eigen::
   double least = 0;
   for (const auto& [square_root, standardise] :
        {std::pair{false, false}, {true, false}, {false, true}}) {
-    if (square_root && features.minCoeff() < 0) continue;
+    if (square_root && *std::min_element(features.data(), features.data() + features.size()) < 0)
+      continue;
     FeatureMetric metric{square_root, {}, {}};
     Eigen::MatrixXd inputs = metric.centred(features);
-    metric.centre = inputs.rowwise().mean();
-    const Eigen::ArrayXd ranges = inputs.rowwise().maxCoeff() - inputs.rowwise().minCoeff();
-    inputs.colwise() -= metric.centre;
-    Eigen::ArrayXd variances = inputs.rowwise().squaredNorm() / rows;
-    const double mean = variances.mean();
-    for (Eigen::Index d = 0; d < variances.size(); ++d) {
-      if (!standardise || ranges[d] == 0 || variances[d] == 0) variances[d] = mean;
+    metric.centre = dense::centre_columns(inputs);
+    Eigen::VectorXd reference = dense::mean_row_products(inputs, inputs);  // variances, then scales
+    const double total = dense::dot(inputs, inputs) / rows;
+    for (Eigen::Index d = 0; d < reference.size(); ++d) {
+      const double own = reference[d] * static_cast<double>(reference.size());
+      reference[d] = 1 / std::sqrt(standardise && own > 0 ? own : total);
     }
-    const Eigen::VectorXd reference = (variances * static_cast<double>(variances.size())).rsqrt();
     metric.parameters.scales = reference;
     auto likelihoods = subsets(metric, 6);
     const double value =

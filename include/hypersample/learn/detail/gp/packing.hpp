@@ -19,7 +19,7 @@ inline GpExpertModel<double, OwnedArray> pack_mixture(const GpData& data,
   std::vector<SolvedExpert> experts(supports.size());
   executor.for_each(experts.size(), [&](int k) { experts[k] = SolvedExpert(data, supports[k]); });
 
-  const auto append = [](std::vector<double>& array, const Eigen::MatrixXd& values) {
+  const auto append = [](std::vector<double>& array, const auto& values) {
     array.insert(array.end(), values.data(), values.data() + values.size());
   };
   GpExpertModel<double, OwnedArray> model;
@@ -39,14 +39,16 @@ inline GpExpertModel<double, OwnedArray> pack_mixture(const GpData& data,
     append(model.scales, supports[k].parameters.scales);
     append(model.means, expert.mean);
     append(model.amplitudes, expert.amplitudes);
-    append(model.points, expert.points.transpose());
-    append(model.points, expert.points.colwise().squaredNorm());
+    append(model.points, dense::transposed(expert.points));
+    for (int i = 0; i < size; ++i)
+      model.points.push_back(dense::dot(expert.points.col(i), expert.points.col(i)));
     append(model.weights, expert.weights);
     constexpr int height = GpExpertModel<double>::strip;
     for (int row = 0; row < size; row += height) {
       const int end = std::min(row + height, size);
       Eigen::MatrixXd strip = Eigen::MatrixXd::Zero(height, end);
-      strip.topRows(end - row) = expert.whitener.block(row, 0, end - row, end);
+      dense::add_scaled(strip.block(0, 0, end - row, end), 1,
+                        expert.whitener.block(row, 0, end - row, end));
       append(model.whiteners, strip);
     }
   }

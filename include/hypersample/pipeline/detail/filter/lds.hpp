@@ -1,12 +1,12 @@
 // The paper's baseline: Kalman smoothing of the unfiltered poses under a linear dynamical system.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <utility>
 #include <vector>
 
 #include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
+#include "hypersample/math/detail/dense.hpp"
 
 namespace hypersample {
 
@@ -35,45 +35,43 @@ struct LinearSystem {
   }
 
   struct State {
-    Eigen::VectorXd mean;
-    Eigen::MatrixXd covariance;
+    Eigen::MatrixXd mean, covariance;
     Eigen::MatrixXd with_next;  ///< the covariance of the next state with this one
   };
 
-  /// Of a positive definite matrix.
-  static Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix) {
-    Eigen::MatrixXd root = Eigen::MatrixXd::Identity(matrix.rows(), matrix.rows());
-    matrix.llt().matrixL().solveInPlace(root);
-    return times(root.transpose(), root);
-  }
-  /// One instantiation of Eigen's product serves every small matrix here.
-  static Eigen::MatrixXd times(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) { return a * b; }
-
-  /// The Rauch-Tung-Striebel smoother, over one sequence with a column per frame.
-  [[nodiscard]] std::vector<State> smooth(const Eigen::MatrixXd& poses) const {
-    const Eigen::MatrixXd weighted = emission.transpose() * noise.cwiseInverse().asDiagonal();
-    const Eigen::MatrixXd information = times(weighted, emission);
-    const Eigen::MatrixXd evidence = times(weighted, poses.colwise() - mean);
-    const Eigen::MatrixXd back = transition.transpose();
+  /// The Rauch-Tung-Striebel smoother, over one sequence with a column per frame. Its update adds
+  /// information, as there are many more outputs than states.
+  [[nodiscard]] std::vector<State> smooth(Eigen::MatrixXd poses) const {
+    using dense::product;
+    using dense::transposed;
+    Eigen::VectorXd precisions = noise;
+    update_each(precisions, [](auto variance) { return 1 / variance; });
+    const Eigen::MatrixXd weighted = transposed(dense::scale_rows(emission, precisions));
+    const Eigen::MatrixXd information = product(weighted, emission);
+    const Eigen::MatrixXd back = transposed(transition);
+    dense::subtract_from_columns(poses, mean);
     const int frames = static_cast<int>(poses.cols());
     std::vector<State> states(frames);
     std::vector<Eigen::MatrixXd> gains(frames);
-    Eigen::VectorXd expected = Eigen::VectorXd::Zero(transition.rows());
-    Eigen::MatrixXd precision = Eigen::MatrixXd::Identity(transition.rows(), transition.rows());
+    Eigen::MatrixXd expected = Eigen::MatrixXd::Zero(transition.rows(), 1);
+    Eigen::MatrixXd precision = dense::isotropic(transition.rows(), 1);
     for (int n = 0; n < frames; ++n) {
       State& state = states[n];
-      state.covariance = inverse(precision + information);
-      state.mean = times(state.covariance, times(precision, expected) + evidence.col(n));
-      expected = times(transition, state.mean);
-      const Eigen::MatrixXd cross = times(state.covariance, back);
-      precision = inverse(times(transition, cross) + step);
-      gains[n] = times(cross, precision);
+      state.covariance = dense::inverse(precision + information);
+      state.mean = product(precision, expected) + product(weighted, poses.col(n));
+      state.mean = product(state.covariance, state.mean);
+      expected = product(transition, state.mean);
+      const Eigen::MatrixXd cross = product(state.covariance, back);
+      precision = dense::inverse(product(transition, cross) + step);
+      gains[n] = product(cross, precision);
     }
     for (int n = frames - 2; n >= 0; --n) {
       State& state = states[n];
-      state.mean += times(gains[n], states[n + 1].mean - times(transition, state.mean));
-      state.with_next = times(states[n + 1].covariance, gains[n].transpose());
-      state.covariance += times(gains[n], state.with_next - times(transition, state.covariance));
+      const Eigen::MatrixXd surprise = states[n + 1].mean - product(transition, state.mean);
+      dense::add_product(state.mean, 1, gains[n], surprise);
+      state.with_next = product(states[n + 1].covariance, transposed(gains[n]));
+      const Eigen::MatrixXd change = state.with_next - product(transition, state.covariance);
+      dense::add_product(state.covariance, 1, gains[n], change);
     }
     return states;
   }
@@ -101,14 +99,16 @@ class LdsFilter {
     Eigen::MatrixXd observed(system.mean.size(), poses.size());
     for (int n = 0; const auto& pose : poses)
       std::ranges::copy(pose.mean, observed.col(n++).data());
+    const Eigen::MatrixXd loadings = dense::transposed(system.emission);
     for (int n = 0; const auto& state : system.smooth(observed)) {
-      const Eigen::MatrixXd spread = LinearSystem::times(system.emission, state.covariance);
+      const Eigen::MatrixXd offsets = dense::product(system.emission, state.mean);
+      const Eigen::MatrixXd spread = dense::product(state.covariance, loadings);
       ExpertPose<double>& pose = poses[n++];
       for (int p = 0; p < pose.mean.size(); ++p) {
         if (pose.variance[p] == 0) continue;  // a constant output
-        pose.mean[p] = system.mean[p] + system.emission.row(p).dot(state.mean);
+        pose.mean[p] = system.mean[p] + offsets(p);
         pose.variance[p] =
-            system.variance_scale * (spread.row(p).dot(system.emission.row(p)) + system.noise[p]);
+            system.variance_scale * (dense::dot(spread.col(p), loadings.col(p)) + system.noise[p]);
       }
     }
     return poses;

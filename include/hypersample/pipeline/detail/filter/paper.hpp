@@ -3,7 +3,9 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -36,15 +38,16 @@ struct PaperFilterModel {
 
   /// Up to a constant.
   [[nodiscard]] double log_prior(std::span<const double> pose) const {
-    const Eigen::Map<const Eigen::VectorXd> point(pose.data(), std::ssize(pose));
-    Eigen::ArrayXd terms(poses.size() / pose.size());
-    for (Eigen::Index i = 0; i < terms.size(); ++i) {
-      terms[i] = (Eigen::Map<const Eigen::VectorXd>(&poses[i * pose.size()], point.size()) - point)
-                     .squaredNorm();
+    using Point = Eigen::Map<const Eigen::VectorXd>;
+    const Point point(pose.data(), std::ssize(pose));
+    const double factor = -1 / (2 * square(bandwidth));
+    std::vector<double> terms(poses.size() / pose.size());
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      terms[i] = factor * (Point(&poses[i * pose.size()], point.size()) - point).squaredNorm();
     }
-    terms /= -2 * bandwidth * bandwidth;
-    const double top = terms.maxCoeff();
-    return top + std::log((terms - top).max(-50.0).exp().sum());
+    const double top = std::ranges::max(terms);
+    update_each(terms, [top](auto term) { return exp(max(term - top, -50.0)); });
+    return top + std::log(std::reduce(terms.begin(), terms.end()));
   }
 };
 
@@ -80,7 +83,7 @@ class PaperFilter {
 
  private:
   /// Equation 2, with the sum over pairs of earlier experts reduced to its mean and variance.
-  void multiply_by_dynamics(GpPrediction<double>& prediction, int p) const {
+  [[gnu::flatten]] void multiply_by_dynamics(GpPrediction<double>& prediction, int p) const {
     const auto moments = [&](const GpPrediction<double>& frame) {
       double mean = 0;
       double squares = 0;
@@ -95,15 +98,17 @@ class PaperFilter {
     const auto [two, two_spread] = moments(second_last_);
     const double a = dynamics_.first[p];
     const double c = dynamics_.second[p];
-    const Eigen::Map<const Eigen::Matrix3d> doubt(&model_->weight_covariances[9 * p]);
-    const Eigen::Vector3d input(one, two, 1);
+    const double* doubt = &model_->weight_covariances[9 * p];
+    const std::array input{one, two, 1.0};
     const double mean = a * one + c * two + (a + c) * dynamics_.mean[p] + dynamics_.offset[p];
-    const double variance = dynamics_.noise[p] + input.dot(doubt * input) +
-                            (a * a + doubt(0, 0)) * one_spread + (c * c + doubt(1, 1)) * two_spread;
+    double variance =
+        dynamics_.noise[p] + (a * a + doubt[0]) * one_spread + (c * c + doubt[4]) * two_spread;
+    for (int i = 0; i < 9; ++i) variance += doubt[i] * input[i % 3] * input[i / 3];
     for (Pose& pose : prediction.experts) {
-      const double gain = variance / (variance + pose.variance[p]);
-      pose.mean[p] = mean + gain * (pose.mean[p] - mean);
-      pose.variance[p] *= gain;
+      auto state = dynamics_.state_of(pose.mean[p], 0, pose.variance[p], 0, 0);
+      state.multiply(dynamics_.measurement(mean, variance));
+      pose.mean[p] = state.mean[0];
+      pose.variance[p] = state.covariance(0, 0);
     }
   }
 

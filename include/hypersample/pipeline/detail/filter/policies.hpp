@@ -23,11 +23,10 @@ struct ExpertLikelihood {
     const GpPrediction<S, Outputs>* prediction = nullptr;
 
     [[nodiscard]] LinearMeasurement<S, 1, 2> factor(int expert, int output) const {
-      using One = Eigen::Matrix<S, 1, 1>;
       const auto& pose = find(expert);
       // A constant output has no variance on either side, and any noise leaves it as it is.
       const S variance = pose.variance[output] > 0 ? pose.variance[output] : 1;
-      return {Eigen::RowVector2<S>(1, 0), One(pose.mean[output]), One(variance)};
+      return PoseDynamics<S>::measurement(pose.mean[output], variance);
     }
     [[nodiscard]] S log_weight(int expert) const { return find(expert).log_weight; }
     [[nodiscard]] const auto& find(int expert) const {
