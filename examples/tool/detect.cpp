@@ -4,12 +4,12 @@
 #include <stdexcept>
 
 #include "detect_job.hpp"
+#include "hypersample/capture/size_in_masks.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/pipeline/detail/detector/blobs.hpp"
 #include "progress.hpp"
 
 namespace io = hs::io;

@@ -12,6 +12,7 @@
 #include "hypersample/body/scaling.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/capture/diagnosis.hpp"
+#include "hypersample/capture/size_in_masks.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/body_file.hpp"
@@ -21,7 +22,6 @@
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/take_options.hpp"
-#include "hypersample/pipeline/detail/detector/blobs.hpp"
 
 namespace hypersample::io {
 
