@@ -25,7 +25,8 @@ struct CrowdOptions {
 
 /// `make()` gives a new person's tracker, which starts by itself. It needs `skeleton()`, and
 /// `update(time, Frame)` returning an `Estimate`. From a person's first frame to their retirement,
-/// their tracker is updated once in every frame, with no detections while they are away.
+/// their tracker is updated once in every frame, with no detections while they are away. The first
+/// tracker is nobody's: it is tried on one blank frame, and what it refuses the crowd refuses.
 template <class S, class Make>
 class Crowd {
  public:
@@ -51,7 +52,8 @@ class Crowd {
         options_(options),
         views_(cameras, layout, options.keypoints),
         roster_(options.probation),
-        own_(views_.size()) {}
+        own_(views_.size(), std::vector<S>(3 * layout.size())),
+        tracker_error_(model_.update(0, std::as_const(own_)).error) {}
 
   /// `time` is in seconds and must rise. A refused frame changes nothing.
   Error update(double time, const Detections auto& detections) {
@@ -73,11 +75,9 @@ class Crowd {
       feed(person, detections);
       if (person.estimate.status == Status::tracked) {
         person.number = count_++;
-        continue;
+      } else {
+        people_.pop_back();
       }
-      const Error error = person.estimate.error;
-      people_.pop_back();
-      if (error) return error;
     }
     retire();
     return {};
@@ -97,6 +97,7 @@ class Crowd {
     if (const Error error = views_.reader.rig.validate()) return error;
     if (views_.size() < 2) return {"telling people apart needs at least two cameras"};
     if (views_.reader.layout().size() == 0) return {"the keypoint layout is empty"};
+    if (tracker_error_) return tracker_error_;
     if (!std::isfinite(time) || time <= time_) return {"the time is not after the last frame's"};
     return views_.reader.check(detections);
   }
@@ -129,11 +130,12 @@ class Crowd {
   }
 
   Make make_;
-  Tracker model_;  // never updated: it lends the generic body
+  Tracker model_;  // it sees nobody, and so lends the generic body
   CrowdOptions options_;
   CrowdViews<S> views_;
   CrowdRoster<S> roster_;
   Frame own_;
+  Error tracker_error_;
   std::list<Person> people_, retired_;
   double time_ = -std::numeric_limits<double>::infinity();
   int count_ = 0;
