@@ -38,6 +38,7 @@
 #include "hypersample/image/basic_image.hpp"
 #include "hypersample/image/heatmaps.hpp"
 #include "hypersample/image/image_view.hpp"
+#include "hypersample/image/keypoints.hpp"
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/inference/any_executor.hpp"
 #include "hypersample/inference/executor.hpp"

@@ -93,6 +93,88 @@ std::vector<float> people(double time, bool reordered, bool swapped) {
   return values;
 }
 
+TEST_CASE("lines meet where a dense least-squares solve of the point and its depths says") {
+  hs::Random random(3);
+  for (const int count : {2, 2, 3, 3, 5, 9}) {
+    const hs::Vec3<double> target = random.normal3<double>() + hs::Vec3<double>{40, -70, 10};
+    std::vector<hs::SightLine<double>> lines;
+    Eigen::MatrixXd system = Eigen::MatrixXd::Zero(3 * count, 3 + count);
+    Eigen::VectorXd origins(3 * count);
+    for (int i = 0; i < count; ++i) {
+      const hs::Vec3<double> origin = target + 5.0 * normalised(random.normal3<double>());
+      const auto direction = normalised(target + 0.01 * random.normal3<double>() - origin);
+      lines.push_back({{direction, 1}, origin, 0.1, i});
+      for (int axis = 0; axis < 3; ++axis) {
+        system(3 * i + axis, axis) = 1;
+        system(3 * i + axis, 3 + i) = -to_eigen(direction)[axis];
+        origins[3 * i + axis] = to_eigen(origin)[axis];
+      }
+    }
+    const Eigen::MatrixXd normal = system.transpose().lazyProduct(system);
+    const Eigen::MatrixXd covariance = normal.inverse();
+    const Eigen::VectorXd pull = system.transpose().lazyProduct(origins);
+    const Eigen::VectorXd solution = covariance.lazyProduct(pull);
+    const double deviation =
+        (system.lazyProduct(solution) - origins).norm() / std::sqrt(2 * count - 3);
+    const hs::Meeting<double> meeting(lines);
+    CHECK((to_eigen(meeting.point) - solution.head<3>()).norm() < 1e-9);
+    CHECK((to_eigen(meeting.covariance) - covariance.topLeftCorner<3, 3>()).norm() < 1e-9);
+    CHECK(meeting.misfit == Approx(deviation / (0.1 * solution.tail(count).mean())));
+
+    // A stray line changes nothing if three others outvote it, and two that stray do not meet.
+    const hs::SightLine<double> stray{
+        {normalised(cross(lines[0].direction, lines[1].direction)), 1},
+        target + normalised(lines[0].direction + lines[1].direction),
+        0.1,
+        count};
+    lines.insert(lines.begin(), stray);
+    std::span<hs::SightLine<double>> kept = std::span(lines).first(count > 2 ? count + 1 : 2);
+    const auto robust = hs::triangulate(kept);
+    CHECK(std::ssize(kept) == (count > 2 ? count : 0));
+    if (robust) CHECK(norm(robust->point - meeting.point) < 1e-9);
+  }
+}
+
+TEST_CASE("the median of ratios is the value with the least weighted distance to them") {
+  hs::Random random(4);
+  for (int count = 1; count < 30; ++count) {
+    std::vector<std::pair<double, double>> bones(count);
+    for (auto& bone : bones) bone = {0.5 + random.uniform<double>(), random.uniform<double>()};
+    const auto distance = [&](const std::pair<double, double>& from) {
+      double sum = 0;
+      for (const auto& [ratio, weight] : bones) sum += weight * std::abs(ratio - from.first);
+      return sum;
+    };
+    CHECK(hs::median_ratio<double>([&](auto visit) {
+            for (const auto& [ratio, weight] : bones) visit(ratio, weight);
+            visit(NAN, 9);
+          }) == std::ranges::min(bones, {}, distance).first);
+  }
+}
+
+TEST_CASE("matching takes work in proportion to the cameras") {
+  const auto comparisons = [](int views) {
+    const simulation::Take take({.cameras = views});
+    const auto skeleton = take.body().skeleton();
+    hs::KeypointReader<float, hs::dynamic, hs::dynamic> reader(take.cameras(), hs::halpe26, {});
+    reader.attach(skeleton);
+    std::vector<hs::WholeFigure<float>> figures(3 * views);
+    hs::Matcher<float> matcher;
+    matcher.begin(views);
+    for (int i = 0; i < 3 * views; ++i) {
+      reader.read(take.keypoints(150 * (i % 3)), i / 3, 0, figures[i].points);
+      figures[i].outline(skeleton, reader.rig[i / 3].position(), figures[i].points);
+      matcher.add(i / 3, &figures[i]);
+    }
+    int count = 0;
+    hs::MidpointAgreement<float> agreement;
+    const auto counted = [&](auto own) { return ++count, agreement(own); };
+    CHECK(matcher.group(counted).size() == 3);
+    return count;
+  };
+  CHECK(comparisons(32) < 6 * comparisons(8));
+}
+
 TEST_CASE("good input has no finding, in any unit") {
   for (const int cameras : {1, 2, 3, 4, 7}) {
     for (const double rate : {15, 60}) {

@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "any_tracker.hpp"
+#include "hypersample/capture/detail/sync/paths.hpp"
+#include "hypersample/pipeline/detector_keypoints.hpp"
 #include "simulation/joint_error.hpp"
 #include "simulation/take.hpp"
 #include "test.hpp"
@@ -120,6 +123,174 @@ class Scene {
   simulation::JointError error;
 };
 
+auto crowd_of(const test::AnyCameras& cameras, const test::AnyCameras& trackers_cameras,
+              const hs::KeypointLayout& trackers_layout) {
+  const std::function<AnyTracker()> make = [=] {
+    return test::any_tracker(hs::human_body<float, hs::BodySize{}>(), trackers_cameras,
+                             trackers_layout);
+  };
+  return hs::Crowd(cameras, hs::halpe26, make);
+}
+
+/// A tracker that takes on whoever it is given. A real one may need a second frame to start.
+struct Willing {
+  [[nodiscard]] auto skeleton() const { return body.skeleton(); }
+  static AnyTracker::Output update(double /*time*/, const simulation::Keypoints& /*frame*/) {
+    AnyTracker::Output estimate;
+    estimate.status = hs::Status::tracked;
+    estimate.joints.assign(hs::human_size.landmarks, Eigen::Vector3f::Zero());
+    return estimate;
+  }
+
+  simulation::HumanBody body = hs::human_body();
+};
+
+/// One frame of up to four people on a circle. The last view also shows a bystander. Sides are
+/// often swapped, and each view lists its people in an order of its own.
+struct Gathering {
+  Gathering(int views, hs::Random random)
+      : cameras(simulation::camera_ring(views, 1000, 480)), frame(views) {
+    const int count = 1 + random.below(4);
+    picks.assign(count, hs::Picks(views, -1));
+    const float turn = 6.28F * random.uniform<float>();
+    for (int person = 0; person <= count; ++person) {
+      const auto body = simulation::random_body(random.fork(person), 1);
+      auto pose = simulation::walking_pose(body.skeleton(), 20 * random.uniform<double>());
+      const float angle = turn + 1.25F * static_cast<float>(person);
+      const float radius = 0.7F + 0.6F * random.uniform<float>();
+      pose.position = {radius * std::cos(angle), pose.position.y, radius * std::sin(angle)};
+      joints.push_back(simulation::joints_of(body, pose));
+      simulation::HumanKinematics kinematics;
+      const auto skeleton = body.skeleton();
+      for (int v = person < count ? 0 : views - 1; v < views; ++v) {
+        std::vector<float> seen;
+        simulation::detect_person(cameras[v], kinematics.place(skeleton, pose), hs::halpe26,
+                                  {.swap_chance = 0.2F}, random.fork(person).fork(v), seen);
+        const int place = random.below(static_cast<int>(frame[v].size() / seen.size()) + 1);
+        frame[v].insert(frame[v].begin() + place * std::ssize(seen), seen.begin(), seen.end());
+        for (hs::Picks& other : picks) other[v] += other[v] >= place ? 1 : 0;
+        if (person < count) picks[person][v] = place;
+      }
+    }
+  }
+
+  /// The picks of the person whose joints lie nearest to `points`, which may be NaN.
+  [[nodiscard]] hs::Picks nearest(const hs::Points<float>& points) const {
+    const auto body = hs::human_body();
+    const auto found = std::ranges::min_element(joints, {}, [&](const simulation::Joints& own) {
+      return hs::mean_distance(body.skeleton(), points, own);
+    });
+    return picks.at(found - joints.begin());
+  }
+
+  [[nodiscard]] std::vector<hs::Picks> detected() const {
+    hs::KeypointCue cue(cameras, hs::halpe26);
+    std::vector<std::pair<int, int>> places;  // of the cue's members: view and person
+    for (int v = 0; v < std::ssize(frame); ++v) {
+      for (int i = 0; i < std::ssize(frame[v]) / (3 * hs::halpe26.size()); ++i)
+        places.emplace_back(v, i);
+    }
+    std::vector<hs::Picks> people;
+    for (const hs::Candidate& candidate : cue.find(frame, {})) {
+      if (candidate.viewpoint) continue;
+      hs::Picks& own = people.emplace_back(frame.size(), -1);
+      for (const int member : candidate.members) own[places[member].first] = places[member].second;
+    }
+    return people;
+  }
+
+  [[nodiscard]] std::vector<hs::Picks> in_crowd() const {
+    hs::Crowd crowd(
+        cameras, hs::halpe26, [] { return Willing{}; }, hs::CrowdOptions{.probation = 0});
+    REQUIRE(!crowd.update(0, frame));
+    std::vector<hs::Picks> people;
+    for (const auto& person : crowd.people()) people.push_back(person.trace.picks);
+    return people;
+  }
+
+  /// With the calibration in another unit.
+  [[nodiscard]] hs::Picks located(float unit) const {
+    test::AnyCameras scaled;
+    for (const auto& camera : cameras) scaled.push_back(camera.cast<float>(unit));
+    hs::KeypointLikelihood likelihood(scaled, hs::halpe26);
+    const auto body = hs::human_body();
+    const auto skeleton = body.skeleton();
+    hs::Points<float> points;
+    for (const auto& point : likelihood.locate(frame, {&skeleton, {}, {}}))
+      points.emplace_back(point / unit);
+    REQUIRE(!points.empty());
+    return nearest(points);
+  }
+
+  [[nodiscard]] hs::Picks diagnosed() const {
+    const hs::KeypointSample sample{rate, {0}, {frame}};
+    const auto body = hs::human_body();
+    const auto skeleton = body.skeleton();
+    std::vector<hs::detail::SampledView<float>> views;
+    std::vector<int> members;
+    for (int v = 0; v < std::ssize(cameras); ++v) {
+      views.emplace_back(sample, v, cameras[v], skeleton, hs::halpe26);
+      members.push_back(v);
+    }
+    const hs::detail::SampledPaths<float> paths(views, members, skeleton.landmarks);
+    hs::Points<float> points(skeleton.landmarks.size(), hs::unknown_point<float>());
+    for (int k = 0; k < skeleton.landmark_count(); ++k) {
+      if (const auto& meeting = paths.at(0, k).meeting) points[k] = to_eigen(meeting->point);
+    }
+    return nearest(points);
+  }
+
+  test::AnyCameras cameras;
+  simulation::Keypoints frame;
+  std::vector<simulation::Joints> joints;  ///< the bystander's last
+  std::vector<hs::Picks> picks;            ///< of everybody else
+};
+
+TEST_CASE("the tracker, the crowd, the detector and the diagnosis find the same people") {
+  const int views = GENERATE(2, 3, 5);
+  const int seed = GENERATE(range(0, 20));
+  CAPTURE(views, seed);
+  const Gathering gathering(views, hs::Random(seed).fork(views));
+  const std::vector<hs::Picks> people = gathering.detected();
+  REQUIRE(std::set(people.begin(), people.end()) ==
+          std::set(gathering.picks.begin(), gathering.picks.end()));
+  CHECK(gathering.in_crowd() == people);
+  CHECK(gathering.located(1) == people[0]);
+  CHECK(gathering.located(1000) == people[0]);
+  CHECK(gathering.diagnosed() == people[0]);
+}
+
+TEST_CASE("a detector's faint guesses at hidden limbs do not keep views from agreeing") {
+  hs::Random random(GENERATE(range(0, 10)));
+  Gathering gathering(3, random);
+  for (std::vector<float>& view : gathering.frame) {
+    for (std::size_t i = 0; i < view.size(); i += 3) {
+      const std::string_view name = hs::halpe26.points[i / 3 % hs::halpe26.size()];
+      const auto is = [&](std::string_view joint) { return name.ends_with(joint); };
+      if (!std::ranges::any_of(std::array{"Elbow", "Wrist", "Knee", "Ankle", "Toe", "Heel"}, is))
+        continue;
+      view[i] += 30 * random.normal<float>();
+      view[i + 1] += 30 * random.normal<float>();
+      view[i + 2] = 0.15F;
+    }
+  }
+  CHECK(std::ranges::is_permutation(gathering.in_crowd(), gathering.picks));
+}
+
+TEST_CASE("a crowd refuses what its trackers would, before anybody is in view") {
+  const simulation::Take take;
+  const test::AnyCameras& cameras = take.cameras();
+  auto few_cameras = crowd_of(cameras, {cameras[0], cameras[1]}, hs::halpe26);
+  auto other_layout = crowd_of(cameras, cameras, hs::coco17);
+  for (auto* crowd : {&few_cameras, &other_layout}) {
+    const hs::Error error = crowd->update(0, simulation::Keypoints(3));
+    CHECK(error);
+    // The same time is not refused as too early, for the first call changed nothing.
+    CHECK(crowd->update(0, take.keypoints(0)).message == error.message);
+    CHECK(crowd->people().empty());
+  }
+}
+
 TEST_CASE("people of one size keep their numbers through crossings") {
   const auto [people, views] = GENERATE(std::pair{2, 2}, std::pair{3, 3}, std::pair{8, 4});
   CAPTURE(people, views);
@@ -150,10 +321,7 @@ TEST_CASE("people whom one camera each sees make no ghost") {
 TEST_CASE("one body that is detected twice is one person") {
   const auto cameras = simulation::camera_ring(3);
   const simulation::Take take;
-  hs::Crowd crowd(cameras, hs::halpe26, std::function<AnyTracker()>([&] {
-                    return test::any_tracker(hs::human_body<float, hs::BodySize{}>(), cameras,
-                                             hs::halpe26);
-                  }));
+  auto crowd = crowd_of(cameras, cameras, hs::halpe26);
   for (int frame = 0; frame < 40; ++frame) {
     auto detections = take.keypoints(frame);
     const auto again = take.keypoints(frame + 1);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "hypersample/body/kinematics.hpp"
+#include "hypersample/body/detail/size.hpp"
 
 namespace hypersample {
 
@@ -58,7 +58,7 @@ Scaling scaling_for(const TheBody& body, double size) {
   const double factor = abs(std::log(extent / human_extent)) < 0.2 ? 1 : human_extent / extent;
   const double unit = std::pow(10.0, -std::round(std::log10(size)));
   const double ratio = size * unit;
-  const bool agree = body.fitted() ? ratio > 0.8 && ratio < 1.25 : ratio > 0.45 && ratio < 1.5;
+  const bool agree = body.fitted() ? ratio > 0.8 && ratio < 1.25 : usual_scale(ratio);
   return {factor, factor * (agree ? unit : 1 / size), agree};
 }
 

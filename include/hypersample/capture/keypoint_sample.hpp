@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "hypersample/multiview/keypoint_reader.hpp"
+#include "hypersample/image/keypoints.hpp"
 
 namespace hypersample {
 

@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "hypersample/body/layouts.hpp"
 #include "hypersample/body/skeleton.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
+#include "hypersample/multiview/sides.hpp"
 
 namespace hypersample {
 
@@ -20,23 +22,6 @@ struct CameraCorrection {
 };
 
 namespace detail {
-
-/// Per landmark, itself or, where its group fits much better with sides swapped, its mirror image.
-/// `cost(k, other)` is that of taking `other` for landmark `k`, and NaN if either is missing.
-template <class Cost>
-void match_sides(std::span<const Landmark> landmarks, Cost cost, std::vector<int>& sources) {
-  std::array<double, Skeleton<float>::max_groups> gain{};
-  const auto sided = [&](int k) { return landmarks[k].mirror >= 0 && landmarks[k].group >= 0; };
-  sources.resize(landmarks.size());
-  for (int k = 0; k < std::ssize(landmarks); ++k) {
-    if (!sided(k)) continue;
-    const auto own = static_cast<double>(0.65F * cost(k, k) - cost(k, landmarks[k].mirror));
-    if (std::isfinite(own)) gain[landmarks[k].group] += own;
-  }
-  for (int k = 0; k < std::ssize(landmarks); ++k) {
-    sources[k] = sided(k) && gain[landmarks[k].group] > 0 ? landmarks[k].mirror : k;
-  }
-}
 
 /// Moves the people of one image part of the way to where they are in a neighbouring frame.
 class KeypointBlender {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hypersample/body/detail/alignment.hpp"
+#include "hypersample/body/detail/size.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 
 namespace hypersample {
@@ -22,7 +22,7 @@ struct LengthUnit {
 inline LengthUnit unit_for(double size) {
   for (const LengthUnit& unit :
        {LengthUnit{"metres", 1}, {"centimetres", 0.01}, {"millimetres", 0.001}}) {
-    if (size * unit.metres > 0.45 && size * unit.metres < 1.5) return unit;
+    if (usual_scale(size * unit.metres)) return unit;
   }
   return {{}, 1 / size};
 }

@@ -1,7 +1,9 @@
 // 2D keypoints from several cameras, with side swaps, outliers and other people in view.
 #pragma once
 
+#include "hypersample/likelihood/detail/keypoint_scorer.hpp"
 #include "hypersample/math/detail/scratch.hpp"
+#include "hypersample/multiview/keypoint_reader.hpp"
 #include "hypersample/multiview/person_finder.hpp"
 
 namespace hypersample {
@@ -74,7 +76,7 @@ class KeypointLikelihood {
     const Skeleton<S>& skeleton = *pose.skeleton;
     reader_.attach(skeleton);
     auto&& finder = finder_.take();
-    finder.begin(reader_.rig, skeleton.landmark_count());
+    finder.begin(views_.size(), skeleton);
     if (pose.known()) bind(detections, pose);
     for (int v = 0; v < views_.size(); ++v) {
       View& view = views_[v];
@@ -88,13 +90,12 @@ class KeypointLikelihood {
               return bearing.resembles(other);
             });
         if (bystander && !view.others.full()) view.others.push_back(bearing);
-        finder.add(skeleton, v, spare_, bearing, bystander);
+        finder.add(skeleton, v, {reader_.rig[v].position(), spare_}, bearing, bystander);
       }
       if (!view.others.empty()) view.bystanders = view.others;
     }
     located_.resize(skeleton.landmark_count());
-    located_.clear();
-    for (const Eigen::Vector3<S>& point : finder.find(skeleton)) located_.push_back(point);
+    if (!finder.find(skeleton, located_)) located_.clear();
     return located_;
   }
 
@@ -121,9 +122,13 @@ class KeypointLikelihood {
     view.distance = far * pose.skeleton->scale;
     view.others.clear();
     view.person.resize(pose.skeleton->landmark_count());
+    const auto landmark = [&](int k) { return pose.landmark(k); };
     for (int person = 0; person < reader_.people(detections, v); ++person) {
       reader_.read(detections, v, person, spare_);
-      const S distance = pose.known() ? distance_to(pose, reader_.rig[v].position(), spare_) : 0;
+      const S distance =
+          pose.known() ? distance_to_pose<S>({reader_.rig[v].position(), spare_}, *pose.skeleton,
+                                             landmark, far * pose.skeleton->scale)
+                       : 0;
       const bool first = view.chosen < 0;
       if (first || distance < view.distance) {
         std::swap(view.person, spare_);
@@ -150,32 +155,6 @@ class KeypointLikelihood {
       return true;
     }
     return false;
-  }
-
-  /// The mean distance of the landmarks from the rays, whichever side is which. A fragment of a
-  /// few keypoints counts as further off than a whole person.
-  static S distance_to(const PlacedPose<S>& pose, const Vec3<S>& origin, const Person& person) {
-    const S limit = far * pose.skeleton->scale;
-    S sum = limit / 2;
-    S count = S(0.5);
-    for (int k = 0; k < person.size(); ++k) {
-      if (person[k].precision == 0) continue;
-      const int mirror = pose.skeleton->landmarks[k].mirror;
-      const Vec3<S> relative = pose.landmark(k) - origin;
-      S squared = person[k].squared_offset(relative);
-      const Vec3<S> across = mirror < 0 ? Vec3<S>{} : pose.landmark(mirror) - pose.landmark(k);
-      if (dot(across, across) > 0) {
-        squared = min(squared, person[k].squared_offset(relative + across));
-      } else if (mirror >= 0) {
-        // A starter's stand-in has both sides at their midpoint, however far the limbs are spread.
-        if (person[mirror].precision == 0) continue;
-        const Sighting<S> middle{normalised(person[k].direction + person[mirror].direction)};
-        squared = middle.squared_offset(relative);
-      }
-      sum += dot(relative, person[k].direction) > 0 ? min(std::sqrt(squared), limit) : limit;
-      ++count;
-    }
-    return sum / count;
   }
 
   KeypointReader<S, Views, Landmarks> reader_;

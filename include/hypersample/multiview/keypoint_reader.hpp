@@ -6,23 +6,12 @@
 #include <ranges>
 
 #include "hypersample/body/layouts.hpp"
+#include "hypersample/body/skeleton.hpp"
 #include "hypersample/camera/camera.hpp"
-#include "hypersample/likelihood/detail/keypoint_scorer.hpp"
-#include "hypersample/multiview/detections.hpp"
+#include "hypersample/image/keypoints.hpp"
+#include "hypersample/multiview/sighting.hpp"
 
 namespace hypersample {
-
-struct KeypointOptions {
-  float deviation = 0.017F;  ///< metres at the joint, for a confident keypoint on a body of scale 1
-  float confident = 0.8F;    ///< below this score the deviation grows as its inverse square
-  float freedom = 6;         ///< of Student's t
-  float swap_cost = 3;       ///< of taking left for right in one view, per group of landmarks
-
-  [[nodiscard]] Error validate() const {
-    const bool good = deviation > 0 && confident > 0 && freedom > 0 && swap_cost >= 0;
-    return good ? Error{} : Error{"a keypoint option is out of range"};
-  }
-};
 
 /// `Landmarks` is the capacity for the body's landmarks.
 template <class S, int Views, int Landmarks>

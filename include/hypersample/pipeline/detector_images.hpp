@@ -91,7 +91,7 @@ class ImageCue {
               const PlacedPose<float>& /*pose*/) {
     // Each reading of a lone view has its own sides; several views may disagree on them.
     const KeypointOptions sides{.swap_cost = candidate.viewpoint ? 1e3F : 2};
-    return {sighted_.scorer(rig_, candidate.members, sides),
+    return {sighted_.scorer(candidate.members, sides),
             candidate.viewpoint ? &seen_[candidate.members[0]].reading.joints : nullptr,
             1 / square(options.relief_deviation)};
   }
@@ -117,7 +117,7 @@ class ImageCue {
     for (const int k : candidate.members) {
       SightedPerson& person = sighted_.people[k];
       for (int landmark = 0; landmark < human_size.landmarks; ++landmark) {
-        person.sightings[landmark].direction =
+        person.points[landmark].direction =
             normalised(found[landmark] - rig_[person.view].position());
       }
     }
@@ -150,7 +150,7 @@ class ImageCue {
     SightedPerson& person = sighted_.add_person(view, seen.score);
     for (const Vec3<float>& joint : seen.reading.joints) {
       const PixelRay<float> ray = rig_[view].ray(seen.window.patch.to_pixel({joint.x, joint.y}));
-      person.sightings.push_back(
+      person.points.push_back(
           ray.valid ? Sighting<float>{normalised(ray.direction), 1 / square(options.deviation)}
                     : Sighting<float>{});
     }
@@ -178,7 +178,7 @@ class ImageCue {
   const DetectorModel* model_;
   HumanBody body_ = human_body();
   std::vector<GradientPyramid> pyramids_;
-  SightedPeople sighted_;
+  SightedPeople sighted_{2};      // its landmarks err about twice as far as keypoints
   std::vector<SeenPerson> seen_;  // one for each of those people
   std::vector<PersonWindow> windows_;
   std::vector<SeenPerson> verified_;

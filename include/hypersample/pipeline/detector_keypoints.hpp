@@ -31,7 +31,7 @@ class KeypointCue {
     sighted_.people.clear();
     for (int view = 0; view < reader_.rig.size(); ++view) {
       for (int k = 0; k < reader_.people(detections, view); ++k) {
-        reader_.read(detections, view, k, sighted_.add_person(view).sightings);
+        reader_.read(detections, view, k, sighted_.add_person(view).points);
       }
     }
     return sighted_.group(reader_.rig);
@@ -39,7 +39,7 @@ class KeypointCue {
 
   auto bind(const Detections auto& /*detections*/, const Candidate& candidate,
             const PlacedPose<float>& /*pose*/) {
-    return sighted_.scorer(reader_.rig, candidate.members, reader_.options);
+    return sighted_.scorer(candidate.members, reader_.options);
   }
 
   [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {

@@ -1,75 +1,11 @@
-// A first guess at a body's size and placement from some of its landmarks' positions.
+// A first guess at a body's placement from some of its landmarks' positions.
 #pragma once
 
-#include <Eigen/Core>
 #include <optional>
-#include <span>
 
-#include "hypersample/body/kinematics.hpp"
+#include "hypersample/body/detail/size.hpp"
 
 namespace hypersample {
-
-/// Positions per landmark, NaN where unknown.
-template <class S>
-struct LandmarkCloud {
-  std::span<const Eigen::Vector3<S>> points;
-  /// Each point is the midpoint of a landmark and its mirror image.
-  bool midpoints = false;
-
-  [[nodiscard]] bool has(int k) const { return points[k].allFinite(); }
-  [[nodiscard]] Vec3<S> operator[](int k) const { return from_eigen(points[k]); }
-  /// The same point on a posed body.
-  [[nodiscard]] Vec3<S> on(const PlacedPose<S>& pose, int k) const {
-    const int mirror = pose.skeleton->landmarks[k].mirror;
-    if (!midpoints || mirror < 0) return pose.landmark(k);
-    return S(0.5) * (pose.landmark(k) + pose.landmark(mirror));
-  }
-};
-
-/// The nearest known landmark towards the root whose distance to landmark `k` changes little with
-/// the pose: one at a pivot on the way, else one on the root. -1 if there is none.
-template <class S>
-int anchor_of(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud, int k) {
-  for (int part = skeleton.sites[skeleton.landmarks[k].site].part; part >= 0;
-       part = skeleton.parts[part].parent) {
-    for (int other = 0; other < skeleton.landmark_count(); ++other) {
-      const int site = skeleton.landmarks[other].site;
-      const bool fits =
-          part > 0 ? site == skeleton.parts[part].pivot : skeleton.sites[site].part == 0;
-      if (fits && other != k && cloud.has(other)) return other;
-    }
-  }
-  // A body with no landmark on its root has only the distances between its limbs to go by.
-  const auto on_root = [&](const Landmark& mark) { return skeleton.sites[mark.site].part == 0; };
-  if (std::ranges::any_of(skeleton.landmarks, on_root)) return -1;
-  for (int other = 0; other < k; ++other) {
-    if (cloud.has(other)) return other;
-  }
-  return -1;
-}
-
-/// How much larger the cloud is than the posed body: the median ratio of bone lengths, with long
-/// bones counting for more.
-template <class S>
-std::optional<S> relative_size(const PlacedPose<S>& pose, const LandmarkCloud<S>& cloud) {
-  const auto each_bone = [&](auto visit) {
-    for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
-      const int anchor = cloud.has(k) ? anchor_of(*pose.skeleton, cloud, k) : -1;
-      if (anchor < 0) continue;
-      const S length = norm(cloud.on(pose, k) - cloud.on(pose, anchor));
-      if (length > 0) visit(norm(cloud[k] - cloud[anchor]) / length, length);
-    }
-  };
-  std::optional<S> median;
-  S least = std::numeric_limits<S>::max();
-  each_bone([&](S candidate, S /*length*/) {
-    S sum = 0;
-    each_bone([&](S ratio, S length) { sum += length * abs(ratio - candidate); });
-    if (sum < least && candidate > 0) median = candidate;
-    least = min(sum, least);
-  });
-  return median;
-}
 
 /// A turn and a shift that lay a body's long axis along the cloud's, leaving the heading open.
 template <class S>

@@ -88,9 +88,11 @@ class CrowdClaims {
       member.found = false;
       if (!member.posed || member.trace->adrift) continue;
       const S scale = member.skeleton.scale;
+      const auto expected = [&](int k) { return from_eigen(member.expected[k]); };
       for (int v = 0; v < views.size(); ++v) {
         for (int i = 0; i < views[v].size(); ++i) {
-          const S distance = views.distance(member.skeleton, member.expected, v, i, far * scale);
+          const S distance = distance_to_pose<S>({views[v][i].origin, views[v][i].points},
+                                                 member.skeleton, expected, far * scale);
           if (distance < gate * scale) claims_.emplace_back(distance, m, v, i);
         }
       }

@@ -1,40 +1,12 @@
 // Where a person was and how they are built: what tells whether a newcomer is they.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
+#include <span>
 
-#include "hypersample/capture/detail/crowd/matcher.hpp"
+#include "hypersample/capture/detail/crowd/views.hpp"
 
 namespace hypersample {
-
-/// The logarithm of how much larger `points` are than a body, by the distances that no pose
-/// changes: those within one part. It is their median, with long ones counting for more.
-template <class S>
-std::optional<S> log_size(const Skeleton<S>& skeleton, const Points<S>& points) {
-  std::vector<std::pair<S, S>> ratios;
-  S total = 0;
-  for (int k = 0; k < skeleton.landmark_count(); ++k) {
-    const Site<S>& site = skeleton.sites[skeleton.landmarks[k].site];
-    for (int j = 0; j < skeleton.landmark_count(); ++j) {
-      const int other = skeleton.landmarks[j].site;
-      const bool pivot = other == skeleton.parts[site.part].pivot;
-      if (!pivot && (j >= k || skeleton.sites[other].part != site.part)) continue;
-      const S length = norm(pivot ? site.position : site.position - skeleton.sites[other].position);
-      const S ratio = std::log((points[k] - points[j]).norm() / length);
-      if (!std::isfinite(ratio)) continue;
-      ratios.emplace_back(ratio, length * length * length);
-      total += ratios.back().second;
-    }
-  }
-  std::ranges::sort(ratios);
-  S below = 0;
-  for (const auto& [ratio, weight] : ratios) {
-    below += weight;
-    if (2 * below >= total) return ratio;
-  }
-  return std::nullopt;
-}
 
 /// What a crowd remembers of one person.
 template <class S>

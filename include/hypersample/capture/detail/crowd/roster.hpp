@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "hypersample/body/detail/size.hpp"
 #include "hypersample/capture/detail/crowd/claims.hpp"
 
 namespace hypersample {
@@ -18,11 +19,10 @@ class CrowdRoster {
     claims.settle(views, time);
     std::vector<Picks> arrivals;
     std::vector<Newcomer> waiting;
-    std::vector<Match<S>> matches = match_people(generic, views);
+    std::vector<Match<S>> matches = views.match(generic);
     std::erase_if(matches, [&](const Match<S>& match) { return claims.absorb(generic, match); });
     for (const Match<S>& match : matches) {
-      const std::optional<S> size = log_size(generic, match.points);
-      if (size && (*size < std::log(S(0.45)) || *size > std::log(S(1.5)))) continue;
+      if (!plausible_scale(rigid_size(generic, {match.points}).value_or(1))) continue;
       const auto same = [&](const Newcomer& other) {
         return mean_distance(generic, match.points, other.points) <
                Claims::one_body * generic.scale;
@@ -55,7 +55,7 @@ class CrowdRoster {
     Picks picks;
     Points<S> points;
     double since = 0, not_before = 0;
-    std::vector<Points<S>> sightings;  ///< the last few, for their size
+    std::vector<Points<S>> sightings;  ///< the last few whole ones, for their size
     bool placed = false, doubt = false;
   };
 
@@ -72,6 +72,7 @@ class CrowdRoster {
     }
     result.picks = match.picks;
     result.points = match.points;
+    if (!match.whole) return result;
     if (result.sightings.size() == most_sightings) result.sightings.erase(result.sightings.begin());
     result.sightings.push_back(match.points);
     return result;
@@ -82,8 +83,8 @@ class CrowdRoster {
     double sum = 0;
     int frames = 0;
     for (const Points<S>& points : newcomer.sightings) {
-      const std::optional<S> size = log_size(member.skeleton, points);
-      sum += static_cast<double>(size.value_or(0));
+      const std::optional<S> size = rigid_size(member.skeleton, {points});
+      sum += std::log(static_cast<double>(size.value_or(1)));
       frames += size ? 1 : 0;
     }
     double absence = time_ - member.trace->time;

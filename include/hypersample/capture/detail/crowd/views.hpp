@@ -1,11 +1,13 @@
 // One frame's detections as rays, with whom each belongs to.
 #pragma once
 
+#include <algorithm>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "hypersample/multiview/keypoint_reader.hpp"
+#include "hypersample/multiview/matcher.hpp"
+#include "hypersample/multiview/sides.hpp"
 
 namespace hypersample {
 
@@ -35,72 +37,95 @@ S mean_distance(const Skeleton<S>& skeleton, const Points<S>& a, const Points<S>
   return count > 0 ? sum / count : std::numeric_limits<S>::infinity();
 }
 
+/// Somebody on whom at least two views agree.
+template <class S>
+struct Match {
+  Picks picks;
+  Points<S> points;
+  bool whole = false;  ///< most keypoints meet: a fragment has no long bones to tell its build by
+};
+
 template <class S>
 class CrowdViews {
  public:
   /// Of one view's detections, only the first so many are looked at.
   static constexpr int max_detections = 64;
 
-  struct Detection {
-    Storage<Sighting<S>> rays;  ///< per landmark
+  struct Detection : WholeFigure<S> {
     bool taken = false;
   };
 
   template <class Cameras>
   CrowdViews(const Cameras& cameras, const KeypointLayout& layout, const KeypointOptions& options)
-      : reader(cameras, layout, options), views_(reader.rig.size()) {
-    for (const Camera<S>& camera : reader.rig) origins_.push_back(camera.position());
-  }
+      : reader(cameras, layout, options), views_(reader.rig.size()) {}
 
   void read(const Skeleton<S>& skeleton, const Detections auto& detections) {
     reader.attach(skeleton);
-    full_precision_ = 1 / square(static_cast<S>(reader.options.deviation) * skeleton.scale);
     for (int v = 0; v < size(); ++v) {
       views_[v].resize(std::min(reader.people(detections, v), max_detections));
       for (int i = 0; i < views_[v].size(); ++i) {
-        reader.read(detections, v, i, views_[v][i].rays);
+        reader.read(detections, v, i, views_[v][i].points);
+        views_[v][i].origin = reader.rig[v].position();
         views_[v][i].taken = false;
       }
     }
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(views_.size()); }
-  [[nodiscard]] const Vec3<S>& origin(int view) const { return origins_[view]; }
   Storage<Detection>& operator[](int view) { return views_[view]; }
-  const Storage<Detection>& operator[](int view) const { return views_[view]; }
 
-  /// From 0 for a missing keypoint to 1 for a confident one.
-  [[nodiscard]] S trust(const Sighting<S>& ray) const {
-    return std::sqrt(ray.precision / full_precision_);
-  }
-
-  /// The mean distance of `points` from a detection's rays, whichever side is which and counting
-  /// none as more than `limit`. A fragment counts as further off than a whole person.
-  [[nodiscard]] S distance(const Skeleton<S>& skeleton, const Points<S>& points, int view,
-                           int index, S limit) const {
-    S sum = limit / 2;
-    S total = S(0.5);
-    for (int k = 0; k < skeleton.landmark_count(); ++k) {
-      const Sighting<S>& ray = views_[view][index].rays[k];
-      if (ray.precision == 0 || !points[k].allFinite()) continue;
-      S squared = square(limit);
-      for (const int side : {k, skeleton.landmarks[k].mirror}) {
-        if (side < 0) continue;
-        const Vec3<S> relative = from_eigen(points[side]) - origins_[view];
-        if (dot(relative, ray.direction) > 0) squared = min(squared, ray.squared_offset(relative));
+  /// Groups the detections that nobody has taken into people, the most prominent first.
+  std::vector<Match<S>> match(const Skeleton<S>& skeleton) {
+    matcher_.begin(size());
+    for (int v = 0; v < size(); ++v) {
+      for (Detection& detection : views_[v]) {
+        if (!detection.taken) detection.outline(skeleton, detection.origin, detection.points);
+        matcher_.add(v, detection.taken ? nullptr : &detection);
       }
-      sum += trust(ray) * std::sqrt(squared);
-      total += trust(ray);
     }
-    return sum / total;
+    std::vector<Match<S>> matches;
+    for (const auto& found : matcher_.group()) {
+      Match<S> match{Picks(size()), Points<S>(skeleton.landmarks.size(), unknown_point<S>())};
+      sides_.clear();
+      for (int v = 0; v < size(); ++v) {
+        const int pick = match.picks[v] = matcher_.pick(found, v);
+        if (pick >= 0) sides_.add(skeleton.landmarks, views_[v][pick], v);
+      }
+      // A number is given for good, and two strangers' midpoints can meet where their limbs do not.
+      if (place(match) < limb_misfit || count_views(match.picks) > 2) matches.push_back(match);
+    }
+    return matches;
   }
 
   KeypointReader<S, dynamic, dynamic> reader;
 
  private:
+  static constexpr S limb_misfit = S(0.075);  // rays 6 cm apart on an adult
+
+  /// Triangulates each side's landmarks, and returns their mean misfit, heeding the surest most.
+  S place(Match<S>& match) const {
+    std::vector<SightLine<S>> all;
+    S sum = 0;
+    S total = 0;
+    int met = 0;
+    for (int k = 0; k < std::ssize(match.points); ++k) {
+      std::span<SightLine<S>> lines = sides_.append(k, all);
+      if (lines.size() < 2) continue;
+      const S weight = std::sqrt(min(lines[0].precision, lines[1].precision));
+      const auto meeting = triangulate(lines);
+      sum += weight * (meeting ? meeting->misfit : S(stray_misfit));
+      total += weight;
+      if (!meeting) continue;
+      match.points[k] = to_eigen(meeting->point);
+      ++met;
+    }
+    match.whole = 2 * met > reader.matched();
+    return sum / total;
+  }
+
   std::vector<Storage<Detection>> views_;
-  std::vector<Vec3<S>> origins_;
-  S full_precision_ = 1;
+  Matcher<S> matcher_;
+  SidedLines<S> sides_;
 };
 
 }  // namespace hypersample

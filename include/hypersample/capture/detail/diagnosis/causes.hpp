@@ -204,7 +204,7 @@ class MistakeSearch {
   std::vector<std::vector<int>> groups_;
   std::vector<int> suspects_;
   Referee<S> referee_;
-  std::vector<typename Referee<S>::Agreement> given_;
+  std::vector<typename Referee<S>::Verdict> given_;
   Mistake best_;
   double gain_ = 0;
   double ties_ = 0.2;

@@ -7,6 +7,7 @@
 #include "hypersample/capture/detail/diagnosis/handedness.hpp"
 #include "hypersample/capture/detail/diagnosis/rig.hpp"
 #include "hypersample/capture/detail/sync/offsets.hpp"
+#include "hypersample/capture/synchronised.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample::detail {

@@ -12,16 +12,15 @@ namespace hypersample::detail {
 
 /// Whether the linear map that best takes the typical pose to the pair's points is a reflection.
 template <class S>
-std::optional<bool> is_reflected(const PlacedPose<S>& typical, const ViewGroup<S>& pair,
-                                 const Figure<S>& first, const Figure<S>& second) {
+std::optional<bool> is_reflected(const PlacedPose<S>& typical, const WholeFigure<S>& first,
+                                 const WholeFigure<S>& second) {
   std::vector<std::pair<Vec3<S>, Vec3<S>>> points;  // on the body, and in the world
   Vec3<S> sum;
-  for (int k = 0; k < std::ssize(first.points); ++k) {
-    if (first.points[k].precision == 0 || second.points[k].precision == 0) continue;
-    const Meeting<S> meeting(std::array{
-        SightLine<S>{pair[0]->origin, first.points[k].direction, first.bearing.spread},
-        SightLine<S>{pair[1]->origin, second.points[k].direction, second.bearing.spread}});
-    if (meeting.misfit > S(0.15)) continue;
+  for (int k = 0; k < first.points.size(); ++k) {
+    const std::array lines{first.line(first.points[k]), second.line(second.points[k])};
+    if (lines[0].precision == 0 || lines[1].precision == 0) continue;
+    const Meeting<S> meeting(lines);
+    if (meeting.misfit > S(stray_misfit)) continue;
     points.emplace_back(typical.landmark(k), meeting.point);
     sum += typical.landmark(k);
   }
@@ -45,10 +44,10 @@ double reflected_share(const Skeleton<S>& skeleton, const ViewGroup<S>& pair) {
   double count = 2;
   const int frames = pair[0]->sample().size();
   for (int index = 0; index < frames; index += 1 + frames / 64) {
-    for (const Figure<S>& figure : pair[0]->people(index)) {
+    for (const SampledFigure<S>& figure : pair[0]->people(index)) {
       const auto match = referee.follow(pair, figure, index);
-      if (match.misfit > S(0.1)) continue;
-      if (const auto vote = is_reflected(typical, pair, figure, *match.figure)) {
+      if (match.misfit > S(gross_misfit)) continue;
+      if (const auto vote = is_reflected(typical, figure, pair[1]->people(index)[match.person])) {
         reflected += *vote ? 1 : 0;
         ++count;
       }

@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "hypersample/body/kinematics.hpp"
+#include "hypersample/body/detail/size.hpp"
+#include "hypersample/body/layouts.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
 
 namespace hypersample {
@@ -20,43 +21,34 @@ struct RigidPair {
 
 template <class S>
 std::vector<RigidPair> rigid_pairs(const Skeleton<S>& skeleton, const KeypointLayout& layout) {
-  Kinematics<S> kinematics;
-  const PlacedPose<S> pose = kinematics.place(skeleton, Pose<S>::typical(skeleton));
+  const auto place = [&](int k) {
+    const auto found = std::ranges::find(layout.points, skeleton.landmarks[k].name.view());
+    return static_cast<int>(found - layout.points.begin());
+  };
   std::vector<RigidPair> pairs;
-  for (int i = 0; i < layout.size(); ++i) {
-    for (int j = 0; j < layout.size(); ++j) {
-      const int a = skeleton.find_landmark(layout.points[i]);
-      const int b = skeleton.find_landmark(layout.points[j]);
-      if (a < 0 || b < 0) continue;
-      const int part = skeleton.sites[skeleton.landmarks[a].site].part;
-      const int site = skeleton.landmarks[b].site;
-      const auto length = static_cast<double>(norm(pose.landmark(a) - pose.landmark(b)));
-      const bool rigid =
-          skeleton.parts[part].pivot == site || (i < j && skeleton.sites[site].part == part);
-      if (rigid && length > 0) pairs.push_back({i, j, length});
-    }
-  }
+  each_rigid_pair(skeleton, [&](int k, int other, S length, bool /*to_pivot*/) {
+    const RigidPair pair{place(k), place(other), static_cast<double>(length)};
+    if (std::max(pair.first, pair.second) < layout.size()) pairs.push_back(pair);
+  });
   return pairs;
 }
 
 /// The mean logarithm by which pairs are far longer than the person's other pairs allow.
 inline std::optional<double> stretch(std::span<const RigidPair> pairs, const float* person) {
   std::vector<std::pair<double, double>> ratios;  // with the pair's length, as its weight
-  double weight = 0;
   for (const RigidPair& pair : pairs) {
     const float* a = person + 3 * pair.first;
     const float* b = person + 3 * pair.second;
     const double ratio = static_cast<double>(std::hypot(a[0] - b[0], a[1] - b[1])) / pair.length;
     if (!(a[2] > 0 && b[2] > 0 && std::isnormal(ratio))) continue;
     ratios.emplace_back(ratio, pair.length);
-    weight += pair.length;
   }
-  if (ratios.size() < 6) return std::nullopt;
-  std::ranges::sort(ratios);
-  auto median = ratios.begin();
-  for (weight /= 2; weight > median->second; ++median) weight -= median->second;
+  const auto size = median_ratio<double>([&](auto visit) {
+    for (const auto& [ratio, length] : ratios) visit(ratio, length);
+  });
+  if (!size || ratios.size() < 6) return std::nullopt;
   double sum = 0;
-  for (const auto& ratio : ratios) sum += std::max(std::log(ratio.first / median->first / 2), 0.0);
+  for (const auto& ratio : ratios) sum += std::max(std::log(ratio.first / *size / 2), 0.0);
   return sum / static_cast<double>(ratios.size());
 }
 

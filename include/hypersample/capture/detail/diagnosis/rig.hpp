@@ -72,7 +72,7 @@ Consensus find_consensus(std::vector<SampledView<S>>& views, std::span<const int
 template <class S>
 int odd_one_out(std::vector<SampledView<S>>& views, std::span<const int> three) {
   Referee<S> referee;
-  std::array<typename Referee<S>::Agreement, 3> without;
+  std::array<typename Referee<S>::Verdict, 3> without;
   for (int i = 0; i < 3; ++i) {
     without[i] = referee.judge(group_of(views, std::array{three[(i + 1) % 3], three[(i + 2) % 3]}));
   }
@@ -84,7 +84,7 @@ int odd_one_out(std::vector<SampledView<S>>& views, std::span<const int> three) 
 }
 
 /// Whether every view looks at its largest person along the first one's line of sight, to within
-/// the angle below which `PersonFinder` gives no depth.
+/// the angle that gives no depth.
 template <class S>
 bool lacks_parallax(std::vector<SampledView<S>>& views, std::span<const int> members) {
   int votes = 0;
@@ -95,7 +95,9 @@ bool lacks_parallax(std::vector<SampledView<S>>& views, std::span<const int> mem
       if (!people.empty() && !people[0].outside) lines.push_back(people[0].bearing.direction);
     }
     if (lines.size() < 2) continue;
-    const auto parallel = [&](const Vec3<S>& line) { return norm(line - lines[0]) < S(0.032); };
+    const auto parallel = [&](const Vec3<S>& line) {
+      return square(norm(line - lines[0])) < S(least_parallax);
+    };
     votes += std::ranges::all_of(lines, parallel) ? 1 : -3;
   }
   return votes > 0;

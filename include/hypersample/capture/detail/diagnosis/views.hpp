@@ -8,17 +8,13 @@
 #include <vector>
 
 #include "hypersample/capture/keypoint_sample.hpp"
-#include "hypersample/multiview/person_finder.hpp"
+#include "hypersample/multiview/figure.hpp"
+#include "hypersample/multiview/keypoint_reader.hpp"
 
 namespace hypersample::detail {
 
-/// One person in one image.
 template <class S>
-struct Figure {
-  std::vector<Sighting<S>> points;  ///< per landmark
-  /// Of left and right, which side swaps leave alone; one per lane.
-  std::vector<Sighting<NativeLanes<S>>> midpoints;
-  Bearing<S> bearing;
+struct SampledFigure : WholeFigure<S> {
   bool outside = false;  ///< most keypoints lie beyond the camera's image
 };
 
@@ -44,7 +40,7 @@ class SampledView {
   [[nodiscard]] const KeypointSample& sample() const { return *sample_; }
 
   /// The largest people at the instant of the sample's frame `index`.
-  std::span<const Figure<S>> people(int index) {
+  std::span<const SampledFigure<S>> people(int index) {
     index = sample_->shifted(index, lag);
     if (index < 0) return {};
     auto& people = frames_[index];
@@ -57,41 +53,26 @@ class SampledView {
  private:
   static constexpr std::size_t most_people = 8;
 
-  std::vector<Figure<S>> convert(std::span<const float> values) {
+  std::vector<SampledFigure<S>> convert(std::span<const float> values) {
     const std::array detections{values};
     const int stride = 3 * reader_.layout().size();
-    std::vector<Figure<S>> people(reader_.people(detections, 0));
+    std::vector<SampledFigure<S>> people(reader_.people(detections, 0));
     for (int i = 0; i < std::ssize(people); ++i) {
-      Figure<S>& figure = people[i];
-      reader_.read(detections, 0, i, spare_);
+      SampledFigure<S>& figure = people[i];
+      reader_.read(detections, 0, i, figure.points);
       S best = 0;
-      for (const Sighting<S>& point : spare_) best = max(point.precision, best);
+      for (const Sighting<S>& point : figure.points) best = max(point.precision, best);
       // Precision goes with the fourth power of the score: this drops a third of the best score.
-      for (Sighting<S>& point : spare_) point = point.precision > best / 81 ? point : Sighting<S>{};
-      figure.points.assign(spare_.begin(), spare_.end());
-      figure.bearing = Bearing<S>::of(figure.points);
+      for (Sighting<S>& point : figure.points) {
+        if (point.precision <= best / 81) point = {};
+      }
+      figure.outline(*skeleton_, origin, figure.points);
       figure.outside = is_outside(values.subspan(i * stride, stride));
-      add_midpoints(figure);
     }
-    std::erase_if(people, [](const Figure<S>& f) { return !f.outside && !(f.bearing.spread > 0); });
-    std::ranges::sort(people, {}, [](const Figure<S>& f) { return -f.bearing.spread; });
+    std::erase_if(people, [](const auto& f) { return !f.outside && !(f.bearing.spread > 0); });
+    std::ranges::sort(people, {}, [](const auto& f) { return -f.bearing.spread; });
     people.resize(std::min(people.size(), most_people));
     return people;
-  }
-
-  void add_midpoints(Figure<S>& figure) const {
-    constexpr int width = lane_count<NativeLanes<S>>;
-    const auto& points = figure.points;
-    for (int k = 0, count = 0; k < std::ssize(points); ++k) {
-      const int mirror = skeleton_->landmarks[k].mirror < 0 ? k : skeleton_->landmarks[k].mirror;
-      if (mirror < k) continue;
-      const int lane = count++ % width;
-      auto& midpoints = lane == 0 ? figure.midpoints.emplace_back() : figure.midpoints.back();
-      const S precision = min(points[k].precision, points[mirror].precision);
-      if (!(precision > 0)) continue;
-      set_lane(midpoints.precision, lane, precision);
-      insert(midpoints.direction, lane, normalised(points[k].direction + points[mirror].direction));
-    }
   }
 
   [[nodiscard]] bool is_outside(std::span<const float> person) const {
@@ -110,8 +91,7 @@ class SampledView {
   const Skeleton<S>* skeleton_;
   int entry_;
   KeypointReader<S, 1, dynamic> reader_;
-  Storage<Sighting<S>, dynamic> spare_;
-  std::vector<std::optional<std::vector<Figure<S>>>> frames_;
+  std::vector<std::optional<std::vector<SampledFigure<S>>>> frames_;
 };
 
 }  // namespace hypersample::detail

@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 #include <Eigen/LU>
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <vector>
 
 #include "hypersample/capture/detail/sync/paths.hpp"
@@ -28,10 +29,10 @@ struct OffsetEquations {
     for (const SightLine<S>& line : lines) variance += 1 / line.precision;
     variance *= square(meeting.size) / static_cast<S>(lines.size());
     seen.clear();
-    for (const SightLine<S>& line : lines) seen.push_back(line.across(velocity));
+    for (const SightLine<S>& line : lines) seen.push_back(line.offset(velocity));
     const Vec3<S> weighted = (1 / variance) * instrument;
     for (const SightLine<S>& line : lines) {
-      const Vec3<S> across = line.across(weighted);
+      const Vec3<S> across = line.offset(weighted);
       const Vec3<S> shared = meeting.covariance * across;
       pull[line.view] += static_cast<double>(dot(across, meeting.point - line.origin));
       slope(line.view, line.view) += static_cast<double>(dot(across, velocity));
@@ -92,6 +93,18 @@ std::vector<OffsetEquations> offset_equations(const KeypointSample& sample,
   }
   std::erase_if(blocks, [](const OffsetEquations& own) { return own.slope.isZero(0); });
   return blocks;
+}
+
+/// What Student's t exceeds in size once in two thousand times.
+inline double critical_t(double freedom) {
+  namespace policies = boost::math::policies;
+  using Policy = policies::policy<policies::promote_double<false>,
+                                  policies::domain_error<policies::ignore_error>,
+                                  policies::pole_error<policies::ignore_error>,
+                                  policies::overflow_error<policies::ignore_error>,
+                                  policies::rounding_error<policies::ignore_error>,
+                                  policies::evaluation_error<policies::ignore_error>>;
+  return quantile(boost::math::students_t_distribution<double, Policy>(freedom), 1 - 0.0005 / 2);
 }
 
 /// Offsets in frames, up to a common shift.
@@ -156,8 +169,7 @@ struct OffsetFit {
     const Eigen::Index count = errors.size();
     const double lasting = errors.head(count - 1).dot(errors.tail(count - 1));
     const double deviation = std::sqrt(errors.squaredNorm() + std::max(2 * lasting, 0.0));
-    // About Student's t at one in a few thousand.
-    const double critical = 3.5 + 14 / static_cast<double>(count - 2);
+    const double critical = critical_t(static_cast<double>(count - 1));
     const bool clear = std::abs(offset) > std::max(least_offset, critical * deviation);
     return clear && std::ranges::count(majority, view) == 0 ? offset : 0;
   }

@@ -54,7 +54,7 @@ bool settle(std::vector<SampledView<S>>& views, OffsetFit& fit, double tolerance
 }
 
 /// Per view, by how many frames it is late; zero unless that is clear. It leaves each view's `lag`
-/// at the nearest whole number. The first two of `members` should see the subject well.
+/// at the nearest whole number. The first of `members` should see the subject well.
 template <class S>
 std::vector<double> find_offsets(std::vector<SampledView<S>>& views, std::span<const int> members,
                                  std::span<const Landmark> landmarks) {

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "hypersample/body/detail/alignment.hpp"
+#include "hypersample/body/detail/size.hpp"
 #include "hypersample/learn/detail/detector/examples.hpp"
 #include "hypersample/learn/labelled_image.hpp"
 #include "hypersample/likelihood/detector_model.hpp"

@@ -1,6 +1,8 @@
 // Where the people in a frame of masks roughly are, and how large.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -8,18 +10,16 @@
 #include "hypersample/camera/camera.hpp"
 #include "hypersample/image/detail/blobs.hpp"
 #include "hypersample/likelihood/masks.hpp"
-#include "hypersample/math/detail/cholesky3.hpp"
+#include "hypersample/multiview/matcher.hpp"
 
 namespace hypersample {
 
 /// A blob as seen from its camera. Angles are in radians, so no unit of length is assumed.
-struct BlobBearing {
+struct BlobBearing : SightLine<float> {
   /// Of a generic person's silhouette, in metres: the root of its area, and its spread if standing.
   static constexpr float usual_side = 0.7F, usual_spread = 0.46F;
 
-  int view = 0;
-  Vec3<float> origin, direction;
-  float side = 0, spread = 0;
+  float side = 0;
 
   /// The size of a person at `point` who looks like this, relative to a generic one.
   [[nodiscard]] float size_at(const Vec3<float>& point) const {
@@ -34,66 +34,22 @@ struct BlobGroup {
   float size = 1;
 };
 
-namespace detail {
-
-/// The point nearest to the members' rays, and their mean size there.
-inline void triangulate(BlobGroup& group) {
-  Sym3<float> information = Sym3<float>::isotropic(1e-5F);
-  Vec3<float> pull;
-  const Vec3<float> origin = group.members[0].origin;
-  for (const BlobBearing& blob : group.members) {
-    Sym3<float> across = Sym3<float>::isotropic(1);
-    across += Sym3<float>::outer(-blob.direction, blob.direction);
-    information += across;
-    pull += across * (blob.origin - origin);
-  }
-  group.centre = origin + Cholesky3<float>(information).inverse() * pull;
-  group.size = 0;
-  for (const BlobBearing& blob : group.members) group.size += blob.size_at(group.centre);
-  group.size /= static_cast<float>(group.members.size());
-}
-
-/// From 1 if the blob is the group's person, to 0 or less if it cannot be.
-inline float agreement(const BlobGroup& group, const BlobBearing& blob) {
-  const float angle = norm(normalised(group.centre - blob.origin) - blob.direction);
-  return 1 - max(angle / (0.7F * blob.spread),
-                 abs(std::log(blob.size_at(group.centre) / group.size)) / 0.6F);
-}
-
-/// The group that starts from two blobs, and the area that it explains.
-inline float grow(BlobGroup& group, std::span<const BlobBearing> blobs, int views) {
-  triangulate(group);
-  const BlobGroup pair = std::exchange(group, {});
-  float score = 0;
-  for (int view = 0; view < views; ++view) {
-    const auto fit = [&](const BlobBearing& b) { return b.view == view ? agreement(pair, b) : 0; };
-    const BlobBearing& best = *std::ranges::max_element(blobs, {}, fit);
-    if (!(fit(best) > 0) || group.members.full()) continue;
-    group.members.push_back(best);
-    score += fit(best) * best.side;
-  }
-  if (group.members.size() < 2) return 0;
-  triangulate(group);
-  return score;
-}
-
-}  // namespace detail
-
 /// It keeps its buffers.
 class BlobGrouper {
  public:
-  /// Groups of several views first, the clearest first. If there are none, each blob alone.
+  /// Groups of several views, the most prominent first. If there are none, each blob alone.
   template <MaskRange Masks>
   std::span<const BlobGroup> operator()(const Rig<float>& rig, const Masks& masks) {
-    blobs_.clear();
-    blobs_.reserve(most_per_view * rig.size());
+    blobs_.resize(most_per_view * rig.size());
     groups_.clear();
-    groups_.reserve(most_per_view * rig.size());
+    groups_.reserve(blobs_.size());
+    matcher_.reserve(rig.size(), most_per_view, 0);
+    matcher_.begin(rig.size());
     for (int view = 0; view < rig.size(); ++view) add_blobs(rig[view], view, masks[view]);
-    while (take_group(rig.size())) {
-    }
-    if (groups_.empty()) {
-      for (const BlobBearing& blob : blobs_) groups_.emplace_back().members.push_back(blob);
+    for (const auto& match : matcher_.group(agreement)) add_group(match, rig.size());
+    if (!groups_.empty()) return groups_;
+    for (const Outline& own : blobs_) {
+      if (own.blob.side > 0) groups_.emplace_back().members.push_back(own.blob);
     }
     return groups_;
   }
@@ -102,47 +58,70 @@ class BlobGrouper {
   [[nodiscard]] std::span<const BlobGroup> groups() const { return groups_; }
 
  private:
-  static constexpr std::size_t most_per_view = 8;
+  static constexpr int most_per_view = 8;
+
+  /// A figure without keypoints.
+  struct Outline : Figure<float> {
+    BlobBearing blob;
+  };
+
+  /// A silhouette's centre is no fixed point of the body, so it may miss the first two's by most of
+  /// its spread; but its size must fit too.
+  static Agreement<float> agreement(std::span<const Figure<float>* const> figures) {
+    const auto blob = [&](std::size_t n) -> auto& {
+      return static_cast<const Outline*>(figures[n])->blob;
+    };
+    const Vec3<float> centre =
+        Meeting<float>(std::array<SightLine<float>, 2>{blob(0), blob(1)}).point;
+    const float size = (blob(0).size_at(centre) + blob(1).size_at(centre)) / 2;
+    float share = 0;  // of the tolerance
+    for (std::size_t n = figures.size() == 2 ? 0 : 2; n < figures.size(); ++n) {
+      const float angle = norm(normalised(centre - blob(n).origin) - blob(n).direction);
+      const float ratio = abs(std::log(blob(n).size_at(centre) / size));
+      share = max(share, max(angle / (0.7F * blob(n).spread), ratio / 0.6F));
+    }
+    return {share * Matcher<float>::tolerance(figures.size()), blob(figures.size() - 1).side};
+  }
 
   void add_blobs(const Camera<float>& camera, int view, const MaskView& mask) {
+    const std::span<Outline> own = std::span(blobs_).subspan(view * most_per_view, most_per_view);
     const std::span<const Blob> found = finder_(mask);
-    for (const Blob& blob : found.first(std::min(found.size(), most_per_view))) {
-      const PixelRay<float> ray = camera.ray(blob.centre);
-      const PixelRay<float> next = camera.ray(blob.centre + Vec2<float>{0, 4});
-      if (!ray.valid || !next.valid) continue;
-      const Vec3<float> direction = normalised(ray.direction);
-      const float pixel = norm(normalised(next.direction) - direction) / 4;
-      blobs_.push_back(
-          {view, camera.position(), direction, pixel * std::sqrt(blob.area), pixel * blob.spread});
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      own[i].blob = i < found.size() ? bearing_of(camera, view, found[i]) : BlobBearing{};
+      own[i].bearing = {own[i].blob.direction, own[i].blob.spread};
+      matcher_.add(view, own[i].blob.side > 0 ? &own[i] : nullptr);
     }
   }
 
-  bool take_group(int views) {
-    BlobGroup best;
-    float best_score = 0;
-    for (const BlobBearing& a : blobs_) {
-      for (const BlobBearing& b : blobs_) {
-        if (a.view >= b.view) continue;
-        BlobGroup group;
-        group.members.push_back(a);
-        group.members.push_back(b);
-        const float score = detail::grow(group, blobs_, views);
-        if (score > best_score) best = group;
-        best_score = max(score, best_score);
-      }
+  /// Without a side if the lens has no ray there.
+  static BlobBearing bearing_of(const Camera<float>& camera, int view, const Blob& blob) {
+    const PixelRay<float> ray = camera.ray(blob.centre);
+    const PixelRay<float> next = camera.ray(blob.centre + Vec2<float>{0, 4});
+    if (!ray.valid || !next.valid) return {};
+    const Vec3<float> direction = normalised(ray.direction);
+    const float pixel = norm(normalised(next.direction) - direction) / 4;
+    return {{{direction}, camera.position(), pixel * blob.spread, view},
+            pixel * std::sqrt(blob.area)};
+  }
+
+  void add_group(const Matcher<float>::Match& match, int views) {
+    BlobGroup& group = groups_.emplace_back();
+    Storage<SightLine<float>, 32> lines;
+    for (int view = 0; view < views && !lines.full(); ++view) {
+      const int person = matcher_.pick(match, view);
+      if (person < 0) continue;
+      group.members.push_back(blobs_[view * most_per_view + person].blob);
+      lines.push_back(group.members.back());
     }
-    if (best.members.empty()) return false;
-    for (const BlobBearing& used : best.members) {
-      std::erase_if(blobs_, [&](const BlobBearing& blob) {
-        return blob.view == used.view && norm(blob.direction - used.direction) == 0;
-      });
-    }
-    groups_.push_back(best);
-    return true;
+    group.centre = Meeting<float>(lines).point;
+    group.size = 0;
+    for (const BlobBearing& blob : group.members) group.size += blob.size_at(group.centre);
+    group.size /= static_cast<float>(group.members.size());
   }
 
   BlobFinder finder_;
-  std::vector<BlobBearing> blobs_;
+  Matcher<float> matcher_;
+  std::vector<Outline> blobs_;  // `most_per_view` places for each view
   std::vector<BlobGroup> groups_;
 };
 

@@ -139,13 +139,6 @@ class PoseSearch {
   Kinematics<S, size> kinematics_;
 };
 
-/// A subject may be this much smaller or larger than its generic body. Past that, the world's unit
-/// is not the metre.
-template <class S>
-constexpr bool plausible_scale(S scale) {
-  return scale > S(0.3) && scale < S(2.5);
-}
-
 /// The pose that puts the landmarks at `joints`, NaN where unknown. Fits the subject's bones too.
 template <class TheBody, Reach TheReach, class S = typename TheBody::Scalar>
 Result<Pose<S, TheBody::size.parts>> fit_to_joints(Subject<TheBody, TheReach>& subject,

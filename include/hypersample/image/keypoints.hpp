@@ -1,4 +1,4 @@
-// One frame of a 2D detector's keypoints, in the forms that users hold it.
+// One frame of a 2D detector's keypoints, in the forms that users hold it, and how far to trust it.
 #pragma once
 
 #include <concepts>
@@ -20,6 +20,18 @@ concept ViewKeypoints =
 template <class T>
 concept Detections =
     std::ranges::random_access_range<T> && ViewKeypoints<std::ranges::range_value_t<T>>;
+
+struct KeypointOptions {
+  float deviation = 0.017F;  ///< metres at the joint, for a confident keypoint on a body of scale 1
+  float confident = 0.8F;    ///< below this score the deviation grows as its inverse square
+  float freedom = 6;         ///< of Student's t
+  float swap_cost = 3;       ///< of taking left for right in one view, per group of landmarks
+
+  [[nodiscard]] Error validate() const {
+    const bool good = deviation > 0 && confident > 0 && freedom > 0 && swap_cost >= 0;
+    return good ? Error{} : Error{"a keypoint option is out of range"};
+  }
+};
 
 /// False for a matrix whose rows are not x, y, score. An Eigen vector is a flat range.
 template <ViewKeypoints View>

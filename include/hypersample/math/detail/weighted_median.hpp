@@ -1,0 +1,33 @@
+// A weighted median that needs no memory.
+#pragma once
+
+#include <limits>
+#include <optional>
+
+namespace hypersample {
+
+/// Of the finite values above `floor` that `each(visit)` passes to `visit(value, weight)`. Each
+/// value inside a bracket narrows it, so `each` is called about 2 ln n times.
+template <class S, class Each>
+std::optional<S> weighted_median(Each each, S floor) {
+  constexpr S none = std::numeric_limits<S>::infinity();
+  S low = floor;
+  S high = none;
+  each([&](S candidate, S /*weight*/) {
+    if (!(candidate > low && candidate < high)) return;
+    S balance = 0;
+    each([&](S value, S weight) {
+      if (value > floor && value < none) balance += value <= candidate ? weight : -weight;
+    });
+    (balance > 0 ? high : low) = candidate;
+  });
+  return high < none ? std::optional(high) : std::nullopt;
+}
+
+/// The same, of the positive values: ratios of lengths, say.
+template <class S, class Each>
+std::optional<S> median_ratio(Each each) {
+  return weighted_median(each, S(0));
+}
+
+}  // namespace hypersample
