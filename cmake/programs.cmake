@@ -62,6 +62,9 @@ file(GLOB pipelines examples/tool/track_*.cpp examples/tool/detectors.cpp)
 list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
 set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_source_files_properties(${pipelines} PROPERTIES UNITY_GROUP pipelines)
+# Of what -O3 adds, only these make the tool faster.
+target_compile_options(hypersample_tool PRIVATE
+  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2 -fvect-cost-model=dynamic -fpeel-loops>)
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 
@@ -91,9 +94,7 @@ endforeach()
 
 # Opt-in executors. A program that includes their headers gets them through this target.
 find_package(OpenMP QUIET)
-find_package(TBB QUIET CONFIG)
 add_library(hypersample_threading INTERFACE)
-target_link_libraries(hypersample_threading INTERFACE
-  $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> $<TARGET_NAME_IF_EXISTS:TBB::tbb>)
+target_link_libraries(hypersample_threading INTERFACE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
 include(${CMAKE_CURRENT_LIST_DIR}/benchmarks.cmake)
