@@ -43,7 +43,9 @@ class MomentSum {
   }
   void add(const Gaussian<Space>& gaussian, Scalar weight) {
     const Scalar share = add_tangent(Space::local(origin_, gaussian.mean), weight);
-    covariance_ += share * gaussian.covariance;
+    // By columns, as they were just stored: a wider load would stall.
+    for (int j = 0; j < Space::dimension; ++j)
+      covariance_.col(j) += share * gaussian.covariance.col(j);
   }
 
   [[nodiscard]] bool empty() const { return total_ == 0; }

@@ -61,13 +61,13 @@ class ChainSolver {
   template <class Visit>
   void each_covariance(int first, Visit visit) {
     const Eigen::Index size = inverse(0).rows();
-    Eigen::MatrixXd next = Eigen::MatrixXd::Zero(size, size);  // of frame t + 1
-    Eigen::MatrixXd after = next;                              // of frame t + 2
-    Eigen::MatrixXd between = next;                            // of frame t + 2 with t + 1
+    Eigen::MatrixXd next = dense::zeros(size, size);  // of frame t + 1
+    Eigen::MatrixXd after = next;                     // of frame t + 2
+    Eigen::MatrixXd between = next;                   // of frame t + 2 with t + 1
     Eigen::MatrixXd second_gain;
     for (int t = frames_ - 1; t >= first; --t) {
       Eigen::MatrixXd own = inverse(t);
-      Eigen::MatrixXd near = Eigen::MatrixXd::Zero(size, size);
+      Eigen::MatrixXd near = dense::zeros(size, size);
       if (t + 2 < frames_) {
         apply(links_[t + 2].to_second_last, inverse(t), second_gain);
         Eigen::MatrixXd minus_far = dense::product(between, gains_[t + 1]);
@@ -79,7 +79,7 @@ class ChainSolver {
         subtract(near, next, gains_[t + 1]);
         subtract(own, dense::transposed(gains_[t + 1]), near);
       }
-      symmetrise(own);
+      dense::mirror(own);  // rounding in the antisymmetric part would grow from frame to frame
       after = std::exchange(next, std::move(own));
       between = std::move(near);
       visit(t, std::as_const(next));
@@ -127,14 +127,9 @@ class ChainSolver {
       gains_[t].setZero(second_.rows(), second_.cols());
       subtract(gains_[t], second_, inverse(t - 1));
       subtract(link.gradient, gains_[t], links_[t - 1].gradient);
-      dense::add_product(link.information, 1, gains_[t], dense::transposed(second_));
+      dense::add_lower_product(link.information, 1, gains_[t], dense::transposed(second_));
     }
     link.information = dense::inverse(std::move(link.information));
-  }
-
-  /// Rounding in the antisymmetric part would grow from frame to frame.
-  static void symmetrise(Eigen::MatrixXd& a) {
-    update_each(a, [](auto x, auto y) { return 0.5 * (x + y); }, dense::transposed(a));
   }
 
   int frames_ = 0;

@@ -19,6 +19,11 @@ using Eigen::VectorXd;
 using In = const Eigen::Ref<const MatrixXd>&;
 using Out = Eigen::Ref<MatrixXd>;
 
+inline MatrixXd zeros(Index rows, Index columns) {
+  MatrixXd a(rows, columns);
+  std::fill_n(a.data(), a.size(), 0.0);  // a `memset`, which `Zero` is not always
+  return a;
+}
 inline void add_scaled(Out sum, double factor, In a) { sum += factor * a; }
 inline double dot(In a, In b) { return a.cwiseProduct(b).sum(); }
 inline double squared_distance(In a, In b) { return (a - b).squaredNorm(); }
@@ -27,9 +32,27 @@ inline MatrixXd transposed(In a) { return a.transpose(); }
 /// `sum` must not overlap `a` or `b`.
 inline void add_product(Out sum, double factor, In a, In b) { sum.noalias() += factor * a * b; }
 inline MatrixXd product(In a, In b) {
-  MatrixXd sum = MatrixXd::Zero(a.rows(), b.cols());
+  MatrixXd sum = zeros(a.rows(), b.cols());
   add_product(sum, 1, a, b);
   return sum;
+}
+
+/// Half the work of `add_product`: right only on and below the diagonal that ends at the last
+/// entry.
+inline void add_lower_product(Out sum, double factor, In a, In b) {
+  const Index panel = sum.rows() > 400 ? 96 : 48;  // whole blocks of Eigen's kernel
+  for (Index first = 0; first < sum.rows(); first += panel) {
+    const Index count = std::min(panel, sum.rows() - first);
+    const Index width = sum.cols() - sum.rows() + first + count;
+    add_product(sum.block(first, 0, count, width), factor, a.block(first, 0, count, a.cols()),
+                b.block(0, 0, b.rows(), width));
+  }
+}
+/// Copies the lower triangle over the upper.
+inline void mirror(MatrixXd& a) {
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = 0; i < j; ++i) a(i, j) = a(j, i);
+  }
 }
 
 inline void add_to_diagonal(MatrixXd& a, double amount) {
@@ -37,7 +60,7 @@ inline void add_to_diagonal(MatrixXd& a, double amount) {
 }
 /// `value` times the identity.
 inline MatrixXd isotropic(Index size, double value) {
-  MatrixXd a = MatrixXd::Zero(size, size);
+  MatrixXd a = zeros(size, size);
   add_to_diagonal(a, value);
   return a;
 }
@@ -105,9 +128,10 @@ inline VectorXd softmax_rows(MatrixXd& a) {
   return top;
 }
 
-/// The lower triangular W with W a W' = I, for a positive definite `a`: the inverse of its Cholesky
-/// factor. It eliminates a panel of rows at a time, with W growing where `a` has been cleared.
-/// `Eigen::LLT` and a triangular solve take half as long again, and as long to compile as all this.
+/// The lower triangular W with W a W' = I, for a positive definite `a` whose lower triangle is
+/// read: the inverse of its Cholesky factor. It eliminates a panel of rows at a time, with W
+/// growing where `a` has been cleared. `Eigen::LLT` and a triangular solve take half as long again,
+/// and as long to compile as all this.
 inline MatrixXd whitener(MatrixXd a) {
   const Index size = a.rows();
   const Index panel = size > 64 ? 32 : 8;
@@ -121,11 +145,14 @@ inline MatrixXd whitener(MatrixXd a) {
     const Index count = std::min(panel, size - first);
     const Index end = first + count;
     const MatrixXd pivot = whitener(a.block(first, first, count, count));
+    for (Index j = end; j < size; ++j) {
+      for (Index i = first; i < end; ++i) a(i, j) = a(j, i);
+    }
     a.block(first, first, size - first, count).setZero();
     for (Index i = first; i < end; ++i) a(i, i) = 1;
     const MatrixXd rows = product(pivot, a.block(first, 0, count, size));
-    add_product(a.block(end, 0, size - end, size), -1,
-                transposed(rows.block(0, end, count, size - end)), rows);
+    add_lower_product(a.block(end, 0, size - end, size), -1,
+                      transposed(rows.block(0, end, count, size - end)), rows);
     a.block(first, 0, count, size).setZero();
     add_scaled(a.block(first, 0, count, end), 1, rows.block(0, 0, count, end));
   }
@@ -140,12 +167,13 @@ inline double log_determinant_from(const MatrixXd& whitener) {
 }
 inline MatrixXd inverse_from(const MatrixXd& whitener) {
   constexpr Index panel = 32;  // W' W by panels of rows, which leaves out most of the zeros
-  MatrixXd sum = MatrixXd::Zero(whitener.rows(), whitener.rows());
+  MatrixXd sum = zeros(whitener.rows(), whitener.rows());
   for (Index first = 0; first < sum.rows(); first += panel) {
     const Index end = std::min(first + panel, sum.rows());
     const auto rows = whitener.block(first, 0, end - first, end);
-    add_product(sum.block(0, 0, end, end), 1, transposed(rows), rows);
+    add_lower_product(sum.block(0, 0, end, end), 1, transposed(rows), rows);
   }
+  mirror(sum);
   return sum;
 }
 

@@ -5,6 +5,7 @@
 
 #include "hypersample/learn/detail/detector/examples.hpp"
 #include "hypersample/math/detail/network.hpp"
+#include "hypersample/math/detail/update_each.hpp"
 #include "hypersample/math/random.hpp"
 
 namespace hypersample {
@@ -43,8 +44,9 @@ class NetworkTrainer {
       network_.layers.push_back(zero);
       const bool last = network_.layers.size() == options.widths.size();
       const float spread = (last ? 0.1F : 1) / std::sqrt(static_cast<float>(inputs));
-      for (float& w : network_.layers.back().weights.reshaped())
-        w = spread * random_.normal<float>();
+      Eigen::MatrixXf& weights = network_.layers.back().weights;
+      for (Eigen::Index i = 0; i < weights.size(); ++i)
+        weights(i) = spread * random_.normal<float>();
       values_.emplace_back(outputs, batch);
       inputs = outputs;
     }
@@ -66,13 +68,19 @@ class NetworkTrainer {
     // The trained inputs were centred and scaled; the network's own are not.
     Network::Layer& first = network_.layers[0];
     first.weights *= gain;
-    first.biases -= typical * first.weights.rowwise().sum();
+    add_columns(first.biases, -typical, first.weights);
     return std::move(network_);
   }
 
  private:
   static constexpr int batch = 192, least_steps = 40;
   static constexpr float typical = 0.25F, gain = 4;
+
+  static void add_columns(Eigen::VectorXf& sum, float factor, const Eigen::MatrixXf& matrix) {
+    for (Eigen::Index k = 0; k < matrix.cols(); ++k) {
+      update_each(sum, [factor](auto own, auto x) { return own + factor * x; }, matrix.col(k));
+    }
+  }
 
   void forward() {
     const int features = examples_->feature_count();
@@ -90,8 +98,10 @@ class NetworkTrainer {
     }
     for (std::size_t i = 0; i < network_.layers.size(); ++i) {
       values_[i + 1].noalias() = network_.layers[i].weights * values_[i];
-      values_[i + 1].colwise() += network_.layers[i].biases;
-      if (i + 1 < network_.layers.size()) values_[i + 1] = values_[i + 1].cwiseMax(0);
+      const float least = i + 1 < network_.layers.size() ? 0 : -HUGE_VALF;
+      const auto activate = [least](auto x, auto bias) { return max(x + bias, least); };
+      for (int k = 0; k < batch; ++k)
+        update_each(values_[i + 1].col(k), activate, network_.layers[i].biases);
     }
   }
 
@@ -99,18 +109,25 @@ class NetworkTrainer {
     const float unbiased = std::sqrt(1 - std::pow(0.99F, static_cast<float>(step)));
     // The small terms keep idle units out of slow subnormal numbers.
     const auto move = [&](auto& value, const auto& slope, auto& first, auto& second, float decay) {
-      first.array() = 0.9F * first.array() + 0.1F * slope.array() + 1e-20F;
-      second.array() = 0.99F * second.array() + 0.01F * slope.array().square() + 1e-14F;
-      value.array() = (1 - rate * decay) * value.array() -
-                      (rate * unbiased) * first.array() * second.array().rsqrt();
+      update_each(first, [](auto m, auto g) { return 0.9F * m + 0.1F * g + 1e-20F; }, slope);
+      update_each(second, [](auto v, auto g) { return 0.99F * v + 0.01F * g * g + 1e-14F; }, slope);
+      const auto descend = [kept = 1 - rate * decay, pace = rate * unbiased](
+                               auto w, auto m, auto v) { return kept * w - pace * m / sqrt(v); };
+      update_each(value, descend, first, second);
     };
     for (std::size_t i = network_.layers.size(); i-- > 0;) {
       Network::Layer& layer = network_.layers[i];
       slope_.weights.noalias() = gradient * values_[i].transpose();
-      slope_.biases = gradient.rowwise().sum();
+      slope_.biases.setZero(gradient.rows());
+      add_columns(slope_.biases, 1, gradient);
       if (i > 0) {
-        gradient = layer.weights.transpose() * gradient;
-        gradient.array() *= (values_[i].array() > 0).cast<float>();
+        const Eigen::MatrixXf back = layer.weights.transpose();  // saves compiling a third product
+        Eigen::MatrixXf earlier;
+        earlier.noalias() = back * gradient;
+        update_each(
+            earlier, []<class L>(L own, L value) { return select(value > L(0), own, L(0)); },
+            values_[i]);
+        gradient.swap(earlier);
       }
       move(layer.weights, slope_.weights, first_moments_[i].weights, second_moments_[i].weights,
            options_->decay);

@@ -40,7 +40,7 @@ class MixtureFitter {
       for (Eigen::Index j = options.diagonal ? i : 0; j <= i; ++j) pairs_.emplace_back(i, j);
     }
     monomials_.resize(1 + size_ + std::ssize(pairs_), points.rows());
-    fit_.responsibilities = Eigen::MatrixXd::Zero(points.rows(), options.components);
+    fit_.responsibilities = dense::zeros(points.rows(), options.components);
     const Clusters seeded = kmeans(centred, options.components, Random(options.seed), 0);
     for (Eigen::Index n = 0; n < points.rows(); ++n) {
       fit_.responsibilities(n, seeded.labels[n]) = 1;
@@ -55,7 +55,7 @@ class MixtureFitter {
     moments_ = dense::product(monomials_, fit_.responsibilities);
     fit_.weights.resize(options_.components);
     fit_.means.resize(options_.components, size_);
-    fit_.covariances.assign(options_.components, dense::isotropic(size_, 0));
+    fit_.covariances.assign(options_.components, dense::zeros(size_, size_));
     coefficients_.resize(monomials_.rows(), options_.components);
     for (int iteration = 0; iteration < options_.iterations; ++iteration) {
       for (int k = 0; k < options_.components; ++k) maximise(k);

@@ -71,7 +71,7 @@ class MovableExpert {
 
   [[nodiscard]] Fit fit(int row) const {
     if (const int at = place(row); at < size()) {
-      Fit fit{column(expert_.weights, at), 1 / inverse_(at, at), {}};
+      Fit fit{expert_.weights.col(at), 1 / inverse_(at, at), {}};
       fit.residual *= fit.spread;
       return fit;
     }
@@ -80,7 +80,7 @@ class MovableExpert {
     for (int i = 0; i < size(); ++i)
       kernel(i) = dense::squared_distance(expert_.points.col(i), point);
     apply_kernel(data_->kernel, kernel);
-    Fit fit{column(data_->outputs, row), 0, dense::product(inverse_, kernel)};
+    Fit fit{data_->outputs.col(row), 0, dense::product(inverse_, kernel)};
     dense::subtract_from_columns(fit.residual, expert_.mean);
     dense::add_product(fit.residual, -1, expert_.weights, kernel);
     fit.spread = std::max(1 - dense::dot(kernel, fit.solved), 0.0) + support_->parameters.noise;
@@ -110,7 +110,7 @@ class MovableExpert {
   void remove(int row) {
     const int at = place(row);
     const double factor = -1 / inverse_(at, at);
-    update(column(inverse_, at), factor, column(expert_.weights, at), factor);
+    update(inverse_.col(at), factor, expert_.weights.col(at), factor);
     const int last = size() - 1;
     for (Eigen::MatrixXd* matrix : {&inverse_, &expert_.weights, &expert_.points}) {
       for (Eigen::Index i = 0; i < matrix->rows(); ++i) (*matrix)(i, at) = (*matrix)(i, last);
@@ -122,12 +122,9 @@ class MovableExpert {
   }
 
  private:
-  static Eigen::MatrixXd column(const Eigen::MatrixXd& matrix, int index) {
-    return dense::select_columns(matrix, {&index, 1});
-  }
   /// Cut, or padded with zeros.
   static Eigen::MatrixXd resized(const Eigen::MatrixXd& matrix, Eigen::Index rows, int columns) {
-    Eigen::MatrixXd result = Eigen::MatrixXd::Zero(rows, columns);
+    Eigen::MatrixXd result = dense::zeros(rows, columns);
     for (int j = 0; j < columns && j < matrix.cols(); ++j) {
       std::copy_n(matrix.col(j).data(), std::min(rows, matrix.rows()), result.col(j).data());
     }
@@ -138,7 +135,7 @@ class MovableExpert {
     return static_cast<int>(std::ranges::find(support_->rows, row) - support_->rows.begin());
   }
   [[nodiscard]] Eigen::MatrixXd scaled(int row) const {
-    return dense::scale_rows(column(data_->inputs, row), support_->parameters.scales);
+    return dense::scale_rows(data_->inputs.col(row), support_->parameters.scales);
   }
   void update(const Eigen::MatrixXd& direction, double factor, const Eigen::MatrixXd& residual,
               double residual_factor) {

@@ -60,7 +60,7 @@ inline double shrink(Eigen::MatrixXd& weights, double step, const GateOptions& o
 inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int> labels,
                               int classes, const GateOptions& options = {}) {
   const Eigen::Index size = inputs.rows();
-  Eigen::MatrixXd w = Eigen::MatrixXd::Zero(size + 1, classes);
+  Eigen::MatrixXd w = dense::zeros(size + 1, classes);
   if (classes == 1) return {dense::transposed(w), 0};
   // The intercept's input is as large as a strong feature, so that one step size suits both.
   const double one =
@@ -71,7 +71,7 @@ inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int
   const Eigen::MatrixXd x = dense::transposed(points);
 
   Eigen::MatrixXd ahead = w;
-  Eigen::MatrixXd scores = Eigen::MatrixXd::Zero(x.rows(), classes);
+  Eigen::MatrixXd scores = dense::zeros(x.rows(), classes);
   Eigen::MatrixXd scores_ahead = scores;
   Eigen::MatrixXd next;
   Eigen::MatrixXd next_scores;
@@ -124,10 +124,9 @@ inline Gate fit_gate(const Eigen::MatrixXd& inputs, std::span<const int> labels,
                      const GateOptions& options = {}, const AnyExecutor& executor = AnyExecutor()) {
   Gate gate{{}, std::vector<int>(classes)};
   if (classes > 32) {
-    gate.group =
-        kmeans(cluster_means(inputs, labels, Eigen::MatrixXd::Zero(inputs.rows(), classes)),
-               static_cast<int>(std::sqrt(classes)))
-            .labels;
+    gate.group = kmeans(cluster_means(inputs, labels, dense::zeros(inputs.rows(), classes)),
+                        static_cast<int>(std::sqrt(classes)))
+                     .labels;
   }
   const int groups = std::ranges::max(gate.group) + 1;
   std::vector<std::vector<int>> classes_of(groups);

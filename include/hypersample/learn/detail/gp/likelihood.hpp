@@ -16,9 +16,10 @@ struct GpHyperparameters {
   double noise = 0.1;      ///< a variance, relative to the amplitude
 };
 
-/// Between all columns of `points`.
+/// Between the columns of `points`, in the lower triangle.
 inline Eigen::MatrixXd squared_distances(const Eigen::MatrixXd& points) {
-  Eigen::MatrixXd distances = dense::product(dense::transposed(points), points);
+  Eigen::MatrixXd distances = dense::zeros(points.cols(), points.cols());
+  dense::add_lower_product(distances, 1, dense::transposed(points), points);
   Eigen::VectorXd norms(points.cols());
   for (Eigen::Index j = 0; j < points.cols(); ++j) norms[j] = distances(j, j);
   for (Eigen::Index j = 0; j < points.cols(); ++j) {
@@ -72,7 +73,7 @@ class GpLikelihood {
       update_each(solved.col(p), [scale = 1 / sqrt(amplitude)](auto x) { return scale * x; });
     }
     matrix *= outputs;
-    dense::add_product(matrix, -1, solved, dense::transposed(solved));
+    dense::add_lower_product(matrix, -1, solved, dense::transposed(solved));
     differentiate(std::move(matrix), slopes, parameters);
     return sum / 2;
   }
@@ -81,15 +82,16 @@ class GpLikelihood {
   [[nodiscard]] const Eigen::VectorXd& gradient() const { return gradient_; }
 
  private:
-  /// `m` is twice the derivative by the kernel matrix. With M = m o slopes, the derivative for
-  /// input d is the sum of M_ij (z_id - z_jd)^2: -2 z' M z, once each row's sum is off the
-  /// diagonal.
+  /// `m` is twice the derivative by the kernel matrix, in the lower triangle. With M = m o slopes,
+  /// the derivative for input d is the sum of M_ij (z_id - z_jd)^2: -2 z' M z, once each row's sum
+  /// is off the diagonal.
   void differentiate(Eigen::MatrixXd m, const Eigen::MatrixXd& slopes,
                      const GpHyperparameters& parameters) {
     double trace = 0;
     for (Eigen::Index i = 0; i < m.rows(); ++i) trace += m(i, i);
     gradient_[inputs_.cols()] = trace * parameters.noise / 2;
     update_each(m, std::multiplies{}, slopes);
+    dense::mirror(m);
     Eigen::VectorXd sums = Eigen::VectorXd::Zero(m.rows());
     for (Eigen::Index j = 0; j < m.cols(); ++j) update_each(sums, std::plus{}, m.col(j));
     for (Eigen::Index i = 0; i < m.rows(); ++i) m(i, i) -= sums[i];

@@ -46,7 +46,7 @@ inline GpExpertModel<double, OwnedArray> pack_mixture(const GpData& data,
     constexpr int height = GpExpertModel<double>::strip;
     for (int row = 0; row < size; row += height) {
       const int end = std::min(row + height, size);
-      Eigen::MatrixXd strip = Eigen::MatrixXd::Zero(height, end);
+      Eigen::MatrixXd strip = dense::zeros(height, end);
       dense::add_scaled(strip.block(0, 0, end - row, end), 1,
                         expert.whitener.block(row, 0, end - row, end));
       append(model.whiteners, strip);

@@ -27,7 +27,7 @@ inline void fit_pose_dynamics(const Eigen::MatrixXd& poses, std::span<const RowR
     const double mean = means[p];
     const double deviation = std::sqrt(variance);
     const auto y = [&](int n) { return variance > 0 ? centred(p, n) / deviation : 0; };
-    Eigen::MatrixXd sums = dense::isotropic(4, 0);  // of products of (y_(n-1), y_(n-2), 1, y_n)
+    Eigen::MatrixXd sums = dense::zeros(4, 4);  // of products of (y_(n-1), y_(n-2), 1, y_n)
     for (const auto& [first, last] : sequences) {
       for (int n = first + 2; n < last; ++n) {
         const std::array terms{y(n - 1), y(n - 2), 1.0, y(n)};
@@ -43,7 +43,7 @@ inline void fit_pose_dynamics(const Eigen::MatrixXd& poses, std::span<const RowR
       Eigen::MatrixXd information = dense::isotropic(3, 1);
       dense::add_scaled(information, 1 / noise, sums.block(0, 0, 3, 3));
       covariance = dense::inverse(information);
-      weights = Eigen::MatrixXd::Zero(4, 1);
+      weights = dense::zeros(4, 1);
       weights(3) = -1;
       dense::add_product(weights.block(0, 0, 3, 1), 1 / noise, covariance, sums.block(0, 3, 3, 1));
       const double squares = dense::dot(weights, dense::product(sums, weights));
@@ -77,7 +77,7 @@ namespace detail {
 
 /// The leading principal directions, each as long as its standard deviation, by power iteration.
 inline Eigen::MatrixXd principal_directions(Eigen::MatrixXd covariance, Eigen::Index count) {
-  Eigen::MatrixXd directions = Eigen::MatrixXd::Zero(covariance.rows(), count);
+  Eigen::MatrixXd directions = dense::zeros(covariance.rows(), count);
   Random random;
   for (Eigen::Index k = 0; k < count; ++k) {
     Eigen::MatrixXd v(covariance.rows(), 1);
@@ -122,8 +122,8 @@ inline LinearSystem fit_linear_system(const Eigen::MatrixXd& poses,
     MatrixXd all = dense::isotropic(size, 1e-6);
     MatrixXd earlier = all;
     MatrixXd later = all;
-    MatrixXd across = dense::isotropic(size, 0);
-    MatrixXd means = MatrixXd::Zero(size, poses.cols());
+    MatrixXd across = dense::zeros(size, size);
+    MatrixXd means = dense::zeros(size, poses.cols());
     double steps = 1e-6;
     for (const auto& [first, last] : sequences) {
       const auto states = system.smooth(poses.block(0, first, poses.rows(), last - first));

@@ -211,8 +211,9 @@ class PostureSearch {
     for (int part = 0; part < human_size.parts; ++part) {
       rotation_of(sample, part).covariance = to_eigen(spread(part).covariance);
     }
-    const Eigen::Vector3f up = to_eigen(inverse(trial.pose.rotations[0]) * ground_.up);
-    sample.root.rotation.covariance += square(0.6F) * up * up.transpose();
+    const Vec3<float> turn = 0.6F * (inverse(trial.pose.rotations[0]) * ground_.up);
+    sample.root.rotation.covariance =
+        to_eigen(spread(0).covariance + Sym3<float>::outer(turn, turn));
     sample.log_weight = 0;
   }
 

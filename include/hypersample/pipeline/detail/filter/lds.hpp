@@ -53,7 +53,7 @@ struct LinearSystem {
     const int frames = static_cast<int>(poses.cols());
     std::vector<State> states(frames);
     std::vector<Eigen::MatrixXd> gains(frames);
-    Eigen::MatrixXd expected = Eigen::MatrixXd::Zero(transition.rows(), 1);
+    Eigen::MatrixXd expected = dense::zeros(transition.rows(), 1);
     Eigen::MatrixXd precision = dense::isotropic(transition.rows(), 1);
     for (int n = 0; n < frames; ++n) {
       State& state = states[n];
