@@ -211,4 +211,19 @@ TEST_CASE("masks under a calibration in millimetres start nobody, with a hint") 
   CHECK_THAT(std::string(tracker.hint), ContainsSubstring("in metres"));
 }
 
+TEST_CASE("a joint is the mean of the poses that face one way, and all poses spread it") {
+  const auto hypothesis = [](float x, float heading, float weight) {
+    hs::Hypothesis pose;
+    pose.pose.rotations.assign(hs::human_size.parts, hs::turn_about<float>({0, 1, 0}, heading));
+    pose.joints.fill({x, 0, 2});
+    pose.weight = weight;
+    return pose;
+  };
+  const hs::Detection found = hs::summarise_poses(
+      {hypothesis(1, 0, 0.5F), hypothesis(4, 0.2F, 0.25F), hypothesis(-2, 3, 0.25F)}, 0.3F);
+  CHECK(found.joints[3].x() == Approx(2));
+  CHECK(found.covariances[3](0, 0) == Approx(0.5 * 1 + 0.25 * 4 + 0.25 * 16 + 0.03));
+  CHECK(found.covariances[3](2, 2) == Approx(0.03));
+}
+
 }  // namespace detector_test

@@ -54,7 +54,7 @@ struct DenseProcess {
 };
 
 TEST_CASE("the whitener and the inverse are Eigen's, on either side of each panel's size") {
-  const int size = GENERATE(1, 8, 9, 45, 64, 65, 107);
+  const int size = GENERATE(1, 8, 9, 45, 64, 65, 107, 450);
   const MatrixXd root = noise(size, size, 1);
   MatrixXd matrix = product(root, transposed(root));
   hs::dense::add_to_diagonal(matrix, 0.1);
@@ -67,7 +67,7 @@ TEST_CASE("the whitener and the inverse are Eigen's, on either side of each pane
 
 TEST_CASE("the likelihood is the dense one, and its gradient matches finite differences") {
   const auto kernel = GENERATE(hs::GpKernel::matern32, hs::GpKernel::rbf);
-  const int size = GENERATE(3, 16, 29);
+  const int size = GENERATE(3, 16, 70);
   const MatrixXd x = noise(11, size, 1);
   const MatrixXd y = noise(9, size, 2);
   const hs::GpHyperparameters p{0.2 * noise(11, 1, 3).array().exp(), 0.05};

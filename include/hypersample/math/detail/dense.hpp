@@ -37,8 +37,7 @@ inline MatrixXd product(In a, In b) {
   return sum;
 }
 
-/// Half the work of `add_product`: right only on and below the diagonal that ends at the last
-/// entry.
+/// `add_product` on and below the diagonal that ends at the last entry. Above it, `sum` is spoilt.
 inline void add_lower_product(Out sum, double factor, In a, In b) {
   const Index panel = sum.rows() > 400 ? 96 : 48;  // whole blocks of Eigen's kernel
   for (Index first = 0; first < sum.rows(); first += panel) {
@@ -131,7 +130,7 @@ inline VectorXd softmax_rows(MatrixXd& a) {
 /// The lower triangular W with W a W' = I, for a positive definite `a` whose lower triangle is
 /// read: the inverse of its Cholesky factor. It eliminates a panel of rows at a time, with W
 /// growing where `a` has been cleared. `Eigen::LLT` and a triangular solve take half as long again,
-/// and as long to compile as all this.
+/// and a second more to compile.
 inline MatrixXd whitener(MatrixXd a) {
   const Index size = a.rows();
   const Index panel = size > 64 ? 32 : 8;

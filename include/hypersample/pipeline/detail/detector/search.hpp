@@ -10,7 +10,6 @@
 #include "hypersample/body/human_postures.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/inference/hyper_sample_set.hpp"
-#include "hypersample/pipeline/detail/tracker/pose_search.hpp"
 #include "hypersample/pipeline/detection.hpp"
 #include "hypersample/proposal/gauss_newton.hpp"
 
