@@ -1,6 +1,7 @@
 // The detector's cue for silhouettes: `Detector(MaskCue(cameras))`.
 #pragma once
 
+#include "hypersample/body/detail/size.hpp"
 #include "hypersample/likelihood/contour.hpp"
 #include "hypersample/likelihood/detail/silhouette/silhouette_field.hpp"
 #include "hypersample/pipeline/detail/detector/blobs.hpp"

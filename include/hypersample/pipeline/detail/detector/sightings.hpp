@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "hypersample/body/detail/alignment.hpp"
 #include "hypersample/likelihood/detail/keypoint_scorer.hpp"
 #include "hypersample/multiview/keypoint_reader.hpp"
 #include "hypersample/multiview/matcher.hpp"
