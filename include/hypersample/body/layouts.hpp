@@ -1,6 +1,7 @@
 // The orders in which 2D detectors list their keypoints.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string_view>
@@ -14,6 +15,11 @@ struct KeypointLayout {
   std::span<const std::string_view> points;
 
   [[nodiscard]] constexpr int size() const { return static_cast<int>(points.size()); }
+  /// The place of the keypoint of that name, or -1.
+  [[nodiscard]] constexpr int find(std::string_view point) const {
+    const auto found = std::ranges::find(points, point);
+    return found == points.end() ? -1 : static_cast<int>(found - points.begin());
+  }
 };
 
 namespace detail {

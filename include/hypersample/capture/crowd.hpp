@@ -94,9 +94,8 @@ class Crowd {
  private:
   [[nodiscard]] Error check(double time, const Detections auto& detections) const {
     if (const Error error = options_.validate()) return error;
-    if (const Error error = views_.reader.rig.validate()) return error;
+    if (const Error error = views_.reader.validate()) return error;
     if (views_.size() < 2) return {"telling people apart needs at least two cameras"};
-    if (views_.reader.layout().size() == 0) return {"the keypoint layout is empty"};
     if (tracker_error_) return tracker_error_;
     if (!std::isfinite(time) || time <= time_) return {"the time is not after the last frame's"};
     return views_.reader.check(detections);

@@ -27,8 +27,7 @@ namespace detail {
 template <class S>
 Error check_sample(const KeypointReader<S, dynamic, dynamic>& reader,
                    const KeypointSample& sample) {
-  if (const Error error = reader.rig.validate()) return error;
-  if (reader.layout().size() == 0) return {"the keypoint layout is empty"};
+  if (const Error error = reader.validate()) return error;
   if (!(sample.rate > 0)) return {"the frame rate is not positive"};
   for (const KeypointFrame& frame : sample.frames) {
     if (const Error error = reader.check(frame)) return error;

@@ -1,12 +1,12 @@
 // The size of the subject from masks alone, which tells a calibration's unit of length.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <ranges>
 #include <span>
 #include <vector>
 
+#include "hypersample/math/detail/weighted_median.hpp"
 #include "hypersample/pipeline/detail/detector/blobs.hpp"
 
 namespace hypersample {
@@ -23,9 +23,7 @@ std::optional<float> size_in_masks(const Cameras& cameras, int frames, Read read
     const std::span<const BlobGroup> groups = group_blobs(rig, read(frame));
     if (!groups.empty() && groups[0].members.size() > 1) sizes.push_back(groups[0].size);
   }
-  if (sizes.empty()) return std::nullopt;
-  std::ranges::sort(sizes);
-  return sizes[sizes.size() / 2];
+  return median(sizes);
 }
 
 }  // namespace hypersample

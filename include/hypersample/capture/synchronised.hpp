@@ -33,9 +33,7 @@ class KeypointBlender {
       const int own = skeleton.find_landmark(layout.points[k]);
       const int mirror = own < 0 ? -1 : skeleton.landmarks[own].mirror;
       if (mirror < 0) continue;
-      const auto found = std::ranges::find(layout.points, skeleton.landmarks[mirror].name.view());
-      if (found == layout.points.end()) continue;
-      points_[k].mirror = static_cast<int>(found - layout.points.begin());
+      points_[k].mirror = layout.find(skeleton.landmarks[mirror].name.view());
       points_[k].group = skeleton.landmarks[own].group;
     }
   }

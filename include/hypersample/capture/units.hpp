@@ -1,8 +1,6 @@
 // Works out a calibration's unit of length from the size of the subject in it.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -56,9 +54,7 @@ std::optional<S> subject_size(const Skeleton<S>& skeleton, KeypointLikelihood<S>
     if (cloud.points.empty()) continue;
     if (const auto size = subject_size(skeleton, cloud)) sizes.push_back(*size);
   }
-  if (sizes.empty()) return std::nullopt;
-  std::ranges::sort(sizes);
-  return sizes[sizes.size() / 2];
+  return median(sizes);
 }
 
 }  // namespace hypersample

@@ -29,9 +29,7 @@ class KeypointLikelihood {
 
   [[nodiscard]] Error validate() const {
     if (views_.size() > max_views) return {"there are more than 32 cameras"};
-    if (reader_.layout().size() == 0) return {"the keypoint layout is empty"};
-    const Error error = reader_.rig.validate();
-    return error ? error : reader_.options.validate();
+    return reader_.validate();
   }
   [[nodiscard]] static Error check_body(const Skeleton<S>& skeleton) {
     const bool fits = Landmarks == dynamic || skeleton.landmark_count() <= Landmarks;

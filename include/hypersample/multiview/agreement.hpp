@@ -43,10 +43,10 @@ class MidpointAgreement {
     const auto each = [&](auto visit) {
       for (const auto& [misfit, weight] : misfits_) visit(misfit, weight);
     };
-    const S median = weighted_median(each, S(-1)).value_or(S(worst_misfit));
+    const S middle = weighted_median(each, S(-1)).value_or(S(worst_misfit));
     const auto count = static_cast<S>(misfits_.size());
     // The median of few points is often small by chance.
-    return {min(median * (S(0.75) + 3 / count), S(worst_misfit)), count};
+    return {min(middle * (S(0.75) + 3 / count), S(worst_misfit)), count};
   }
 
   void reserve(int landmarks) { misfits_.resize(landmarks); }

@@ -24,15 +24,19 @@ class KeypointReader {
                  const KeypointOptions& settings)
       : rig(cameras), options(settings), layout_(layout) {}
 
+  [[nodiscard]] Error validate() const {
+    if (layout_.size() == 0) return {"the keypoint layout is empty"};
+    const Error error = rig.validate();
+    return error ? error : options.validate();
+  }
+
   /// Matches the layout to the body's landmarks by name, the first time, and takes its scale.
   void attach(const Skeleton<S>& skeleton) {
     precision_ = 1 / square(static_cast<S>(options.deviation) * skeleton.scale);
     if (!sources_.empty()) return;
     for (const Landmark& landmark : skeleton.landmarks) {
-      const auto found = std::ranges::find(layout_.points, landmark.name.view());
-      const bool listed = found != layout_.points.end();
-      sources_.push_back(listed ? static_cast<int>(found - layout_.points.begin()) : -1);
-      matched_ += listed ? 1 : 0;
+      sources_.push_back(layout_.find(landmark.name.view()));
+      matched_ += sources_.back() >= 0 ? 1 : 0;
     }
   }
 

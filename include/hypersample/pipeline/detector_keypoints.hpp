@@ -19,8 +19,7 @@ class KeypointCue {
   [[nodiscard]] Error validate() const {
     if (reader_.rig.size() > 32) return {"there are more than 32 cameras"};
     if (reader_.matched() == 0) return {"the keypoint layout names no landmark of a person"};
-    const Error error = reader_.rig.validate();
-    return error ? error : reader_.options.validate();
+    return reader_.validate();
   }
   [[nodiscard]] Error check(const Detections auto& detections) const {
     return reader_.check(detections);

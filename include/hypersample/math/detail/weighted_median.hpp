@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <optional>
+#include <vector>
 
 namespace hypersample {
 
@@ -28,6 +29,15 @@ std::optional<S> weighted_median(Each each, S floor) {
 template <class S, class Each>
 std::optional<S> median_ratio(Each each) {
   return weighted_median(each, S(0));
+}
+
+/// Of finite values that count alike.
+template <class S>
+std::optional<S> median(const std::vector<S>& values) {
+  const auto each = [&](auto visit) {
+    for (const S value : values) visit(value, S(1));
+  };
+  return weighted_median(each, -std::numeric_limits<S>::infinity());
 }
 
 }  // namespace hypersample

@@ -21,14 +21,11 @@ struct RigidPair {
 
 template <class S>
 std::vector<RigidPair> rigid_pairs(const Skeleton<S>& skeleton, const KeypointLayout& layout) {
-  const auto place = [&](int k) {
-    const auto found = std::ranges::find(layout.points, skeleton.landmarks[k].name.view());
-    return static_cast<int>(found - layout.points.begin());
-  };
+  const auto place = [&](int k) { return layout.find(skeleton.landmarks[k].name.view()); };
   std::vector<RigidPair> pairs;
   each_rigid_pair(skeleton, [&](int k, int other, S length, bool /*to_pivot*/) {
     const RigidPair pair{place(k), place(other), static_cast<double>(length)};
-    if (std::max(pair.first, pair.second) < layout.size()) pairs.push_back(pair);
+    if (pair.first >= 0 && pair.second >= 0) pairs.push_back(pair);
   });
   return pairs;
 }
@@ -66,9 +63,7 @@ std::optional<double> stretch(const Skeleton<S>& skeleton, const KeypointLayout&
       }
     }
   }
-  if (values.empty()) return std::nullopt;
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  return median(values);
 }
 
 }  // namespace detail
