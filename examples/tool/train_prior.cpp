@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "hypersample/io/bvh.hpp"
-#include "hypersample/io/training/postures_header.hpp"
 #include "hypersample/io/training/prior_header.hpp"
 #include "hypersample/learn/postures.hpp"
 #include "hypersample/learn/retarget.hpp"

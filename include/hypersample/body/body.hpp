@@ -119,12 +119,10 @@ class Body {
   void multiply_lengths(S factor) {
     require(factor > 0, "multiply_lengths: the factor is not positive");
     for (Site<S>& site : sites_) {
-      site = {site.part,
-              factor * site.position,
-              factor * site.radius,
-              factor * site.generic_position,
-              factor * site.generic_radius,
-              site.child};
+      site.position = factor * site.position;
+      site.generic_position = factor * site.generic_position;
+      site.radius *= factor;
+      site.generic_radius *= factor;
     }
     for (ShapeMode<S>& mode : modes_) {
       mode = {mode.site, mode.parameter, factor * mode.direction, factor * mode.radius};

@@ -60,11 +60,8 @@ class PlanBuilder {
     }
     for (const auto& [left, right] : plan_->pairs) add_pair(left, right);
 
-    std::vector<JointPrior<double>> priors(plan_->parts.size());
-    std::ranges::transform(plan_->parts, priors.begin(), &BodyPlan::Part::prior);
-    MotionPrior<double> motion;
-    motion.step *= square(nominal_extent(body_) / human_extent);
-    body_.set_priors(priors, motion);
+    const double step = MotionPrior<double>{}.step * square(nominal_extent(body_) / human_extent);
+    body_.set_motion_prior({static_cast<S>(step)});
     return std::move(body_);
   }
 

@@ -109,7 +109,7 @@ constexpr Body<S, Size> human_body() {
   const Pair yoke = b.ball(chest, {0.15, 0.165, 0.03}, 0.055, {0.01, 0.01, 0.01}, 0.012);
   b.follow(yoke, shoulder);
   b.capsule(ribs, collar);
-  b.bar(yoke);
+  body.add_capsule(yoke.left, yoke.right);
 
   detail::add_human_head(b, neck);
   detail::add_human_arms(b, shoulder);

@@ -80,6 +80,16 @@ struct ShapeMode {
   S radius = 0;
 };
 
+namespace detail {
+
+/// The index of the item of that name, or -1.
+constexpr int index_named(const auto& items, std::string_view name) {
+  const auto found = std::ranges::find_if(items, [&](auto& item) { return item.name == name; });
+  return found == items.end() ? -1 : static_cast<int>(found - items.begin());
+}
+
+}  // namespace detail
+
 /// A view of a `Body`, valid while that body stays where it is.
 template <class S>
 struct Skeleton {
@@ -108,16 +118,11 @@ struct Skeleton {
   }
 
   /// The index of the part or landmark of that name, or -1.
-  [[nodiscard]] constexpr int find_part(std::string_view name) const { return find(parts, name); }
-  [[nodiscard]] constexpr int find_landmark(std::string_view name) const {
-    return find(landmarks, name);
+  [[nodiscard]] constexpr int find_part(std::string_view name) const {
+    return detail::index_named(parts, name);
   }
-
- private:
-  template <class Named>
-  static constexpr int find(std::span<const Named> items, std::string_view name) {
-    const auto found = std::ranges::find_if(items, [&](const Named& i) { return i.name == name; });
-    return found == items.end() ? -1 : static_cast<int>(found - items.begin());
+  [[nodiscard]] constexpr int find_landmark(std::string_view name) const {
+    return detail::index_named(landmarks, name);
   }
 };
 

@@ -10,7 +10,6 @@
 #include "hypersample/body/motion.hpp"
 #include "hypersample/body/skeleton.hpp"
 #include "hypersample/io/pose_table.hpp"
-#include "hypersample/io/world.hpp"
 
 namespace hypersample::io {
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -16,81 +14,71 @@ namespace hypersample::io {
 
 namespace detail {
 
-class BvhWriter {
- public:
-  BvhWriter(OutputFile& file, const Motion& motion) : motion_(&motion) {
-    text_ = "HIERARCHY\n";
-    append_children(-1, "");
-    append_number(text_ += "MOTION\nFrames: ", motion.frame_count());
-    append_number(text_ += "\nFrame Time: ", motion.frame_time, std::chars_format::fixed, 10);
-    file.write(text_ += '\n');
-    for (int frame = 0; frame < motion.frame_count(); ++frame) {
-      text_.clear();
-      for (Channels& channels : channels_) append_row(channels, frame);
-      file.write(std::string_view(text_ += '\n').substr(1));
-    }
-  }
-
- private:
-  struct Channels {
-    int joint = 0;
-    bool moves = false;
-    Eigen::Vector3d angles = Eigen::Vector3d::Zero();  // of the last frame
-  };
-
-  void append_children(int parent, const std::string& indent) {
-    for (int index = parent + 1; index < std::ssize(motion_->joints); ++index) {
-      const Motion::Joint& joint = motion_->joints[index];
-      if (joint.parent != parent) continue;
-      text_ += indent + (joint.end_site
-                             ? "End Site"
-                             : (parent < 0 ? "ROOT " : "JOINT ") + unique_word(joint.name, names_));
-      text_.append("\n").append(indent).append("{\n").append(indent).append("\tOFFSET");
-      // Importers disagree on whether a root's offset adds to its position channels.
-      append(to_eigen(parent < 0 ? Vec3<double>{} : joint.offset), 6);
-      if (!joint.end_site) {
-        channels_.push_back({index, parent < 0 || moves(index)});
-        text_ += joined('\n', indent, "\tCHANNELS ");
-        text_ += channels_.back().moves ? "6 Xposition Yposition Zposition" : "3";
-        text_ += " Zrotation Xrotation Yrotation";
-      }
-      text_ += '\n';
-      append_children(index, indent + '\t');
-      text_ += indent + "}\n";
-    }
-  }
-
-  [[nodiscard]] bool moves(int joint) const {
-    for (int frame = 0; frame < motion_->frame_count(); ++frame) {
-      const Vec3<double> shift =
-          motion_->local(frame)[joint].position - motion_->joints[joint].offset;
-      if (dot(shift, shift) > 0) return true;
-    }
-    return false;
-  }
-
-  void append_row(Channels& channels, int frame) {
-    const Motion::Placement& placement = motion_->local(frame)[channels.joint];
-    if (channels.moves) append(to_eigen(placement.position), 6);
-    channels.angles = continued(euler_angles(placement.rotation, {2, 0, 1}), channels.angles);
-    append(channels.angles, 4);
-  }
-
-  void append(const Eigen::Vector3d& values, int decimals) {
-    for (const double value : values) append_fixed(text_ += ' ', value, decimals);
-  }
-
-  const Motion* motion_;
-  std::vector<Channels> channels_;
-  std::vector<std::string> names_;
-  std::string text_;
+/// A joint's columns in the table of frames.
+struct BvhChannels {
+  int joint = 0;
+  bool moves = false;
+  Eigen::Vector3d angles = Eigen::Vector3d::Zero();  // of the last frame
 };
+
+inline void append_triple(std::string& text, const Eigen::Vector3d& values, int decimals) {
+  for (const double value : values) append_fixed(text += ' ', value, decimals);
+}
+
+inline bool leaves_offset(const Motion& motion, int joint) {
+  for (int frame = 0; frame < motion.frame_count(); ++frame) {
+    const Vec3<double> shift = motion.local(frame)[joint].position - motion.joints[joint].offset;
+    if (dot(shift, shift) > 0) return true;
+  }
+  return false;
+}
+
+/// Writes the joints below `parent`, and adds their channels and names to those so far.
+inline void write_joints(OutputFile& file, const Motion& motion, int parent,
+                         const std::string& indent, std::vector<BvhChannels>& channels,
+                         std::vector<std::string>& names) {
+  for (int index = parent + 1; index < std::ssize(motion.joints); ++index) {
+    const Motion::Joint& joint = motion.joints[index];
+    if (joint.parent != parent) continue;
+    const char* kind = parent < 0 ? "ROOT " : "JOINT ";
+    std::string text =
+        joined(indent, joint.end_site ? "End Site" : kind + unique_word(joint.name, names), '\n',
+               indent, "{\n", indent, "\tOFFSET");
+    // Importers disagree on whether a root's offset adds to its position channels.
+    append_triple(text, to_eigen(parent < 0 ? Vec3<double>{} : joint.offset), 6);
+    if (!joint.end_site) {
+      channels.push_back({index, parent < 0 || leaves_offset(motion, index)});
+      text += joined('\n', indent, "\tCHANNELS ",
+                     channels.back().moves ? "6 Xposition Yposition Zposition" : "3",
+                     " Zrotation Xrotation Yrotation");
+    }
+    file.write(text += '\n');
+    write_joints(file, motion, index, indent + '\t', channels, names);
+    file.write(indent + "}\n");
+  }
+}
 
 }  // namespace detail
 
 /// Names become single, distinct words.
 inline void write_bvh(OutputFile& file, const Motion& motion) {
-  const detail::BvhWriter writer(file, motion);
+  std::vector<detail::BvhChannels> channels;
+  std::vector<std::string> names;
+  file.write("HIERARCHY\n");
+  detail::write_joints(file, motion, -1, "", channels, names);
+  std::string line = joined("MOTION\nFrames: ", motion.frame_count(), "\nFrame Time: ");
+  append_number(line, motion.frame_time, std::chars_format::fixed, 10);
+  file.write(line += '\n');
+  for (int frame = 0; frame < motion.frame_count(); ++frame) {
+    line.clear();
+    for (auto& [joint, moves, angles] : channels) {
+      const auto& [rotation, position] = motion.local(frame)[joint];
+      if (moves) detail::append_triple(line, to_eigen(position), 6);
+      angles = detail::continued(detail::euler_angles(rotation, {2, 0, 1}), angles);
+      detail::append_triple(line, angles, 4);
+    }
+    file.write(std::string_view(line += '\n').substr(1));
+  }
 }
 
 }  // namespace hypersample::io

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hypersample/io/detail/text/json_writing.hpp"
+#include "hypersample/io/estimates.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/pipeline/detection.hpp"
 
@@ -18,9 +19,7 @@ class DetectionJsonWriter {
   explicit DetectionJsonWriter(const Path& path, double metres_per_unit = 1)
       : file_(path), metres_per_unit_(metres_per_unit) {
     const HumanBody body = human_body();
-    const std::string names = detail::json_list(
-        body.skeleton().landmarks,
-        [](const Landmark& landmark) { return detail::json(landmark.name.view()); });
+    const std::string names = detail::json(landmark_names(body.skeleton()));
     file_.write(joined(R"({"landmarks": )", names, R"(, "people": [)"));
   }
 

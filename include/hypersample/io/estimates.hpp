@@ -33,26 +33,18 @@ std::vector<Eigen::Vector3<S>> landmark_positions(const Skeleton<S>& skeleton,
 
 /// A lost frame has no joints.
 template <class S, BodySize Size>
-PoseRow to_row(const Estimate<S, Size>& estimate, int frame, double metres_per_unit = 1) {
-  PoseRow row{frame, estimate.time, 0, estimate.status, {}};
-  row.joints.resize(estimate.joints.size());
-  for (int k = 0; k < estimate.joints.size() && estimate.status != Status::lost; ++k) {
-    row.joints[k] = {(1 / metres_per_unit) * cast<double>(from_eigen(estimate.joints[k])),
-                     static_cast<double>(estimate.deviation(k)) / metres_per_unit};
-  }
-  return row;
-}
-
-template <class S, BodySize Size>
 PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres_per_unit = 1,
                      int person = 0) {
-  PoseRecord record{to_row(estimate, frame, metres_per_unit)};
-  record.person = person;
+  PoseRecord record{{frame, estimate.time, person, estimate.status, {}}};
+  record.joints.resize(estimate.joints.size());
   if (estimate.status == Status::lost) return record;
-  record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
-  for (const Quat<S>& rotation : estimate.pose.rotations) {
-    record.rotations.push_back({rotation.w, cast<double>(rotation.v)});
+  for (int k = 0; k < estimate.joints.size(); ++k) {
+    record.joints[k] = {(1 / metres_per_unit) * cast<double>(from_eigen(estimate.joints[k])),
+                        static_cast<double>(estimate.deviation(k)) / metres_per_unit};
   }
+  record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
+  for (const Quat<S>& turn : estimate.pose.rotations)
+    record.rotations.push_back(cast<double>(turn));
   return record;
 }
 

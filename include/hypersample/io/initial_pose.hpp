@@ -3,7 +3,6 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,7 +16,6 @@
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/pose_csv.hpp"
 #include "hypersample/io/trc.hpp"
-#include "hypersample/io/world.hpp"
 #include "hypersample/learn/retarget.hpp"
 
 namespace hypersample::io {

@@ -81,104 +81,85 @@ class PoseCsvWriter {
 
 namespace detail {
 
-class PoseCsvReader {
- public:
-  explicit PoseCsvReader(const Path& path) : csv_(path) {
-    const auto names_joints = [](const auto& cells) {
-      return cells.size() >= 3 && std::ranges::any_of(cells, is_x_column);
-    };
-    if (!csv_.find_header(names_joints)) {
-      throw FileError(path, "there is no header row with columns NAME_x, NAME_y and NAME_z");
-    }
-    header_ = csv_.cells();
-    while (header_.back().empty()) header_.pop_back();
+using Column = std::optional<std::size_t>;
+
+inline bool is_x_column(std::string_view title) {
+  return title.size() > 2 && same_letters(title.substr(title.size() - 2), "_x");
+}
+
+/// While `csv` is at the header.
+inline Column column_of(const CsvReader& csv, std::string_view title) {
+  Column found;
+  for (std::size_t column = 0; column < csv.cells().size(); ++column) {
+    if (!same_letters(csv.cells()[column], title)) continue;
+    if (found) csv.fail("there are two columns " + in_quotes(title));
+    found = column;
   }
+  return found;
+}
 
-  PoseTable read() {
-    PoseTable table;
-    std::vector<JointColumns> joints;
-    for (const std::string_view title : header_) {
-      if (!is_x_column(title)) continue;
-      const std::string name(title.substr(0, title.size() - 2));
-      joints.push_back(
-          {{needed(name + "_x"), needed(name + "_y"), needed(name + "_z")}, find(name + "_sd")});
-      table.names.push_back(unescaped(name));
-      if (joints.size() > limits::points) {
-        csv_.fail(joined("there are over ", limits::points, " joints"));
-      }
-    }
-    const Column frame = find("frame");
-    const Column time = find("time");
-    const Column person = find("person");
-    const Column status = find("status");
-    while (csv_.next_row()) {
-      csv_.check_width(header_.size());
-      PoseRow row{count(frame, static_cast<int>(table.rows.size())),
-                  number(time),
-                  count(person, 0),
-                  read_status(status),
-                  {}};
-      row.joints.reserve(joints.size());
-      for (const auto& [xyz, sd] : joints) {
-        row.joints.push_back({{number(xyz[0]), number(xyz[1]), number(xyz[2])}, number(sd)});
-      }
-      table.rows.push_back(std::move(row));
-    }
-    if (table.rows.empty()) csv_.fail("there are no rows below the header");
-    return table;
+inline Status read_status(const CsvReader& csv, Column column) {
+  if (!column) return Status::tracked;
+  const std::string_view cell = csv.cells()[*column];
+  for (const Status status : {Status::tracked, Status::predicted, Status::lost}) {
+    if (same_letters(cell, to_string(status))) return status;
   }
-
- private:
-  using Column = std::optional<std::size_t>;
-  struct JointColumns {
-    std::array<std::size_t, 3> position;
-    Column sd;
-  };
-
-  static bool is_x_column(std::string_view title) {
-    return title.size() > 2 && same_letters(title.substr(title.size() - 2), "_x");
-  }
-
-  [[nodiscard]] Column find(std::string_view title) const {
-    Column found;
-    for (std::size_t column = 0; column < header_.size(); ++column) {
-      if (!same_letters(header_[column], title)) continue;
-      if (found) csv_.fail("there are two columns " + in_quotes(title));
-      found = column;
-    }
-    return found;
-  }
-
-  [[nodiscard]] std::size_t needed(std::string_view title) const {
-    if (const Column column = find(title)) return *column;
-    csv_.fail("there is no column " + in_quotes(title));
-  }
-
-  [[nodiscard]] double number(Column column) const {
-    return column ? csv_.number(*column) : unknown;
-  }
-
-  [[nodiscard]] int count(Column column, int fallback) const {
-    return column ? csv_.whole_number(*column, header_[*column]) : fallback;
-  }
-
-  [[nodiscard]] Status read_status(Column column) const {
-    if (!column) return Status::tracked;
-    const std::string_view cell = csv_.cells()[*column];
-    for (const Status status : {Status::tracked, Status::predicted, Status::lost}) {
-      if (same_letters(cell, to_string(status))) return status;
-    }
-    csv_.fail(joined("status ", in_quotes(cell), " is not tracked, predicted or lost"));
-  }
-
-  CsvReader csv_;
-  std::vector<std::string_view> header_;
-};
+  csv.fail(joined("status ", in_quotes(cell), " is not tracked, predicted or lost"));
+}
 
 }  // namespace detail
 
 /// Only the position columns must be there. Without the others, rows are consecutive frames of
 /// person 0, tracked, with unknown time and `sd`. The table has at least one row.
-inline PoseTable read_pose_csv(const Path& path) { return detail::PoseCsvReader(path).read(); }
+inline PoseTable read_pose_csv(const Path& path) {
+  using namespace detail;
+  CsvReader csv(path);
+  const auto names_joints = [](const auto& cells) {
+    return cells.size() >= 3 && std::ranges::any_of(cells, is_x_column);
+  };
+  if (!csv.find_header(names_joints)) {
+    throw FileError(path, "there is no header row with columns NAME_x, NAME_y and NAME_z");
+  }
+  std::vector<std::string_view> header = csv.cells();
+  while (header.back().empty()) header.pop_back();
+  const auto needed = [&](const std::string& title) {
+    const Column column = column_of(csv, title);
+    if (!column) csv.fail("there is no column " + in_quotes(title));
+    return column;
+  };
+  PoseTable table;
+  std::vector<std::array<Column, 4>> joints;
+  for (const std::string_view title : header) {
+    if (!is_x_column(title)) continue;
+    const std::string name(title.substr(0, title.size() - 2));
+    joints.push_back({needed(name + "_x"), needed(name + "_y"), needed(name + "_z"),
+                      column_of(csv, name + "_sd")});
+    table.names.push_back(unescaped(name));
+    if (joints.size() > limits::points)
+      csv.fail(joined("there are over ", limits::points, " joints"));
+  }
+  const auto [frame, time, person, status] =
+      std::array{column_of(csv, "frame"), column_of(csv, "time"), column_of(csv, "person"),
+                 column_of(csv, "status")};
+  const auto number = [&](Column column) { return column ? csv.number(*column) : unknown; };
+  const auto count = [&](Column column, std::size_t fallback) {
+    return column ? csv.whole_number(*column, header[*column]) : static_cast<int>(fallback);
+  };
+  while (csv.next_row()) {
+    csv.check_width(header.size());
+    PoseRow row{count(frame, table.rows.size()),
+                number(time),
+                count(person, 0),
+                read_status(csv, status),
+                {}};
+    row.joints.reserve(joints.size());
+    for (const auto& [x, y, z, sd] : joints) {
+      row.joints.push_back({{number(x), number(y), number(z)}, number(sd)});
+    }
+    table.rows.push_back(std::move(row));
+  }
+  if (table.rows.empty()) csv.fail("there are no rows below the header");
+  return table;
+}
 
 }  // namespace hypersample::io

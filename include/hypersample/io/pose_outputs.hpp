@@ -2,35 +2,22 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <list>
-#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "hypersample/io/armature.hpp"
 #include "hypersample/io/bvh_writer.hpp"
 #include "hypersample/io/c3d.hpp"
-#include "hypersample/io/detail/pose/angle_csv.hpp"
 #include "hypersample/io/folder.hpp"
+#include "hypersample/io/pose_csv.hpp"
 #include "hypersample/io/trc.hpp"
 
 namespace hypersample::io {
-
-enum class PoseFormat : std::uint8_t { pose_csv, angle_csv, trc, bvh, c3d };
-
-/// By the extension, in any letter case.
-inline PoseFormat pose_format(const Path& path) {
-  if (has_extension(path, ".trc")) return PoseFormat::trc;
-  if (has_extension(path, ".bvh")) return PoseFormat::bvh;
-  if (has_extension(path, ".c3d")) return PoseFormat::c3d;
-  if (!has_extension(path, ".csv")) {
-    throw FileError(path, "poses are written as .csv, .angles.csv, .trc, .bvh or .c3d");
-  }
-  return has_extension(path.stem(), ".angles") ? PoseFormat::angle_csv : PoseFormat::pose_csv;
-}
 
 /// Nothing appears until `commit`, and then everything does. The CSV formats hold everybody. The
 /// others hold one person, so with several, `walk.trc` becomes `walk_person0.trc` and so on; each
@@ -43,11 +30,14 @@ class PoseOutputs {
       : armature_(std::move(armature)), inputs_(std::move(inputs)) {
     for (const Path& path : paths) {
       refuse_overwriting(path, inputs_);
-      if (pose_format(path) == PoseFormat::pose_csv) {
+      const auto is = [&](const char* extension) { return has_extension(path, extension); };
+      if (is(".csv") && !has_extension(path.stem(), ".angles")) {
         streams_.emplace_back(path, armature_.landmarks);
-      } else {
+      } else if (is(".csv") || is(".trc") || is(".bvh") || is(".c3d")) {
         const OutputFile writable(path);  // fail now rather than after the work
         deferred_.push_back(path);
+      } else {
+        throw FileError(path, "poses are written as .csv, .angles.csv, .trc, .bvh or .c3d");
       }
     }
   }
@@ -72,10 +62,10 @@ class PoseOutputs {
     require(fps > 0, "the frame rate is not positive");
     std::list<OutputFile> files;
     for (const Path& path : deferred_) {
-      if (pose_format(path) != PoseFormat::angle_csv) {
-        write_people(files, path, world, fps, fitted);
+      if (has_extension(path, ".csv")) {
+        write_angles(files.emplace_back(path), world);
       } else {
-        write_angle_csv(files.emplace_back(path), armature_, records_, world);
+        write_people(files, path, world, fps, fitted);
       }
     }
     std::vector<OutputFile*> all(others.begin(), others.end());
@@ -94,30 +84,59 @@ class PoseOutputs {
   }
 
  private:
+  /// A joint turns about x, then z, then y, relative to its parent: for a person, flexion,
+  /// abduction and twist. The root turns about y, x, then z in the upright world: heading, pitch
+  /// and roll.
+  void write_angles(OutputFile& file, const World& world) const {
+    const auto order = [](std::size_t part) {
+      return part == 0 ? detail::AxisOrder{1, 0, 2} : detail::AxisOrder{0, 2, 1};
+    };
+    std::string line(detail::row_titles);
+    for (std::size_t part = 0; part < armature_.part_count; ++part) {
+      for (const int axis : order(part)) {
+        detail::append_cell(line += ',', joined(armature_.joints[part].name, "_r", "xyz"[axis]));
+      }
+    }
+    file.write(line += '\n');
+    const Quat<double> turn = world.turn();
+    for (const PoseRecord& record : records_) {
+      detail::start_row(line, record);
+      if (!record.has_pose()) line.append(3 * armature_.part_count, ',');
+      for (std::size_t part = 0; record.has_pose() && part < armature_.part_count; ++part) {
+        const Quat<double> rotation = (part == 0 ? turn : Quat<double>{}) * record.rotations[part];
+        for (const double angle : detail::euler_angles(rotation, order(part))) {
+          detail::append_fixed(line += ',', angle, 4);
+        }
+      }
+      file.write(line += '\n');
+    }
+  }
+
   void write_people(std::list<OutputFile>& files, const Path& path, const World& world, double fps,
                     const std::function<Armature(int)>& fitted) const {
-    std::map<int, std::vector<const PoseRecord*>> people;
+    std::set<int> people;
     int frame_count = 0;
     for (const PoseRecord& record : records_) {
       frame_count = std::max(frame_count, record.frame + 1);
-      if (record.status != Status::lost) people[record.person].push_back(&record);
+      if (record.status != Status::lost) people.insert(record.person);
     }
     if (people.empty()) throw FileError(path, "there is no pose to write");
-    for (const auto& [person, records] : people) {
+    for (const int person : people) {
       Path own = path;
       if (people.size() > 1) {
         own.replace_filename(
             joined(path.stem().native(), "_person", person, path.extension().native()));
         refuse_overwriting(own, inputs_);
       }
+      std::vector<PoseRecord> frames(frame_count);
+      for (const PoseRecord& record : records_) {
+        if (record.person == person && record.status != Status::lost) frames[record.frame] = record;
+      }
       OutputFile& file = files.emplace_back(own);
-      const PoseFormat format = pose_format(path);
-      if (format != PoseFormat::bvh) {
-        (format == PoseFormat::trc ? write_trc : write_c3d)(
-            file, markers(by_frame<PoseRow>(records, frame_count), world, fps));
-      } else if (std::ranges::any_of(records, &PoseRecord::has_pose)) {
-        write_bvh(file,
-                  fitted(person).animate(by_frame<PoseRecord>(records, frame_count), world, fps));
+      if (!has_extension(path, ".bvh")) {
+        (has_extension(path, ".trc") ? write_trc : write_c3d)(file, markers(frames, world, fps));
+      } else if (std::ranges::any_of(frames, &PoseRecord::has_pose)) {
+        write_bvh(file, fitted(person).animate(frames, world, fps));
       } else {
         throw FileError(own, "BVH needs joint rotations, but there are only positions");
       }
@@ -125,16 +144,10 @@ class PoseOutputs {
     }
   }
 
-  template <class Row>
-  static std::vector<Row> by_frame(std::span<const PoseRecord* const> records, int frame_count) {
-    std::vector<Row> rows(frame_count);
-    for (const Row* row : records) rows[row->frame] = *row;
-    return rows;
-  }
-
-  [[nodiscard]] MarkerTable markers(std::vector<PoseRow> rows, const World& world,
+  [[nodiscard]] MarkerTable markers(std::span<const PoseRecord> frames, const World& world,
                                     double fps) const {
-    MarkerTable table{{armature_.landmarks, std::move(rows)}, fps, world.metres_per_unit};
+    MarkerTable table{
+        {armature_.landmarks, {frames.begin(), frames.end()}}, fps, world.metres_per_unit};
     const Quat<double> turn = world.turn();
     for (PoseRow& row : table.rows) {
       row.joints.resize(table.names.size());

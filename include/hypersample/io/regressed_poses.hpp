@@ -25,10 +25,7 @@ inline std::string regressed_csv(const PoseSequence& poses,
   }
   if (!names.empty()) text += "expert\n";
   for (const auto& pose : poses) {
-    for (const double value : pose.mean) {
-      append_number(text, value);
-      text += ',';
-    }
+    for (const double value : pose.mean) text += joined(value, ',');
     for (const double variance : pose.variance) {
       append_number(text, std::sqrt(variance), std::chars_format::general, 6);
       text += ',';

@@ -1,7 +1,6 @@
 // What the cameras saw, as points, in bounded memory.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <span>
@@ -67,14 +66,11 @@ class Observations {
     }
     size_ += record.bytes.size();
     records_[{frame, kind}] = std::move(record.bytes);
-    while (size_ > budget_ && stride_ <= frame) thin();
-  }
-
-  void thin() {
-    stride_ *= 2;
-    std::erase_if(records_, [&](const auto& record) { return record.first.first % stride_ != 0; });
-    size_ = 0;
-    for (const auto& [key, record] : records_) size_ += record.size();
+    while (size_ > budget_ && stride_ <= frame) {
+      stride_ *= 2;
+      std::erase_if(records_, [&](const auto& own) { return own.first.first % stride_ != 0; });
+      size_ = bytes().size();
+    }
   }
 
   std::vector<Camera<float>> cameras_;

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "hypersample/io/detail/text/csv.hpp"
@@ -82,15 +81,13 @@ inline MarkerTable read_trc(const Path& path) {
 
 /// In metres, with frames numbered from 1, and NaN for a gap: OpenSim rejects an empty last marker.
 inline void write_trc(OutputFile& file, const MarkerTable& table) {
-  std::string rate;
-  append_number(rate, table.fps);
-  const std::string frames = std::to_string(table.rows.size());
+  const std::size_t frames = table.rows.size();
   std::vector<std::string> taken;
   std::string text =
       "PathFileType\t4\t(X/Y/Z)\t" + detail::as_word(file.path().filename().native());
   text += "\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame";
-  text += joined("\tOrigNumFrames\n", rate, '\t', rate, '\t', frames, '\t');
-  text += joined(table.names.size(), "\tm\t", rate, "\t1\t", frames, "\nFrame#\tTime");
+  text += joined("\tOrigNumFrames\n", table.fps, '\t', table.fps, '\t', frames, '\t');
+  text += joined(table.names.size(), "\tm\t", table.fps, "\t1\t", frames, "\nFrame#\tTime");
   for (const std::string& name : table.names)
     text += joined('\t', detail::unique_word(name, taken), "\t\t");
   text += "\n\t";

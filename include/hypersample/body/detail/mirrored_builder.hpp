@@ -37,12 +37,12 @@ class MirroredBuilder {
     return result;
   }
 
-  /// Makes `follower` move with the skeletal parameters of `leader`, by this fraction.
-  constexpr void follow(Pair follower, Pair leader, double fraction = 1) {
+  /// Makes `follower` move with the skeletal parameters of `leader`.
+  constexpr void follow(Pair follower, Pair leader) {
     const auto count = body_->skeleton().modes_of(leader.left).size();
     for (std::size_t i = 0; i < count; ++i) {
       const ShapeMode<S> led = body_->skeleton().modes_of(leader.left)[i];
-      mode(follower, led.parameter, fraction * cast<double>(led.direction), 0);
+      mode(follower, led.parameter, cast<double>(led.direction), 0);
     }
   }
 
@@ -69,9 +69,6 @@ class MirroredBuilder {
     body_->add_capsule(start.left, end.left);
     if (!start.single() || !end.single()) body_->add_capsule(start.right, end.right);
   }
-
-  /// One capsule from the left of `ends` to its right.
-  constexpr void bar(Pair ends) { body_->add_capsule(ends.left, ends.right); }
 
  private:
   static constexpr Vec3<S> mirrored(const Vec3<double>& v) {

@@ -113,12 +113,7 @@ struct BodyTable {
   static constexpr double largest = 1e9;  // its fourth power still fits a float
 };
 
-/// The index of the item of that name, or -1.
-template <class Items>
-int index_named(const Items& items, std::string_view name) {
-  const auto found = std::ranges::find_if(items, [&](auto& item) { return item.name == name; });
-  return found == items.end() ? -1 : static_cast<int>(found - items.begin());
-}
+using hs::detail::index_named;
 
 }  // namespace detail
 
