@@ -49,6 +49,18 @@ CLI::Validator between(Number low, Number high) {
   return {check, ""};
 }
 
+/// `kind` stands for the value in the help, as in `--out FILE`.
+CLI::Option* add_value(CLI::App& command, const char* name, const char* kind, auto& target,
+                       const char* help) {
+  return command.add_option(name, target, help)->type_name(kind);
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const char* name, auto& target, Number low, Number high,
+                        const char* help) {
+  return add_value(command, name, "N", target, help)->check(between(low, high));
+}
+
 /// Refuses an `--out` that is one of `inputs`, or has none of `extensions`.
 inline void check_outputs(std::span<const io::Path> outputs,
                           std::initializer_list<std::string_view> extensions,
@@ -69,17 +81,14 @@ inline void require_input(const io::RecordingFolders& folders) {
 }
 
 inline void add_threads(CLI::App& command, int& threads) {
-  command.add_option("--threads", threads, "Threads to use, 1 by default")
-      ->check(between(1, 1024))
-      ->type_name("N");
+  add_number(command, "--threads", threads, 1, 1024, "Threads to use, 1 by default");
 }
 
 /// `--seed` and `--threads`, into the members of those names.
 template <class Options>
 void add_seed_and_threads(CLI::App& command, Options& options) {
-  command.add_option("--seed", options.seed, "Seed of the random numbers, 0 by default")
-      ->check(between<std::uint64_t>(0, UINT64_MAX))
-      ->type_name("N");
+  add_number<std::uint64_t>(command, "--seed", options.seed, 0, UINT64_MAX,
+                            "Seed of the random numbers, 0 by default");
   add_threads(command, options.threads);
 }
 

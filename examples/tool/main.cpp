@@ -2,13 +2,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <climits>
-#include <cstdint>
 #include <exception>
 #include <iostream>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -24,30 +22,25 @@
 namespace {
 
 void add_track_inputs(CLI::App& command, TrackOptions& options) {
-  command.add_option("--calibration", options.calibration, "TOML, EasyMocap YAML or 3x4 matrices")
-      ->required()
-      ->type_name("FILE");
-  command
-      .add_option("--keypoints", options.folders.keypoints,
-                  "OpenPose, DeepLabCut or COCO, per camera")
-      ->type_name("DIR");
-  command.add_option("--masks", options.folders.masks, "Silhouette images or a video, per camera")
-      ->type_name("DIR");
-  command.add_option("--images", options.folders.images, "Colour images or a video, per camera")
-      ->type_name("DIR")
+  add_value(command, "--calibration", "FILE", options.calibration,
+            "TOML, EasyMocap YAML or 3x4 matrices")
+      ->required();
+  add_value(command, "--keypoints", "DIR", options.folders.keypoints,
+            "OpenPose, DeepLabCut or COCO, per camera");
+  add_value(command, "--masks", "DIR", options.folders.masks,
+            "Silhouette images or a video, per camera");
+  add_value(command, "--images", "DIR", options.folders.images,
+            "Colour images or a video, per camera")
       ->excludes("--masks");
-  command
-      .add_option("--backgrounds", options.folders.backgrounds,
-                  "The empty scene, to make masks of images")
-      ->type_name("DIR")
+  add_value(command, "--backgrounds", "DIR", options.folders.backgrounds,
+            "The empty scene, to make masks of images")
       ->needs("--images");
   command.get_option("--images")->needs("--backgrounds");
-  command.add_option("--body", options.body, "TOML or BVH; a person by default")->type_name("FILE");
-  command.add_option("--initial-pose", options.initial_pose, "Pose CSV, TRC or BVH to start from")
-      ->type_name("FILE");
-  command.add_option("--fps", options.fps, "Frames per second; a video gives its own")
-      ->check(between(0.01, 10000.0))
-      ->type_name("N");
+  add_value(command, "--body", "FILE", options.body, "TOML or BVH; a person by default");
+  add_value(command, "--initial-pose", "FILE", options.initial_pose,
+            "Pose CSV, TRC or BVH to start from");
+  add_number(command, "--fps", options.fps, 0.01, 10000.0,
+             "Frames per second; a video gives its own");
   add_conventions(command, options);
 }
 
@@ -55,11 +48,9 @@ void add_track(CLI::App& app) {
   const auto options = std::make_shared<TrackOptions>();
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
   add_track_inputs(command, *options);
-  command
-      .add_option("--out", options->outputs,
-                  ".csv, .angles.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
-      ->required()
-      ->type_name("FILE");
+  add_value(command, "--out", "FILE", options->outputs,
+            ".csv, .angles.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
+      ->required();
   add_choice<Method>(command, "--method", options->method,
                      {{"joint", Method::joint},
                       {"paper", Method::paper},
@@ -69,8 +60,8 @@ void add_track(CLI::App& app) {
                      "The tracker, joint by default");
   add_choice<bool>(command, "--people", options->everybody, {{"main", false}, {"all", true}},
                    "Whom to follow, the main person by default");
-  command.add_option("--save-body", options->saved_body, "Write the fitted body, for --body")
-      ->type_name("TOML");
+  add_value(command, "--save-body", "TOML", options->saved_body,
+            "Write the fitted body, for --body");
   command.add_flag("--online", options->online, "Use no future frames");
   add_seed_and_threads(command, *options);
   command.callback([options] {
@@ -87,17 +78,12 @@ void add_train_on_clips(CLI::App& train, const std::string& name, const std::str
   const auto options = std::make_shared<TrainPriorOptions>();
   const auto excluded = std::make_shared<std::vector<std::string>>();
   CLI::App& command = *train.add_subcommand(name, help);
-  command.add_option("clips", options->clips, "BVH files, or folders of them")
-      ->required()
-      ->type_name("PATH");
-  command.add_option("--out", options->output, "C++ header to write")
-      ->required()
-      ->type_name("FILE");
-  command.add_option("--skip-frames", options->skip_frames, "Frames to drop at each clip's start")
-      ->check(between(0, INT_MAX))
-      ->type_name("N");
-  command.add_option("--exclude", *excluded, "Leave out the clips whose file names start so")
-      ->type_name("PREFIX");
+  add_value(command, "clips", "PATH", options->clips, "BVH files, or folders of them")->required();
+  add_value(command, "--out", "FILE", options->output, "C++ header to write")->required();
+  add_number(command, "--skip-frames", options->skip_frames, 0, INT_MAX,
+             "Frames to drop at each clip's start");
+  add_value(command, "--exclude", "PREFIX", *excluded,
+            "Leave out the clips whose file names start so");
   command.callback([options, excluded, learn] {
     options->clips = io::find_files(options->clips, ".bvh");
     check_outputs({&options->output, 1}, {".hpp"}, options->clips);

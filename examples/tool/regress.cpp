@@ -25,18 +25,23 @@ std::list<io::OutputFile> open_outputs(const std::vector<io::Path>& paths) {
   return files;
 }
 
-void commit(std::list<io::OutputFile>& files) {
-  std::vector<io::OutputFile*> all(files.size());
-  std::ranges::transform(files, all.begin(), [](io::OutputFile& file) { return &file; });
+/// `content(path)` is that of each file but the one for the features.
+void commit(std::list<io::OutputFile>& files, const FeatureInputs& inputs,
+            const JoinedRows& features, auto content) {
+  std::vector<io::OutputFile*> all;
+  for (io::OutputFile& file : files) {
+    file.write(file.path() == inputs.saved ? io::number_table_csv(features.values)
+                                           : content(file.path()));
+    all.push_back(&file);
+  }
   io::commit_together(all);
   for (const io::OutputFile& file : files) std::cerr << "wrote " << file.path().string() << '\n';
 }
 
 void check_rows(const JoinedRows& poses, std::size_t input, const io::Path& path, int count) {
   if (poses.counts[input] == count) return;
-  throw io::FileError(poses.paths[input], "has " + std::to_string(poses.counts[input]) +
-                                              " rows, but " + path.string() + " has " +
-                                              std::to_string(count));
+  throw io::FileError(poses.paths[input], io::joined("has ", poses.counts[input], " rows, but ",
+                                                     path.native(), " has ", count));
 }
 
 JoinedRows learn_features(const TrainRegressorOptions& options, const JoinedRows& poses,
@@ -94,16 +99,10 @@ void run_train_regressor(const TrainRegressorOptions& options) {
             << "; tempering: " << model->dynamics.tempering
             << "; smoothing: " << model->dynamics.smoothing << '\n';
 
-  for (io::OutputFile& file : files) {
-    if (file.path() == options.inputs.saved) {
-      file.write(io::number_table_csv(features.values));
-    } else if (io::has_extension(file.path(), ".hpp")) {
-      file.write(io::regressor_header(identifier(file.path().stem()), *model));
-    } else {
-      file.write(io::regressor_bytes(stored));
-    }
-  }
-  commit(files);
+  commit(files, options.inputs, features, [&](const io::Path& path) {
+    return io::has_extension(path, ".hpp") ? io::regressor_header(identifier(path.stem()), *model)
+                                           : io::regressor_bytes(stored);
+  });
 }
 
 void run_regress(const RegressOptions& options) {
@@ -127,14 +126,8 @@ void run_regress(const RegressOptions& options) {
       {static_cast<hs::FilterKind>(options.filter), options.lag.value_or(hs::whole_sequence)},
       [&] { progress.advance(); });
   if (!poses) throw io::FileError(features.paths[0], poses.error().message);
-  for (io::OutputFile& file : files) {
-    if (file.path() == inputs.saved) {
-      file.write(io::number_table_csv(features.values));
-    } else if (io::has_extension(file.path(), ".svg")) {
-      file.write(io::regressed_plot(*poses, stored.pose_names));
-    } else {
-      file.write(io::regressed_csv(*poses, stored.pose_names));
-    }
-  }
-  commit(files);
+  commit(files, inputs, features, [&](const io::Path& path) {
+    return io::has_extension(path, ".svg") ? io::regressed_plot(*poses, stored.pose_names)
+                                           : io::regressed_csv(*poses, stored.pose_names);
+  });
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <climits>
-#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -10,24 +9,21 @@
 #include "regress_options.hpp"
 
 inline void add_feature_inputs(CLI::App& command, FeatureInputs& inputs) {
-  auto* tables = command.add_option("--features", inputs.tables, "A row per frame; may repeat")
-                     ->type_name("CSV");
-  command.add_option("--masks", inputs.masks, "Silhouettes to describe instead; may repeat")
-      ->excludes(tables)
-      ->type_name("DIR");
-  command.add_option("--images", inputs.images, "Images to describe, cropped by any masks")
-      ->excludes(tables)
-      ->type_name("DIR");
-  command.add_option("--camera", inputs.camera, "The camera in each DIR, the first by default")
-      ->excludes(tables)
-      ->type_name("NAME");
-  command.add_option("--save-features", inputs.saved, "Also write the features")
-      ->excludes(tables)
-      ->type_name("CSV");
-  command.add_option("--sequences", inputs.sequence_starts, "Rows, from 0, where sequences start")
+  auto* tables =
+      add_value(command, "--features", "CSV", inputs.tables, "A row per frame; may repeat");
+  add_value(command, "--masks", "DIR", inputs.masks, "Silhouettes to describe instead; may repeat")
+      ->excludes(tables);
+  add_value(command, "--images", "DIR", inputs.images, "Images to describe, cropped by any masks")
+      ->excludes(tables);
+  add_value(command, "--camera", "NAME", inputs.camera,
+            "The camera in each DIR, the first by default")
+      ->excludes(tables);
+  add_value(command, "--save-features", "CSV", inputs.saved, "Also write the features")
+      ->excludes(tables);
+  add_value(command, "--sequences", "ROW,ROW,...", inputs.sequence_starts,
+            "Rows, from 0, where sequences start")
       ->delimiter(',')
-      ->check(between(0, INT_MAX))
-      ->type_name("ROW,ROW,...");
+      ->check(between(0, INT_MAX));
 }
 
 inline void check_feature_inputs(const FeatureInputs& inputs) {
@@ -44,20 +40,17 @@ inline void add_train_regressor(CLI::App& train) {
   const auto options = std::make_shared<TrainRegressorOptions>();
   CLI::App& command = *train.add_subcommand("regressor", "Learn to predict poses from one view");
   add_feature_inputs(command, options->inputs);
-  command.add_option("--poses", options->poses, "A row per frame; one file for each input")
-      ->required()
-      ->type_name("CSV");
-  command.add_option("--out", options->outputs, "Model to write, as C++ if .hpp; may repeat")
-      ->required()
-      ->type_name("MODEL");
-  command.add_option("--relative-to", options->relative_to, "Subtract this joint's position")
-      ->type_name("JOINT");
+  add_value(command, "--poses", "CSV", options->poses, "A row per frame; one file for each input")
+      ->required();
+  add_value(command, "--out", "MODEL", options->outputs,
+            "Model to write, as C++ if .hpp; may repeat")
+      ->required();
+  add_value(command, "--relative-to", "JOINT", options->relative_to,
+            "Subtract this joint's position");
   add_choice<int>(command, "--descriptor", options->descriptor,
                   {{"shape-context", 0}, {"sift", 1}, {"hmax", 2}},
                   "By default shape-context for masks and hmax for images");
-  command.add_option("--words", options->words, "Size of the codebook, 100 by default")
-      ->check(between(2, 2000))
-      ->type_name("N");
+  add_number(command, "--words", options->words, 2, 2000, "Size of the codebook, 100 by default");
   add_choice<int>(command, "--training", options->training,
                   {{"best", 0}, {"shared", 1}, {"paper", 2}, {"single", 3}},
                   "By default the better of shared and paper");
@@ -65,12 +58,9 @@ inline void add_train_regressor(CLI::App& train) {
                   "The experts' kernel, matern by default");
   add_choice<bool>(command, "--start", options->random_start, {{"kmeans", false}, {"random", true}},
                    "The first experts, kmeans by default");
-  command.add_option("--expert-size", options->expert_size, "Rows per expert, 100 by default")
-      ->check(between(10, 2000))
-      ->type_name("N");
-  command.add_option("--sweeps", options->sweeps, "Most Gibbs sweeps, 40 by default")
-      ->check(between(0, 10000))
-      ->type_name("N");
+  add_number(command, "--expert-size", options->expert_size, 10, 2000,
+             "Rows per expert, 100 by default");
+  add_number(command, "--sweeps", options->sweeps, 0, 10000, "Most Gibbs sweeps, 40 by default");
   add_seed_and_threads(command, *options);
   command.callback([options] {
     const FeatureInputs& inputs = options->inputs;
@@ -98,19 +88,15 @@ inline void add_train_regressor(CLI::App& train) {
 inline void add_regress(CLI::App& app) {
   const auto options = std::make_shared<RegressOptions>();
   CLI::App& command = *app.add_subcommand("regress", "Predict poses from one view");
-  command.add_option("--model", options->model, "From `train regressor`")
-      ->required()
-      ->type_name("MODEL");
+  add_value(command, "--model", "MODEL", options->model, "From `train regressor`")->required();
   add_feature_inputs(command, options->inputs);
-  command.add_option("--out", options->outputs, "Poses as .csv, or their plot as .svg; may repeat")
-      ->required()
-      ->type_name("FILE");
+  add_value(command, "--out", "FILE", options->outputs,
+            "Poses as .csv, or their plot as .svg; may repeat")
+      ->required();
   add_choice<int>(command, "--filter", options->filter,
                   {{"smooth", 0}, {"paper", 1}, {"lds", 2}, {"none", 3}},
                   "The filter over time, smooth by default");
-  command.add_option("--lag", options->lag, "Smooth with only this many future frames")
-      ->check(between(0, 1000))
-      ->type_name("N");
+  add_number(command, "--lag", options->lag, 0, 1000, "Smooth with only this many future frames");
   add_threads(command, options->threads);
   command.callback([options] {
     check_feature_inputs(options->inputs);

@@ -8,8 +8,7 @@
 
 namespace {
 
-void refuse_conflicts(const TrackOptions& options) {
-  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
+void refuse_conflicts(const TrackOptions& options, bool masks) {
   if (options.method != Method::joint && !options.folders.keypoints.empty()) {
     throw std::runtime_error("only --method joint takes --keypoints; the others take --masks");
   }
@@ -27,7 +26,8 @@ void refuse_conflicts(const TrackOptions& options) {
 }  // namespace
 
 void run_track(const TrackOptions& options) {
-  refuse_conflicts(options);
+  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
+  refuse_conflicts(options, masks);
   std::vector<std::string> diagnosis;
   const auto say = [&](const std::string& line) {
     std::cerr << diagnosis.emplace_back(line) << '\n';
@@ -48,7 +48,6 @@ void run_track(const TrackOptions& options) {
                      std::bind_front(&TrackResults::write, &results),
                      std::bind_front(&TrackResults::finish, &results),
                      results.rival_writer()};
-  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
   if (masks && job.body.skeleton().capsules.empty()) {
     throw hs::io::FileError(options.body, "the body has no capsules to fit to masks");
   }
