@@ -1,14 +1,10 @@
 // Reading a calibration in any of the formats, and writing one.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <filesystem>
 #include <span>
 #include <sstream>
-#include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
 #include "hypersample/io/detail/calibration/easymocap.hpp"
@@ -20,42 +16,30 @@
 
 namespace hypersample::io {
 
-namespace detail {
-
-inline constexpr auto yaml_extensions = std::to_array<std::string_view>({".yml", ".yaml"});
-inline constexpr auto matrix_extensions =
-    std::to_array<std::string_view>({".txt", ".csv", ".tsv", ".dat", ".p"});
-
-inline Path easymocap_file(const Path& folder, std::string_view stem) {
-  for (const Path& file : files_in(folder.empty() ? "." : folder, yaml_extensions)) {
-    if (same_letters(file.stem().native(), stem)) return file;
-  }
-  return {};
-}
-
-}  // namespace detail
-
 /// The cameras in the order of `path`, which is one of: a TOML file; EasyMocap's intri.yml or
 /// extri.yml, or their folder; a text file of projection matrices, or a folder of those.
 inline Calibration read_calibration(const Path& path) {
-  std::error_code absent;
-  const bool is_folder = std::filesystem::is_directory(path, absent);
-  if (is_folder ? !detail::easymocap_file(path, "intri").empty()
-                : has_any_extension(path, detail::yaml_extensions)) {
-    const Path folder = is_folder ? path : path.parent_path();
-    const Path inner = detail::easymocap_file(folder, "intri");
-    const Path outer = detail::easymocap_file(folder, "extri");
-    const bool of_pair =
-        is_folder || inner.filename() == path.filename() || outer.filename() == path.filename();
-    if (!of_pair) return read_easymocap(path, path);  // both in one file
+  constexpr auto yaml = std::to_array<std::string_view>({".yml", ".yaml"});
+  constexpr auto matrices = std::to_array<std::string_view>({".txt", ".csv", ".tsv", ".dat", ".p"});
+  const bool is_folder = detail::is_folder(path);
+  if (!is_folder && !has_any_extension(path, yaml)) {
+    return has_any_extension(path, matrices) ? read_projection_matrices({&path, 1})
+                                             : read_calibration_toml(path);
+  }
+  const Path folder = is_folder ? path : path.parent_path();
+  Path inner;
+  Path outer;
+  for (const Path& file : files_in(folder.empty() ? "." : folder, yaml)) {
+    if (inner.empty() && same_letters(file.stem().native(), "intri")) inner = file;
+    if (outer.empty() && same_letters(file.stem().native(), "extri")) outer = file;
+  }
+  if (is_folder ? !inner.empty()
+                : inner.filename() == path.filename() || outer.filename() == path.filename()) {
     return read_easymocap(inner.empty() ? folder / "intri.yml" : inner,
                           outer.empty() ? folder / "extri.yml" : outer);
   }
-  if (!is_folder) {
-    return has_any_extension(path, detail::matrix_extensions) ? read_projection_matrices({&path, 1})
-                                                              : read_calibration_toml(path);
-  }
-  const std::vector<Path> files = files_in(path, detail::matrix_extensions);
+  if (!is_folder) return read_easymocap(path, path);  // both in one file
+  const std::vector<Path> files = files_in(path, matrices);
   if (files.empty()) {
     throw FileError(path,
                     "cannot be read: it is a folder with no intri.yml or projection matrices");

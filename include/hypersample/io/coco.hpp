@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <unordered_map>
 
@@ -38,9 +37,10 @@ inline std::int64_t coco_frame(const Path& path, simdjson::dom::element detectio
 
 /// A file whose scores are all 0, 1 or 2 holds COCO's visibility flags: both 1 and 2 become 1.
 inline KeypointTable read_coco_results(const Path& path) {
-  detail::JsonParser parser;
+  simdjson::dom::parser parser;
+  std::string text;
   simdjson::dom::array detections;
-  if (parser.parse(path).get(detections) != simdjson::SUCCESS) {
+  if (detail::parse_json(path, parser, text).get(detections) != simdjson::SUCCESS) {
     throw FileError(path, "it is not a list of detections: this is not COCO results JSON");
   }
   KeypointTable table;

@@ -1,14 +1,17 @@
-// What one camera has of one kind of input.
+// What one camera has of one kind of input, and its frames as pixels.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
-#include "hypersample/io/detail/recording/frame_folder.hpp"
+#include "hypersample/io/image.hpp"
 #include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/io/video.hpp"
 
@@ -19,9 +22,22 @@ inline constexpr auto image_extensions =
 
 /// A folder of numbered frames, a keypoint table, a video, or else a single image.
 struct Entry {
+  /// Files with consecutive numbers and otherwise the same name, so that a long recording takes no
+  /// more memory than a short one.
+  struct Run {
+    std::int64_t first = 0, last = 0;
+    std::string prefix, suffix;
+    std::size_t width = 0;  ///< of the number
+
+    [[nodiscard]] std::string name(std::int64_t number) const {
+      const std::string text = std::to_string(number);
+      return joined(prefix, std::string(width - std::min(width, text.size()), '0'), text, suffix);
+    }
+  };
+
   std::string name;  ///< what is matched with a camera's name
   Path path;         ///< empty if the camera has no such entry
-  FrameFolder frames{};
+  std::vector<Run> frames{};
   std::shared_ptr<const KeypointTable> table{};
   std::optional<VideoInfo> video{};
   std::int64_t first = 0, last = 0;  ///< the numbers of its first and last frames
@@ -33,9 +49,56 @@ struct Entry {
 
   /// The file that holds the frame with that number; empty if it is out of range or missing.
   [[nodiscard]] Path file(std::int64_t number) const {
-    if (!frames.empty()) return frames.file(number);
-    return number >= first && number <= last ? path : Path();
+    if (number < first || number > last) return {};
+    if (frames.empty()) return path;
+    const Run& run = *std::ranges::lower_bound(frames, number, {}, &Run::last);
+    return number < run.first ? Path() : path / run.name(number);
   }
 };
+
+namespace detail {
+
+/// Each call replaces an image, reusing its memory, or returns false if there is no frame of that
+/// number. Frames may be read in any order, but video is slow to go back.
+class EntryReader {
+ public:
+  explicit EntryReader(Entry entry) : entry_(std::move(entry)), video_(entry_.path) {}
+
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+
+  bool read(std::int64_t number, ColourImage& image) {
+    const Path file = entry_.file(number);
+    if (file.empty()) return false;
+    if (entry_.video) return video_.read(static_cast<int>(number - entry_.first), image);
+    read_image(file, image);
+    return true;
+  }
+
+  /// A mask, or else the luma.
+  bool read(std::int64_t number, Image& image, bool as_mask = true) {
+    const Path file = entry_.file(number);
+    if (file.empty() || (entry_.video && !read(number, colour_))) return false;
+    if (!entry_.video) {
+      as_mask ? read_mask(file, image) : read_image(file, image);
+    } else if (as_mask) {
+      const auto* samples = reinterpret_cast<const std::uint8_t*>(colour_.pixels.data());
+      binarise<std::uint8_t>({samples, colour_.width, colour_.height, 3}, entry_.video->lossy,
+                             image, file);
+    } else {
+      resize(image, colour_.width, colour_.height, file);
+      std::ranges::transform(colour_.pixels, image.pixels.begin(), [](const Rgb& pixel) {
+        return static_cast<std::uint8_t>((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) / 256);
+      });
+    }
+    return true;
+  }
+
+ private:
+  Entry entry_;
+  VideoReader video_;
+  ColourImage colour_;
+};
+
+}  // namespace detail
 
 }  // namespace hypersample::io

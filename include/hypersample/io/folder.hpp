@@ -34,20 +34,19 @@ inline std::string natural_key(std::string_view name) {
 }
 
 /// Calls `visit` with each entry of `folder` that is not hidden, in no particular order.
-inline void for_each_entry(
-    const Path& folder, const std::function<void(const std::filesystem::directory_entry&)>& visit) {
+inline void for_each_entry(const Path& folder, const std::function<void(const Path&)>& visit) {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (!entry->path().filename().native().starts_with('.')) visit(*entry);
+    if (!entry->path().filename().native().starts_with('.')) visit(entry->path());
   }
   if (error) throw FileError(folder, "cannot be read as a folder: " + error.message());
 }
 
 /// False too for a broken link, which then fails with its own name when it is read.
-inline bool is_folder(const std::filesystem::directory_entry& entry) {
+inline bool is_folder(const Path& path) {
   std::error_code ignored;
-  return entry.is_directory(ignored);
+  return std::filesystem::is_directory(path, ignored);
 }
 
 /// The indices of `names` in the order of `natural_key`, and then of the names themselves.
@@ -61,14 +60,10 @@ inline bool is_folder(const std::filesystem::directory_entry& entry) {
   return order;
 }
 
-/// The entries of `folder` that are not hidden and that `wanted` accepts, in natural order.
-[[gnu::cold]] inline std::vector<Path> entries_in(
-    const Path& folder,
-    const std::function<bool(const std::filesystem::directory_entry&)>& wanted) {
+/// The entries of `folder` that are not hidden, in natural order.
+[[gnu::cold]] inline std::vector<Path> entries_in(const Path& folder) {
   std::vector<std::string> names;
-  for_each_entry(folder, [&](const auto& entry) {
-    if (wanted(entry)) names.push_back(entry.path());
-  });
+  for_each_entry(folder, [&](const Path& entry) { names.push_back(entry); });
   std::vector<Path> paths;
   for (const int index : natural_order(names)) paths.emplace_back(names[index]);
   return paths;
@@ -88,20 +83,17 @@ inline bool has_any_extension(const Path& path, std::span<const std::string_view
 /// The files of `folder` that have one of `extensions`, in natural order: cam2 before cam10.
 inline std::vector<Path> files_in(const Path& folder,
                                   std::span<const std::string_view> extensions) {
-  return detail::entries_in(
-      folder, [&](const auto& entry) { return has_any_extension(entry.path(), extensions); });
+  std::vector<Path> files = detail::entries_in(folder);
+  std::erase_if(files, [&](const Path& file) { return !has_any_extension(file, extensions); });
+  return files;
 }
 
 /// `paths`, with each folder replaced by its files that have `extension`, in natural order.
 inline std::vector<Path> find_files(std::span<const Path> paths, std::string_view extension) {
   std::vector<Path> files;
   for (const Path& path : paths) {
-    std::error_code absent;
-    if (!std::filesystem::is_directory(path, absent)) {
-      files.push_back(path);
-      continue;
-    }
-    const std::vector<Path> found = files_in(path, {&extension, 1});
+    const std::vector<Path> found =
+        detail::is_folder(path) ? files_in(path, {&extension, 1}) : std::vector{path};
     if (found.empty()) throw FileError(path, joined("holds no ", extension, " files"));
     files.insert(files.end(), found.begin(), found.end());
   }

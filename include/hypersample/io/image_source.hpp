@@ -6,11 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <string>
-#include <type_traits>
 #include <vector>
 
-#include "hypersample/io/detail/recording/entry_reader.hpp"
 #include "hypersample/io/detail/recording/read_ahead.hpp"
 #include "hypersample/io/recording.hpp"
 
@@ -32,13 +29,7 @@ std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
     const std::int64_t first =
         kind == &Recording::View::backgrounds ? reader->entry().first : recording.number(0);
     readers.emplace_back([reader, first, &view](int frame, BasicImage<Pixel>& image) {
-      bool found = false;
-      if constexpr (std::is_same_v<Pixel, Rgb>) {
-        found = reader->read_image(first + frame, image);
-      } else {
-        found = reader->read_mask(first + frame, image);
-      }
-      if (!found) return image.pixels.clear();
+      if (!reader->read(first + frame, image)) return image.pixels.clear();
       if (image.width == view.camera.width && image.height == view.camera.height) return;
       const auto size = [](const auto& of) { return joined(of.width, 'x', of.height); };
       throw FileError(reader->entry().file(first + frame),
@@ -86,23 +77,20 @@ class PixelSource {
   std::unique_ptr<ReadAhead<BasicImage<Pixel>>> images_;
 };
 
+template <class Pixel, Entry Recording::View::* Kind>
+struct EntrySource : PixelSource<Pixel> {
+  explicit EntrySource(const Recording& recording, int threads = 1)
+      : PixelSource<Pixel>(recording, view_readers<Pixel>(recording, Kind), threads) {}
+  explicit EntrySource(Recording&&, int = 1) = delete;
+};
+
 }  // namespace detail
 
 /// The frames of `RecordingFolders::images`, in colour.
-struct ImageSource : detail::PixelSource<Rgb> {
-  explicit ImageSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording, detail::view_readers<Rgb>(recording, &Recording::View::images),
-                    threads) {}
-  explicit ImageSource(Recording&&, int = 1) = delete;
-};
+using ImageSource = detail::EntrySource<Rgb, &Recording::View::images>;
 
 /// The frames of `RecordingFolders::backgrounds`: `Recording::background_count` of them, with each
 /// camera's counted from its own first.
-struct BackgroundSource : detail::PixelSource<Rgb> {
-  explicit BackgroundSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording, detail::view_readers<Rgb>(recording, &Recording::View::backgrounds),
-                    threads) {}
-  explicit BackgroundSource(Recording&&, int = 1) = delete;
-};
+using BackgroundSource = detail::EntrySource<Rgb, &Recording::View::backgrounds>;
 
 }  // namespace hypersample::io

@@ -8,12 +8,6 @@
 namespace hypersample::io {
 
 /// The frames of `RecordingFolders::masks`, with 255 for foreground and 0 elsewhere.
-struct MaskSource : detail::PixelSource<std::uint8_t> {
-  explicit MaskSource(const Recording& recording, int threads = 1)
-      : PixelSource(recording,
-                    detail::view_readers<std::uint8_t>(recording, &Recording::View::masks),
-                    threads) {}
-  explicit MaskSource(Recording&&, int = 1) = delete;
-};
+using MaskSource = detail::EntrySource<std::uint8_t, &Recording::View::masks>;
 
 }  // namespace hypersample::io

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "hypersample/io/detail/text/json.hpp"
@@ -23,7 +22,7 @@ class OpenPoseReader {
   int read(const Path& path, std::vector<float>& keypoints) {
     keypoints.clear();
     simdjson::dom::array people;
-    if (parser_.parse(path)["people"].get(people) != simdjson::SUCCESS) {
+    if (detail::parse_json(path, parser_, text_)["people"].get(people) != simdjson::SUCCESS) {
       throw FileError(path, "there is no \"people\" array: this is not OpenPose JSON");
     }
     int points = 0;
@@ -42,7 +41,8 @@ class OpenPoseReader {
   }
 
  private:
-  detail::JsonParser parser_;
+  simdjson::dom::parser parser_;
+  std::string text_;
 };
 
 /// See `OpenPoseReader::read`, which is faster over many files.

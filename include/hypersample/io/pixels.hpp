@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "hypersample/image/basic_image.hpp"
 #include "hypersample/io/file.hpp"

@@ -2,18 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/detail/recording/entry_reader.hpp"
 #include "hypersample/io/detail/recording/find_entries.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
 #include "hypersample/io/named_camera.hpp"
@@ -119,9 +114,8 @@ class Recording {
     std::vector<std::string> names(entries.size());
     std::ranges::transform(entries, names.begin(), &Entry::name);
     const Pairing pairing = pair_with_cameras(cameras, names, folder);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      Entry& entry = entries[i];
-      const auto paired = std::ranges::find(pairing.entries, static_cast<int>(i));
+    for (int i = 0; Entry & entry : entries) {
+      const auto paired = std::ranges::find(pairing.entries, i++);
       if (paired == pairing.entries.end()) {
         description_ += entry.path.string() + " matches no camera and is left out\n";
         continue;
@@ -190,7 +184,7 @@ class Recording {
     const Entry& entry = view.images.empty() ? view.masks : view.images;
     if (!entry.empty()) {
       ColourImage image;
-      EntryReader(entry).read_image(entry.first, image);
+      detail::EntryReader(entry).read(entry.first, image);
       view.camera.width = image.width;
       view.camera.height = image.height;
       view.sized = true;

@@ -43,8 +43,11 @@ class Take {
     for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
     if (!options_.folders.keypoints.empty()) open_keypoints();
-    if (!options_.folders.masks.empty()) masks_.emplace(recording_, options_.threads);
-    if (!options_.folders.images.empty()) foreground_.emplace(recording_, options_.threads);
+    if (!options_.folders.masks.empty()) {
+      masks_ = MaskSource(recording_, options_.threads);
+    } else if (!options_.folders.images.empty()) {
+      masks_ = foreground_source(recording_, options_.threads);
+    }
 
     std::optional<InitialPose<float>> initial;
     if (!options_.initial_pose.empty())
@@ -79,13 +82,8 @@ class Take {
   }
   /// A camera that the keypoints show to be wrong, or out of step, has no mask.
   const std::vector<MaskView>& masks(int frame) {
-    if (masks_) {
-      frame_ = masks_->read(frame);
-    } else if (foreground_) {
-      frame_ = foreground_->read(frame);
-    } else {
-      throw std::logic_error("the take has neither masks nor images");
-    }
+    if (!masks_) throw std::logic_error("the take has neither masks nor images");
+    frame_ = masks_->read(frame);
     for (std::size_t view = 0; view < frame_.size(); ++view) {
       if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
     }
@@ -220,8 +218,7 @@ class Take {
   KeypointLayout layout_;
   KeypointSample sample_;
   std::optional<Synchronised<ReadKeypoints>> synchronised_;
-  std::optional<MaskSource> masks_;
-  std::optional<ForegroundSource> foreground_;
+  std::optional<detail::PixelSource<std::uint8_t>> masks_;
   std::vector<MaskView> frame_;
 };
 

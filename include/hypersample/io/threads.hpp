@@ -16,55 +16,43 @@ namespace detail {
 
 class ThreadExecutor {
  public:
-  explicit ThreadExecutor(int threads) : shared_(std::make_shared<Shared>(threads)) {}
+  explicit ThreadExecutor(int threads) : team_(std::make_shared<Team>(threads)) {}
 
-  [[nodiscard]] int workers() const { return shared_->team.size(); }
+  [[nodiscard]] int workers() const { return team_->size(); }
 
   void operator()(int count, const AnyExecutor::Body& body) const {
-    Loop loop{&body, count};
-    const auto run = [&] {
-      tbb::task_group group;
-      for (int worker = 1; worker < std::min(count, workers()); ++worker) {
-        shared_->team.start(group, [&loop, worker] { loop.work(worker); });
-      }
-      loop.work(0);
-      shared_->team.finish(group);
-    };
-    // While it waits, an inner loop must not take on an outer one's task, which could be long.
-    const bool inner = shared_->open_loops++ > 0;
-    shared_->team.inside([&] { inner ? tbb::this_task_arena::isolate(run) : run(); });
-    --shared_->open_loops;
-    if (loop.error) std::rethrow_exception(loop.error);
-  }
-
- private:
-  struct Shared {
-    explicit Shared(int threads) : team(threads) {}
-
-    Team team;
-    std::atomic<int> open_loops = 0;
-  };
-
-  struct Loop {
-    const AnyExecutor::Body* body;
-    std::atomic<int> end;  // lowered to an index that fails
     std::atomic<int> next = 0;
-    std::mutex failing{};
-    std::exception_ptr error{};
-
-    void work(int worker) {
+    std::atomic<int> end = count;  // lowered to an index that fails
+    std::mutex failing;
+    std::exception_ptr error;
+    const auto work = [&](int worker) {
       for (int index = next++; index < end; index = next++) {
         try {
-          (*body)(index, worker);
+          body(index, worker);
         } catch (...) {
           const std::lock_guard lock(failing);
           if (index < end) end = index, error = std::current_exception();
         }
       }
-    }
-  };
+    };
+    const auto run = [&] {
+      tbb::task_group group;
+      for (int worker = 1; worker < std::min(count, workers()); ++worker) {
+        team_->start(group, [&work, worker] { work(worker); });
+      }
+      work(0);
+      team_->finish(group);
+    };
+    // While it waits, an inner loop must not take on an outer one's task, which could be long.
+    const bool inner = (*open_loops_)++ > 0;
+    team_->inside([&] { inner ? tbb::this_task_arena::isolate(run) : run(); });
+    --*open_loops_;
+    if (error) std::rethrow_exception(error);
+  }
 
-  std::shared_ptr<Shared> shared_;
+ private:
+  std::shared_ptr<Team> team_;
+  std::shared_ptr<std::atomic<int>> open_loops_ = std::make_shared<std::atomic<int>>(0);
 };
 
 }  // namespace detail

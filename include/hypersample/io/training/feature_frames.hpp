@@ -8,7 +8,6 @@
 
 #include "hypersample/image/pose_features.hpp"
 #include "hypersample/inference/in_order.hpp"
-#include "hypersample/io/detail/recording/entry_reader.hpp"
 #include "hypersample/io/detail/recording/find_entries.hpp"
 
 namespace hypersample::io {
@@ -97,15 +96,15 @@ class FeatureFrames {
     const auto ends = [&](const Entry& entry) {
       return FileError(entry.path, joined("ends before frame ", frame));
     };
-    if (!masks.empty() && !masks_.read_mask(masks.first + frame, mask)) throw ends(masks);
+    if (!masks.empty() && !masks_.read(masks.first + frame, mask)) throw ends(masks);
     if (images.empty()) return;
-    if (!images_.read_image(images.first + frame, image)) throw ends(images);
+    if (!images_.read(images.first + frame, image, /*as_mask=*/false)) throw ends(images);
     if (!masks.empty() && (mask.width != image.width || mask.height != image.height)) {
       throw FileError(images.file(images.first + frame), "the image and its mask differ in size");
     }
   }
 
-  EntryReader masks_, images_;
+  detail::EntryReader masks_, images_;
   Pixels last_;
 };
 

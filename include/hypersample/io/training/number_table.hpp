@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -88,20 +87,10 @@ inline bool is_bookkeeping(std::string_view name) {
          std::ranges::any_of(names, [&](auto other) { return same_letters(name, other); });
 }
 
-/// What is wrong with a cell of words, should its column turn out to hold numbers too.
-inline std::optional<FileError> fault_of_words(const CsvReader& reader, std::size_t column) {
-  try {
-    if (reader.cells()[column].find_first_of(digits) == std::string::npos)
-      static_cast<void>(reader.number(column));
-  } catch (const FileError& fault) {
-    return fault;
-  }
-  return std::nullopt;
-}
-
 struct TableColumns {
   std::vector<std::size_t> kept;
-  std::vector<std::pair<std::size_t, FileError>> notes;  ///< of words, with `fault_of_words`
+  /// Columns of words, and what is wrong with their first cell should they hold numbers too.
+  std::vector<std::pair<std::size_t, FileError>> notes;
 };
 
 /// By the header and the reader's row. Fills in the table's titles.
@@ -109,17 +98,16 @@ inline TableColumns choose_columns(const CsvReader& reader, const Cells& header,
                                    NumberTable& table) {
   TableColumns columns;
   for (std::size_t column = 0; column < width; ++column) {
-    if (header.empty()) {
-      columns.kept.push_back(column);
-    } else if (is_bookkeeping(header[column])) {
-      table.ignored.push_back(unescaped(header[column]));
-    } else if (const auto fault = fault_of_words(reader, column)) {
-      table.ignored.push_back(unescaped(header[column]));
-      columns.notes.emplace_back(column, *fault);
-    } else {
-      table.names.push_back(unescaped(header[column]));
-      columns.kept.push_back(column);
+    bool kept = header.empty() || !is_bookkeeping(header[column]);
+    try {
+      if (kept && !header.empty() && std::ranges::none_of(reader.cells()[column], is_digit))
+        static_cast<void>(reader.number(column));
+    } catch (const FileError& fault) {
+      columns.notes.emplace_back(column, fault);
+      kept = false;
     }
+    if (kept) columns.kept.push_back(column);
+    if (!header.empty()) (kept ? table.names : table.ignored).push_back(unescaped(header[column]));
   }
   if (!columns.kept.empty()) return columns;
   if (!columns.notes.empty()) throw FileError(columns.notes[0].second);

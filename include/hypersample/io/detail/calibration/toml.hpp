@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hypersample/io/detail/text/fields.hpp"
@@ -19,56 +20,43 @@ namespace hypersample::io {
 
 namespace detail {
 
-/// The table of one camera.
-struct CameraTable {
-  const Path* path;
-  std::string_view key;
-  const toml::table* table;
+/// Whether the table is meant as a camera, complete or not.
+inline bool is_camera(const toml::table& table) {
+  if (table["ignore"].value_or(false)) return false;  // switched off in Caliscope
+  return table.contains("matrix") || table.contains("distortions") ||
+         (table.contains("rotation") && table.contains("translation"));
+}
 
-  /// Whether the table is meant as a camera, complete or not.
-  [[nodiscard]] bool is_camera() const {
-    if ((*table)["ignore"].value_or(false)) return false;  // switched off in Caliscope
-    return table->contains("matrix") || table->contains("distortions") ||
-           (table->contains("rotation") && table->contains("translation"));
-  }
-
-  void add_to(Calibration& cameras) const {
-    const auto flag = (*table)["fisheye"];
-    if (flag && !flag.is_boolean()) fail("fisheye is neither true nor false");
-    const bool fisheye = flag.value_or(false);
-    const CameraNumbers camera{
-        numbers("size", {2}),
-        numbers("matrix", {9}),
-        fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8}),
-        numbers("rotation", {3, 9}),
-        numbers("translation", {3}),
-        fisheye};
-    if (const std::string fault = camera.add_to(cameras, name()); !fault.empty()) fail(fault);
-  }
-
-  [[nodiscard]] std::string name() const {
-    if (const auto* number = (*table)["name"].as_integer()) return std::to_string(number->get());
-    const std::string_view given = (*table)["name"].value_or(std::string_view{});
-    return std::string(given.empty() ? key : given);
-  }
-
-  /// The numbers of an array, or of an array of rows, which must total one of `counts`.
-  [[nodiscard]] std::vector<double> numbers(const std::string& field,
-                                            std::initializer_list<std::size_t> counts) const {
-    if (!table->contains(field)) fail(field + " is missing");
-    if (!(*table)[field].is_array()) fail(field + " is not an array");
+inline void add_camera(Calibration& cameras, const Path& path, std::string_view key,
+                       const toml::table& table) {
+  const auto check = [&](const std::string& fault) {
+    if (fault.empty()) return;
+    throw FileError(path, table.source().begin.line,
+                    joined("camera ", in_quotes(key), ": ", fault));
+  };
+  const auto numbers = [&](const std::string& field, std::initializer_list<std::size_t> counts) {
+    if (!table[field].is_array())
+      check(field + (table[field] ? " is not an array" : " is missing"));
     std::vector<double> values;
-    append_numbers(*table->get(field), values);
+    append_numbers(*table.get(field), values);
     if (const auto fault = fault_of_numbers(values, counts); !fault.empty())
-      fail(joined(field, ' ', fault));
+      check(joined(field, ' ', fault));
     return values;
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw FileError(*path, table->source().begin.line,
-                    joined("camera ", in_quotes(key), ": ", cause));
-  }
-};
+  };
+  const auto flag = table["fisheye"];
+  if (flag && !flag.is_boolean()) check("fisheye is neither true nor false");
+  const bool fisheye = flag.value_or(false);
+  const CameraNumbers camera{
+      numbers("size", {2}),
+      numbers("matrix", {9}),
+      fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8}),
+      numbers("rotation", {3, 9}),
+      numbers("translation", {3}),
+      fisheye};
+  std::string name(table["name"].value_or(std::string_view{}));
+  if (const auto* number = table["name"].as_integer()) name = joined(number->get());
+  check(camera.add_to(cameras, name.empty() ? std::string(key) : name));
+}
 
 inline toml::table to_toml(const NamedCamera& named) {
   using toml::array;
@@ -98,11 +86,11 @@ inline toml::table to_toml(const NamedCamera& named) {
 /// The cameras in the file's order. One without a `name` takes its table's.
 inline Calibration read_calibration_toml(const Path& path) {
   const toml::table root = detail::parse_toml(path);
-  std::vector<detail::CameraTable> tables;
+  std::vector<std::pair<std::string_view, const toml::table*>> tables;
   const auto collect = [&](const toml::table& parent) {
     for (const auto& [key, node] : parent) {
-      const detail::CameraTable table{&path, key.str(), node.as_table()};
-      if (node.is_table() && table.is_camera()) tables.push_back(table);
+      const toml::table* table = node.as_table();
+      if (table != nullptr && detail::is_camera(*table)) tables.emplace_back(key.str(), table);
     }
   };
   collect(root);
@@ -112,10 +100,10 @@ inline Calibration read_calibration_toml(const Path& path) {
                     "there are no cameras: expected a table for each, with size, matrix, "
                     "distortions, rotation and translation");
   }
-  sort_by(tables, [](const auto& camera) { return detail::place_in_file(*camera.table); });
+  sort_by(tables, [](const auto& camera) { return detail::place_in_file(*camera.second); });
   detail::check_camera_count(tables.size(), path);
   Calibration cameras;
-  for (const detail::CameraTable& table : tables) table.add_to(cameras);
+  for (const auto& [key, table] : tables) detail::add_camera(cameras, path, key, *table);
   return cameras;
 }
 

@@ -10,16 +10,6 @@
 
 namespace hypersample::io::detail {
 
-template <int Channels, class Sample>
-bool has_transparency(const Samples<Sample>& image) {
-  Sample least = 1;
-  for (int y = 0; Channels % 2 == 0 && y < image.height && least > 0; ++y) {
-    const Sample* row = image.row(y);
-    for (int x = 1; x <= image.width; ++x) least = std::min(least, row[x * Channels - 1]);
-  }
-  return least == 0;
-}
-
 /// `value(pixel's samples)` is what is compared.
 template <int Channels, class Sample, class Value>
 void threshold(const Samples<Sample>& image, bool lossy, Value value, std::uint8_t* mask) {
@@ -44,7 +34,12 @@ template <int Channels, class Sample>
 void binarise_channels(const Samples<Sample>& image, bool lossy, std::uint8_t* mask) {
   if constexpr (Channels % 2 == 0) {
     const auto opacity = [](const Sample* pixel) { return pixel[Channels - 1]; };
-    if (has_transparency<Channels>(image)) return threshold<Channels>(image, lossy, opacity, mask);
+    for (int y = 0; y < image.height; ++y) {
+      const Sample* row = image.row(y);
+      Sample least = 1;
+      for (int x = 0; x < image.width; ++x) least = std::min(least, opacity(row + x * Channels));
+      if (least == 0) return threshold<Channels>(image, lossy, opacity, mask);
+    }
   }
   const auto brightest = [](const Sample* pixel) -> Sample {
     if constexpr (Channels >= 3) return std::max(pixel[0], std::max(pixel[1], pixel[2]));

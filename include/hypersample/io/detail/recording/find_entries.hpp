@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
-#include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -37,25 +37,55 @@ inline bool is_whole_entry(const Path& path, Content content) {
   return has_extension(path, ".csv") || (has_extension(path, ".json") && is_json_list(path));
 }
 
+/// A frame's number is the last number in its file's name. Other files are ignored.
+inline Entry numbered_frames(const Path& folder, std::span<const std::string_view> extensions) {
+  std::vector<Entry::Run> patterns;
+  std::vector<std::pair<std::int64_t, std::size_t>> files;  // number and pattern
+  std::map<std::string, std::size_t> indices;
+  for_each_entry(folder, [&](const Path& file) {
+    const std::string name = file.filename();
+    const std::size_t end = name.find_last_of(digits, name.rfind('.')) + 1;
+    if (end == 0 || !has_any_extension(file, extensions)) return;
+    const std::size_t start = name.find_last_not_of(digits, end - 1) + 1;
+    const auto number = parse_number<std::int64_t>(name.substr(start, end - start));
+    if (!number) throw FileError(file, "the frame number in its name is too large");
+    const Entry::Run pattern{0, 0, name.substr(0, start), name.substr(end), end - start};
+    const auto [known, added] = indices.try_emplace(pattern.name(0), patterns.size());
+    if (added) patterns.push_back(pattern);
+    files.emplace_back(*number, known->second);
+  });
+  std::ranges::sort(files);
+  Entry entry{.name = folder.filename(), .path = folder, .count = std::ssize(files)};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto [number, pattern] = files[i];
+    if (i > 0 && number == entry.last) {
+      throw FileError(entry.file(number),
+                      joined("has the same frame number as ", patterns[pattern].name(number),
+                             "; the last number in a name is taken as the frame"));
+    }
+    if (i == 0 || files[i - 1] != std::pair{number - 1, pattern}) {
+      entry.frames.emplace_back(patterns[pattern]).first = number;
+    }
+    entry.first = files[0].first;
+    entry.last = entry.frames.back().last = number;
+  }
+  return entry;
+}
+
 /// Empty if the folder holds neither numbered frames nor just one file that is a whole entry.
 inline Entry folder_entry(const Path& folder, Content content) {
   constexpr std::array<std::string_view, 1> json{".json"};
-  Entry entry{folder.filename(), folder};
-  entry.frames = content == Content::images ? FrameFolder(folder, image_extensions)
-                                            : FrameFolder(folder, json);
-  entry.count = entry.frames.file_count();
-  if (entry.count > 0) {
-    entry.first = entry.frames.first();
-    entry.last = entry.frames.last();
-    const bool is_table = entry.count == 1 && content == Content::keypoints &&
-                          is_whole_entry(entry.file(entry.first), content);
-    return is_table ? Entry{.name = entry.name, .path = entry.file(entry.first), .count = 1}
-                    : entry;
+  Entry entry = content == Content::images ? numbered_frames(folder, image_extensions)
+                                           : numbered_frames(folder, json);
+  if (entry.empty()) {
+    for_each_entry(folder, [&](const Path& file) {
+      if (is_whole_entry(file, content)) entry.path = file, ++entry.count;
+    });
+    return entry.count == 1 ? entry : Entry{};
   }
-  for_each_entry(folder, [&](const auto& file) {
-    if (is_whole_entry(file.path(), content)) entry.path = file.path(), ++entry.count;
-  });
-  return entry.count == 1 ? entry : Entry{};
+  const Path file = entry.file(entry.first);
+  const bool is_table = entry.count == 1 && content == Content::keypoints && is_json_list(file);
+  return is_table ? Entry{.name = entry.name, .path = file, .count = 1} : entry;
 }
 
 /// Reads a table, or probes a video.
@@ -83,10 +113,12 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
                                        std::span<const std::string> cameras) {
   std::vector<Entry> entries;
   std::vector<std::string> names;
-  for (const Path& path : entries_in(folder, is_folder)) {
-    if (Entry entry = folder_entry(path, content); !entry.empty()) {
-      names.push_back(entry.name);
-      entries.push_back(std::move(entry));
+  std::vector<Path> files;
+  for (const Path& path : entries_in(folder)) {
+    if (!is_folder(path)) {
+      files.push_back(path);
+    } else if (const Entry entry = folder_entry(path, content); !entry.empty()) {
+      names.push_back(entries.emplace_back(entry).name);
     }
   }
   const auto wanted = [&](const std::string& name) {
@@ -94,7 +126,7 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
       return entry_named(camera, {&name, 1}) == 0 && entry_named(camera, names) < 0;
     });
   };
-  for (const Path& path : entries_in(folder, std::not_fn(is_folder))) {
+  for (const Path& path : files) {
     if ((names.empty() || wanted(path.stem())) && is_whole_entry(path, content)) {
       entries.push_back({.name = path.stem(), .path = path, .count = 1});
     }

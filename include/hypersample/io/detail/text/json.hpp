@@ -15,33 +15,26 @@
 
 namespace hypersample::io::detail {
 
-/// Keeps its buffers from one file to the next. Nesting is limited to 1024 levels.
-class JsonParser {
- public:
-  /// Valid until the next call.
-  simdjson::dom::element parse(const Path& path) {
-    read_text(path, text_);
-    // Python's json module writes NaN, which JSON lacks; Pose2Sim's files hold it.
-    if (std::size_t at = text_.find("NaN"); at != std::string::npos) {
-      std::string mended;
-      std::size_t from = 0;
-      for (; at != std::string::npos; from = at + 3, at = text_.find("NaN", from)) {
-        mended.append(text_, from, at - from).append("null");
-      }
-      text_ = mended.append(text_, from);
+/// Valid until `parser` is used again. `text` is a buffer. Nesting is limited to 1024 levels.
+inline simdjson::dom::element parse_json(const Path& path, simdjson::dom::parser& parser,
+                                         std::string& text) {
+  read_text(path, text);
+  // Python's json module writes NaN, which JSON lacks; Pose2Sim's files hold it.
+  if (std::size_t at = text.find("NaN"); at != std::string::npos) {
+    std::string mended;
+    std::size_t from = 0;
+    for (; at != std::string::npos; from = at + 3, at = text.find("NaN", from)) {
+      mended.append(text, from, at - from).append("null");
     }
-    simdjson::dom::element root;
-    if (const auto error = parser_.parse(text_).get(root)) {
-      throw FileError(path, joined("the file is truncated or is not valid JSON: ",
-                                   simdjson::error_message(error)));
-    }
-    return root;
+    text = mended.append(text, from);
   }
-
- private:
-  std::string text_;
-  simdjson::dom::parser parser_;
-};
+  simdjson::dom::element root;
+  if (const auto error = parser.parse(text).get(root)) {
+    throw FileError(path, joined("the file is truncated or is not valid JSON: ",
+                                 simdjson::error_message(error)));
+  }
+  return root;
+}
 
 /// Appends one person's x, y and score for each point. `points` is the others' number of points,
 /// or 0 if there are none yet. A point with a null becomes 0, 0, 0.

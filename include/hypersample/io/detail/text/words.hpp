@@ -1,7 +1,6 @@
 // A cursor over text whose words are separated by white space.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
