@@ -62,10 +62,11 @@ class Crowd {
     retired_.clear();
     const Skeleton<S> generic = model_.skeleton();
     views_.read(generic, detections);
-    roster_.claims.clear();
+    roster_.claims.members.clear();
     for (Person& person : people_) {
-      roster_.claims.add(person.trace, person.tracker.skeleton(),
-                         person.estimate.status != Status::lost);
+      person.trace.skeleton = person.tracker.skeleton();
+      person.trace.posed = person.estimate.status != Status::lost;
+      roster_.claims.members.push_back(&person.trace);
     }
     const std::vector<Picks> arrivals = roster_.assign(generic, views_, time);
     for (Person& person : people_) feed(person, detections);

@@ -22,37 +22,26 @@ struct Diagnosis {
   [[nodiscard]] bool refused() const { return fault != Fault::none; }
 };
 
-namespace detail {
-
-template <class S>
-Error check_sample(const KeypointReader<S, dynamic, dynamic>& reader,
-                   const KeypointSample& sample) {
-  if (const Error error = reader.validate()) return error;
-  if (!(sample.rate > 0)) return {"the frame rate is not positive"};
-  for (const KeypointFrame& frame : sample.frames) {
-    if (const Error error = reader.check(frame)) return error;
-  }
-  return {};
-}
-
-}  // namespace detail
-
 /// The cameras may be in any unit. `names` are theirs, for the messages. If `layout` was not given
 /// by the user, take it from `likeliest_layout`.
 template <class S, std::ranges::range Cameras>
 Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
                    const KeypointLayout& layout, const KeypointSample& sample,
                    std::span<const std::string> names = {}) {
-  const detail::DiagnosisWording wording(names);
+  const auto camera = [&](int view) { return detail::name_cameras({&view, 1}, names); };
   const KeypointReader<S, dynamic, dynamic> reader(cameras, layout, {});
   const auto refuse = [&](Fault fault, const std::string& text,
                           const std::vector<int>& views = {}) {
     return Diagnosis{fault, text, views, std::vector<CameraCorrection>(reader.rig.size())};
   };
-  if (const Error error = detail::check_sample(reader, sample)) {
+  Error error = reader.validate();
+  if (!error && !(sample.rate > 0)) error = {"the frame rate is not positive"};
+  for (int index = 0; !error && index < sample.size(); ++index)
+    error = reader.check(sample.frames[index]);
+  if (error) {
     const std::string text(error.message);
     if (error.index < 0) return refuse(Fault::invalid_input, text);
-    return refuse(Fault::invalid_input, wording.camera(error.index) + ": " + text, {error.index});
+    return refuse(Fault::invalid_input, camera(error.index) + ": " + text, {error.index});
   }
   if (std::ranges::none_of(sample.frames, [](auto& frame) { return occupied_views(frame) > 0; })) {
     return refuse(Fault::nobody, "there is nobody in any frame");
@@ -73,15 +62,22 @@ Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
   detail::RigExamination<S> examination(std::move(views), skeleton, known);
   const detail::Mistake mistake = examination.run();
   if (mistake.fault != Fault::none) {
-    return refuse(mistake.fault, wording.refusal(mistake), mistake.views);
+    return refuse(mistake.fault, detail::refusal(mistake, names), mistake.views);
   }
   Diagnosis result{.corrections = examination.corrections};
   for (int view = 0; view < reader.rig.size(); ++view) {
     const CameraCorrection& correction = result.corrections[view];
-    if (correction.left_out) result.notes.push_back(wording.left_out(view));
-    if (correction.offset != 0) result.notes.push_back(wording.offset(view, correction.offset));
+    if (correction.left_out) {
+      result.notes.push_back(camera(view) + " disagrees with the others and is left out: it is " +
+                             "miscalibrated, or its keypoints are mostly wrong");
+    }
+    if (correction.offset != 0)
+      result.notes.push_back(camera(view) + detail::offset_note(correction.offset));
   }
-  if (!examination.rough.empty()) result.notes.push_back(wording.rough(examination.rough));
+  if (!examination.rough.empty()) {
+    result.notes.push_back(detail::name_cameras(examination.rough, names) +
+                           " agree only roughly, which limits the accuracy; check the calibration");
+  }
   return result;
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <ranges>
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/body/skeleton.hpp"

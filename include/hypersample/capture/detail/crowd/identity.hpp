@@ -18,6 +18,15 @@ struct Trace {
   /// The pose is wrong or another's. The tracker is shown nothing until it has let go of it.
   bool adrift = false;
 
+  // These hold only while a frame is shared out.
+  Skeleton<S> skeleton;
+  bool posed = false;  ///< the tracker still has a pose
+  bool found = false;  ///< among the newcomers
+  Points<S> expected;
+  S nearest = 0;  ///< the distance to the first pick
+
+  [[nodiscard]] bool firm() const { return count_views(picks) >= 2; }
+
   void record(std::span<const Eigen::Vector3<S>> joints, double now) {
     const auto interval = static_cast<S>(now - time);
     Eigen::Vector3<S> move = Eigen::Vector3<S>::Zero();
@@ -32,16 +41,9 @@ struct Trace {
     time = now;
   }
 
-  /// Takes `seen` as the person's place, without a move to there.
-  void move_to(const Points<S>& seen, double now) {
-    points = seen;
-    velocity.setZero();
-    time = now;
-  }
-
-  void predict(double now, Points<S>& result) const {
-    result = points;
-    for (auto& point : result) point += min(static_cast<S>(now - time), coast) * velocity;
+  void predict(double now) {
+    expected = points;
+    for (auto& point : expected) point += min(static_cast<S>(now - time), coast) * velocity;
   }
 
   static constexpr S coast = S(0.6);      // seconds for which somebody unseen keeps going

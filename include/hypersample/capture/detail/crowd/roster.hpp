@@ -47,7 +47,6 @@ class CrowdRoster {
 
  private:
   using Claims = CrowdClaims<S>;
-  using Member = typename Claims::Member;
   static constexpr double retry = 0.1;  // seconds before a start that failed is tried again
 
   /// A match, followed from frame to frame until it is somebody.
@@ -79,7 +78,7 @@ class CrowdRoster {
   }
 
   /// The log odds that a newcomer is this member.
-  [[nodiscard]] double odds(const Newcomer& newcomer, const Member& member) const {
+  [[nodiscard]] double odds(const Newcomer& newcomer, const Trace<S>& member) const {
     double sum = 0;
     int frames = 0;
     for (const Points<S>& points : newcomer.sightings) {
@@ -87,12 +86,12 @@ class CrowdRoster {
       sum += std::log(static_cast<double>(size.value_or(1)));
       frames += size ? 1 : 0;
     }
-    double absence = time_ - member.trace->time;
+    double absence = time_ - member.time;
     for (std::size_t v = 0; v < newcomer.picks.size(); ++v) {
       // Followed in this one view, they may have drifted far along its rays.
-      if (newcomer.picks[v] >= 0 && newcomer.picks[v] == member.trace->picks[v]) absence += 0.5;
+      if (newcomer.picks[v] >= 0 && newcomer.picks[v] == member.picks[v]) absence += 0.5;
     }
-    if (member.trace->adrift) absence += 0.5;
+    if (member.adrift) absence += 0.5;
     const S distance = mean_distance(member.skeleton, newcomer.points, member.expected);
     return odds_by_place(static_cast<double>(distance / member.skeleton.scale), absence) +
            (frames > 0 ? odds_by_build(sum / frames, frames) : 0);
@@ -102,11 +101,11 @@ class CrowdRoster {
   /// odds are clear, that waits for the probation's frames to measure their build.
   void recognise(std::vector<Newcomer>& waiting) {
     constexpr double clear = 2;
-    std::vector<std::tuple<double, Newcomer*, Member*>> options;
+    std::vector<std::tuple<double, Newcomer*, Trace<S>*>> options;
     for (Newcomer& newcomer : waiting) {
       newcomer.doubt = false;
-      for (Member& member : claims.members()) {
-        if (!member.firm()) options.emplace_back(odds(newcomer, member), &newcomer, &member);
+      for (Trace<S>* member : claims.members) {
+        if (!member->firm()) options.emplace_back(odds(newcomer, *member), &newcomer, member);
       }
     }
     std::ranges::sort(options, std::greater{});
@@ -116,15 +115,17 @@ class CrowdRoster {
       if (value < (time_ - newcomer->since < probation_ ? clear : 0)) continue;
       newcomer->placed = member->found = true;
       // A tracker that can hold on to a wrong pose in one view would ignore the others.
-      Trace<S>& trace = *member->trace;
       const S distance = mean_distance(member->skeleton, newcomer->points, member->expected);
-      if (count_views(trace.picks) > 0 && distance > Claims::gate * member->skeleton.scale) {
-        trace.adrift = true;
+      if (count_views(member->picks) > 0 && distance > Claims::gate * member->skeleton.scale) {
+        member->adrift = true;
       }
-      claims.hand_over(newcomer->picks, &trace);
-      if (trace.adrift) std::ranges::fill(trace.picks, -1);
+      claims.hand_over(newcomer->picks, member->adrift ? nullptr : member);
+      if (!member->adrift) continue;
+      std::ranges::fill(member->picks, -1);
       // They are expected here from now on, however long their tracker takes to start.
-      if (trace.adrift) trace.move_to(newcomer->points, time_);
+      member->points = newcomer->points;
+      member->velocity.setZero();
+      member->time = time_;
     }
   }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <numeric>
 #include <vector>
 
@@ -74,7 +73,7 @@ class MistakeSearch {
   MistakeSearch(std::vector<SampledView<S>>& views, std::vector<std::vector<int>> groups,
                 std::vector<int> suspects)
       : views_(&views), groups_(std::move(groups)), suspects_(std::move(suspects)) {
-    for (const auto& group : groups_) given_.push_back(referee_.judge(group_of(views, group)));
+    for (const auto& group : groups_) given_.push_back(judge(group_of(views, group)));
   }
 
   const Mistake& try_exchanges() {
@@ -119,7 +118,7 @@ class MistakeSearch {
 
  private:
   static constexpr std::size_t few = 4;  // suspects, of which every combination is tried
-  using Replacements = std::map<int, SampledView<S>*>;
+  using Replacements = std::vector<SampledView<S>*>;  // per view, or null
 
   /// Places in `suspects_`, and a bounded number of them, for their pairs are tried. An exchanged
   /// view spoils even the best of its groups.
@@ -145,7 +144,7 @@ class MistakeSearch {
       changed.push_back((*views_)[view].through(mistaken((*views_)[view].camera(), mistake)));
     }
     const auto try_where = [&](auto included) {
-      Replacements replacements;
+      Replacements replacements(views_->size());
       mistake.views.clear();
       for (std::size_t i = 0; i < suspects_.size(); ++i) {
         if (!included(i)) continue;
@@ -168,7 +167,7 @@ class MistakeSearch {
     Mistake mistake{Fault::exchanged};
     std::vector<SampledView<S>> changed;
     changed.reserve(owners.size());
-    Replacements replacements;
+    Replacements replacements(views_->size());
     for (std::size_t i = 0; i < owners.size(); ++i) {
       if (owners[i] == suspects_[i]) continue;
       changed.push_back((*views_)[suspects_[i]].through((*views_)[owners[i]].camera()));
@@ -183,12 +182,13 @@ class MistakeSearch {
     double before = 0;
     double after = 0;
     for (std::size_t g = 0; g < groups_.size(); ++g) {
-      ViewGroup<S> group;
-      for (const int view : groups_[g]) {
-        group.push_back(replacements.contains(view) ? replacements.at(view) : &(*views_)[view]);
+      const ViewGroup<S> given = group_of(*views_, groups_[g]);
+      ViewGroup<S> group = given;
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        if (SampledView<S>* other = replacements[groups_[g][i]]) group[i] = other;
       }
-      if (!given_[g].known || group == group_of(*views_, groups_[g])) continue;
-      const auto agreement = referee_.judge(group);
+      if (!given_[g].known || group == given) continue;
+      const auto agreement = judge(group);
       if (!agreement.known || agreement.low > tolerance_) return;
       before += given_[g].mean;
       after += agreement.mean;
@@ -203,8 +203,7 @@ class MistakeSearch {
   std::vector<SampledView<S>>* views_;
   std::vector<std::vector<int>> groups_;
   std::vector<int> suspects_;
-  Referee<S> referee_;
-  std::vector<typename Referee<S>::Verdict> given_;
+  std::vector<Verdict> given_;
   Mistake best_;
   double gain_ = 0;
   double ties_ = 0.2;

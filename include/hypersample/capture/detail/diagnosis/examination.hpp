@@ -80,11 +80,8 @@ class RigExamination {
     if (members_.size() <= 4 || consensus.suspects.empty()) {
       return {views_, ring_groups(members_), members_};
     }
-    std::vector<std::vector<int>> groups;
-    groups.reserve(consensus.suspects.size());
-    for (const int view : consensus.suspects) {
-      groups.push_back({consensus.core[0], consensus.core[1], view});
-    }
+    std::vector groups(consensus.suspects.size(), consensus.core);
+    for (std::size_t i = 0; i < groups.size(); ++i) groups[i][2] = consensus.suspects[i];
     return {views_, groups, consensus.suspects};
   }
 
@@ -112,7 +109,7 @@ class RigExamination {
     sort_by(order, [&](int v) { return std::ranges::count(consensus.core, v) == 0; });
     const std::vector<double> offsets = find_offsets(views_, order, skeleton_->landmarks);
     for (std::size_t v = 0; v < offsets.size(); ++v) corrections[v].offset = offsets[v];
-    return std::ranges::any_of(views_, [](const SampledView<S>& view) { return view.lag != 0; });
+    return std::ranges::any_of(views_, &SampledView<S>::lag);
   }
 
   std::vector<SampledView<S>> views_;

@@ -39,13 +39,13 @@ template <class S>
 double reflected_share(const Skeleton<S>& skeleton, const ViewGroup<S>& pair) {
   Kinematics<S> kinematics;
   const PlacedPose<S> typical = kinematics.place(skeleton, Pose<S>::typical(skeleton));
-  Referee<S> referee;
+  MidpointAgreement<S> agreement;
   double reflected = 1;
   double count = 2;
   const int frames = pair[0]->sample().size();
   for (int index = 0; index < frames; index += 1 + frames / 64) {
     for (const SampledFigure<S>& figure : pair[0]->people(index)) {
-      const auto match = referee.follow(pair, figure, index);
+      const auto match = follow(pair, figure, index, agreement);
       if (match.misfit > S(gross_misfit)) continue;
       if (const auto vote = is_reflected(typical, figure, pair[1]->people(index)[match.person])) {
         reflected += *vote ? 1 : 0;
@@ -64,8 +64,7 @@ bool fit_as_mirror_image(const Skeleton<S>& skeleton, SampledView<S>& a, Sampled
   SampledView<S> other_b = b.through(a.camera());
   const ViewGroup<S> given{&a, &b};
   const ViewGroup<S> exchanged{&other_a, &other_b};
-  Referee<S> referee;
-  return referee.judge(exchanged).mean < 1.1 * referee.judge(given).mean &&
+  return judge(exchanged).mean < 1.1 * judge(given).mean &&
          reflected_share(skeleton, given) > 0.7 && reflected_share(skeleton, exchanged) < 0.3;
 }
 

@@ -19,17 +19,6 @@ struct RigidPair {
   double length = 0;
 };
 
-template <class S>
-std::vector<RigidPair> rigid_pairs(const Skeleton<S>& skeleton, const KeypointLayout& layout) {
-  const auto place = [&](int k) { return layout.find(skeleton.landmarks[k].name.view()); };
-  std::vector<RigidPair> pairs;
-  each_rigid_pair(skeleton, [&](int k, int other, S length, bool /*to_pivot*/) {
-    const RigidPair pair{place(k), place(other), static_cast<double>(length)};
-    if (pair.first >= 0 && pair.second >= 0) pairs.push_back(pair);
-  });
-  return pairs;
-}
-
 /// The mean logarithm by which pairs are far longer than the person's other pairs allow.
 inline std::optional<double> stretch(std::span<const RigidPair> pairs, const float* person) {
   std::vector<std::pair<double, double>> ratios;  // with the pair's length, as its weight
@@ -53,7 +42,12 @@ inline std::optional<double> stretch(std::span<const RigidPair> pairs, const flo
 template <class S>
 std::optional<double> stretch(const Skeleton<S>& skeleton, const KeypointLayout& layout,
                               const KeypointSample& sample) {
-  const std::vector<RigidPair> pairs = rigid_pairs(skeleton, layout);
+  const auto place = [&](int k) { return layout.find(skeleton.landmarks[k].name.view()); };
+  std::vector<RigidPair> pairs;
+  each_rigid_pair(skeleton, [&](int k, int other, S length, bool /*to_pivot*/) {
+    const RigidPair pair{place(k), place(other), static_cast<double>(length)};
+    if (pair.first >= 0 && pair.second >= 0) pairs.push_back(pair);
+  });
   const std::size_t stride = 3 * layout.points.size();
   std::vector<double> values;
   for (int index = 0; index < sample.size(); index += 1 + sample.size() / 24) {
@@ -73,20 +67,20 @@ std::optional<double> stretch(const Skeleton<S>& skeleton, const KeypointLayout&
 template <class S>
 std::optional<KeypointLayout> likeliest_layout(const Skeleton<S>& skeleton, int points,
                                                const KeypointSample& sample) {
-  std::vector<KeypointLayout> layouts;
+  const bool alone = std::ranges::count(keypoint_layouts, points, &KeypointLayout::size) == 1;
+  std::optional<KeypointLayout> best;
+  double least = HUGE_VAL;
+  double next = HUGE_VAL;
   for (const KeypointLayout& layout : keypoint_layouts) {
-    if (layout.size() == points) layouts.push_back(layout);
-  }
-  if (layouts.size() < 2) return layouts.empty() ? std::nullopt : std::optional(layouts[0]);
-  std::vector<std::pair<double, std::size_t>> ranking;
-  for (std::size_t i = 0; i < layouts.size(); ++i) {
-    const auto stretch = detail::stretch(skeleton, layouts[i], sample);
+    if (layout.size() != points) continue;
+    if (alone) return layout;
+    const auto stretch = detail::stretch(skeleton, layout, sample);
     if (!stretch) return std::nullopt;
-    ranking.emplace_back(*stretch, i);
+    if (*stretch < least) best = layout;
+    next = std::clamp(*stretch, least, next);
+    least = std::min(*stretch, least);
   }
-  std::ranges::sort(ranking);
-  if (ranking[1].first < 2 * ranking[0].first + 0.03) return std::nullopt;
-  return layouts[ranking[0].second];
+  return next < 2 * least + 0.03 ? std::nullopt : best;
 }
 
 }  // namespace hypersample

@@ -35,11 +35,10 @@ inline std::set<std::vector<int>> trial_groups(std::span<const int> views) {
 
 template <class S>
 Consensus find_consensus(std::vector<SampledView<S>>& views, std::span<const int> members) {
-  Referee<S> referee;
   Consensus result;
   double least = 2 * worst_misfit;
   const auto consider = [&](const std::vector<int>& group) {
-    const auto agreement = referee.judge(group_of(views, group));
+    const auto agreement = judge(group_of(views, group));
     result.worst = std::max(agreement.low, result.worst);
     if (!agreement.known || agreement.mean >= least) return;
     least = agreement.mean;
@@ -61,7 +60,7 @@ Consensus find_consensus(std::vector<SampledView<S>>& views, std::span<const int
     double misfit = 0;
     for (int i = 0; i < 3; ++i) {
       const std::array group{core[i], core[(i + 1) % 3], view};
-      misfit = std::max(referee.judge(group_of(views, group)).low, misfit);
+      misfit = std::max(judge(group_of(views, group)).low, misfit);
     }
     if (misfit > std::max(2.5 * result.misfit, 0.06)) result.suspects.push_back(view);
   }
@@ -71,10 +70,9 @@ Consensus find_consensus(std::vector<SampledView<S>>& views, std::span<const int
 /// Of three views that disagree, the one that contradicts each of two that agree, or -1.
 template <class S>
 int odd_one_out(std::vector<SampledView<S>>& views, std::span<const int> three) {
-  Referee<S> referee;
-  std::array<typename Referee<S>::Verdict, 3> without;
+  std::array<Verdict, 3> without;
   for (int i = 0; i < 3; ++i) {
-    without[i] = referee.judge(group_of(views, std::array{three[(i + 1) % 3], three[(i + 2) % 3]}));
+    without[i] = judge(group_of(views, std::array{three[(i + 1) % 3], three[(i + 2) % 3]}));
   }
   for (int i = 0; i < 3; ++i) {
     const double others = std::min(without[(i + 1) % 3].low, without[(i + 2) % 3].low);

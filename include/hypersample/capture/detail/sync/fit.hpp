@@ -138,26 +138,20 @@ struct OffsetFit {
 
   /// Per view, relative to the majority; zero unless it stands out from its error.
   [[nodiscard]] std::vector<double> clear_offsets() const {
-    const std::vector<int> reference = majority();
+    std::vector<int> majority;  // the most views that share a clock; among equals, the first's
+    for (const int view : known) {
+      std::vector<int> same = known;
+      std::erase_if(same, [&](int other) {
+        return std::abs(offsets[other] - offsets[view]) >= least_offset;
+      });
+      if (same.size() > majority.size()) majority = same;
+    }
     std::vector<double> result(offsets.size());
-    for (const int view : known) result[view] = clear_offset(view, reference);
+    for (const int view : known) result[view] = clear_offset(view, majority);
     return result;
   }
 
  private:
-  /// The largest set of views that share a clock; among equals, the first camera's.
-  [[nodiscard]] std::vector<int> majority() const {
-    std::vector<int> best;
-    for (const int view : known) {
-      std::vector<int> same;
-      for (const int other : known) {
-        if (std::abs(offsets[other] - offsets[view]) < least_offset) same.push_back(other);
-      }
-      if (same.size() > best.size()) best = same;
-    }
-    return best;
-  }
-
   [[nodiscard]] double clear_offset(int view, const std::vector<int>& majority) const {
     double offset = offsets[view];
     Eigen::RowVectorXd errors = jackknife.row(view);

@@ -14,18 +14,17 @@ template <class S>
 void search_lags(std::vector<SampledView<S>>& views, std::span<const int> members) {
   const int reach = static_cast<int>(std::clamp(views[0].sample().rate / 3, 8.0, 80.0));
   const auto groups = ring_groups(members);
-  Referee<S> referee;
   for (int round = 0; round < 3; ++round) {
     double best = 0.85;
     std::pair<int, int> move{-1, 0};
     for (std::size_t i = 0; i < members.size(); ++i) {
       const ViewGroup<S> group = group_of(views, groups[i % groups.size()]);
-      const auto given = referee.judge(group);
+      const auto given = judge(group);
       if (given.mean < 0.6 * clean_misfit) continue;
       int& lag = views[members[i]].lag;
       const int own = lag;
       for (lag = -reach; lag <= reach; lag += 1 + std::abs(lag) / 8) {
-        const auto tried = referee.judge(group);
+        const auto tried = judge(group);
         if (!tried.known || tried.mean >= best * given.mean) continue;
         best = tried.mean / given.mean;
         move = {members[i], lag};

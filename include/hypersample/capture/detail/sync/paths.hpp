@@ -58,7 +58,7 @@ class SampledPaths {
     const auto matches = matcher_.group();
     const auto subject = std::ranges::max_element(matches, {}, [&](const auto& match) {
       const int person = matcher_.pick(match, 0);
-      return person < 0 ? 0 : people(0)[person].bearing.resembles(last_bearing_) ? 2 : 1;
+      return person < 0 ? 0 : people(0)[person].bearing.resembles(last_.bearing) ? 2 : 1;
     });
     if (subject == matches.end() || matcher_.pick(*subject, 0) < 0) return false;
     subject_.clear();
@@ -71,15 +71,15 @@ class SampledPaths {
   }
 
   void follow(const WholeFigure<S>& figure) {
-    last_bearing_ = figure.bearing;
-    last_.resize(landmarks_.size());
+    last_.bearing = figure.bearing;
+    last_.points.resize(static_cast<int>(landmarks_.size()));
     const auto moved = [&](int k, int other) {
       const Sighting<S>& point = figure.points[other];
-      const bool seen = last_[k].precision > 0 && point.precision > 0;
-      return seen ? norm(last_[k].direction - point.direction) : S(NAN);
+      const bool seen = last_.points[k].precision > 0 && point.precision > 0;
+      return seen ? norm(last_.points[k].direction - point.direction) : S(NAN);
     };
     match_sides(landmarks_, moved, sides_);
-    for (std::size_t k = 0; k < last_.size(); ++k) last_[k] = figure.points[sides_[k]];
+    for (int k = 0; k < last_.points.size(); ++k) last_.points[k] = figure.points[sides_[k]];
   }
 
   void meet(int k, Point& point) {
@@ -100,8 +100,7 @@ class SampledPaths {
   Matcher<S> matcher_{2};              // views that are out of step disagree most where it shows
   SidedLines<S> subject_;
   std::vector<int> sides_;
-  std::vector<Sighting<S>> last_;
-  Bearing<S> last_bearing_;
+  WholeFigure<S> last_;
   std::vector<Point> points_;
   std::vector<SightLine<S>> lines_;
 };
