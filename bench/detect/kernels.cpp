@@ -38,7 +38,7 @@ hs::Examples shins(std::span<const bench::Still> stills, const Path& file) {
     pyramid.compute(labelled.image);
     const auto label = hs::PersonLabel::of(body.skeleton(), labelled);
     for (int k = 0; k < 4 && label; ++k)
-      examples.add(body.skeleton(), pyramid, labelled, *label, nullptr, random);
+      hs::ExampleCutter{body.skeleton(), pyramid, labelled, *label, random, examples}(nullptr);
   }
   const hs::Examples& own = examples.parts.back();
   std::ofstream arff(file);

@@ -39,10 +39,7 @@ inline void locator_loss(std::span<const float> outputs, std::span<const float> 
 /// Cross entropy with a smoothed heading, and the landmarks of the quarters near that heading.
 inline void poser_loss(std::span<const float> outputs, std::span<const float> targets,
                        std::span<float> gradient) {
-  const auto nearness = [&](int k, int of) {
-    return std::cos(targets[0] -
-                    2 * std::numbers::pi_v<float> * static_cast<float>(k) / static_cast<float>(of));
-  };
+  const auto nearness = [&](int k, int of) { return std::cos(targets[0] - bin_angle(k, of)); };
   std::array<float, heading_bins> wanted{};
   for (int k = 0; k < heading_bins; ++k) wanted[k] = 12 * nearness(k, heading_bins);
   normalise_log_weights(wanted);
@@ -77,7 +74,7 @@ inline void cut_examples(const DetectorTraining& training, const Network* miner,
     worker.pyramid.compute(
         plain ? labelled.image
               : worker.weathering(labelled.image, miner == nullptr ? 0.5F : 1, random));
-    found.add(body.skeleton(), worker.pyramid, labelled, *label, miner, random);
+    ExampleCutter{body.skeleton(), worker.pyramid, labelled, *label, random, found}(miner);
     return found;
   };
   in_order(
@@ -101,8 +98,7 @@ inline void train_classifiers(const DetectorTraining& training, const DetectorEx
     training.progress("training classifiers", steps);
   };
   std::vector<std::function<void()>> tasks;
-  const auto add = [&](Network& network, const Examples& from, NetworkOptions options,
-                       const Loss& loss) {
+  const auto add = [&](Network& network, const Examples& from, NetworkOptions options, Loss loss) {
     options.seed = training.seed;
     tasks.emplace_back([&network, &from, &advance, options, loss] {
       network = train_network(from, options, loss);

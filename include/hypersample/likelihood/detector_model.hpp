@@ -1,14 +1,45 @@
 // What the detector learns about people in images, as a plain value.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "hypersample/likelihood/detail/appearance/part_features.hpp"
-#include "hypersample/likelihood/detail/appearance/rule_list.hpp"
 #include "hypersample/math/detail/network.hpp"
 
 namespace hypersample {
 
 /// Headings count from facing the camera, turning to the person's left.
 inline constexpr int heading_bins = 16;
+
+/// Features are levels from 0 to 255.
+struct Condition {
+  std::uint16_t feature = 0;
+  std::uint8_t level = 0;
+  bool above = false;  ///< whether it holds above the level, rather than at or below it
+
+  [[nodiscard]] bool holds(int value) const { return (value > level) == above; }
+};
+
+using Rule = std::vector<Condition>;
+
+/// `feature(index)` is called only for the features that the rule gets as far as asking for.
+template <class Feature>
+bool covers(const Rule& rule, Feature&& feature) {
+  return std::ranges::all_of(rule, [&](const Condition& c) { return c.holds(feature(c.feature)); });
+}
+
+/// A propositional rule list, as RIPPER learns it. It says yes if any rule covers the example.
+struct RuleList {
+  std::vector<Rule> rules;
+  /// The likelihoods of section 4.2: TP / (TP + FP) for yes, FN / (FN + TN) for no.
+  float if_yes = 1, if_no = 1;
+
+  template <class Feature>
+  bool operator()(Feature&& feature) const {
+    return std::ranges::any_of(rules, [&](const Rule& rule) { return covers(rule, feature); });
+  }
+};
 
 /// The classifiers of the method as Daubney et al. published it.
 struct PublishedModel {
@@ -63,6 +94,12 @@ inline float heading_seen(const Vec3<float>& left, const Vec3<float>& towards_ca
                           const Vec3<float>& up) {
   const Vec3<float> ahead = cross(left, up);
   return std::atan2(dot(cross(towards_camera, ahead), up), dot(towards_camera, ahead));
+}
+
+/// The bin nearest to such an angle.
+inline int heading_bin(float angle) {
+  const long bin = std::lround(angle * heading_bins / (2 * std::numbers::pi_v<float>));
+  return static_cast<int>((bin + heading_bins) % heading_bins);
 }
 
 }  // namespace hypersample

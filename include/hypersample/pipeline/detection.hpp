@@ -1,7 +1,7 @@
 // What the detectors are asked, and what they return for one person in one frame.
 #pragma once
 
-#include <vector>
+#include <numbers>
 
 #include "hypersample/body/human.hpp"
 #include "hypersample/camera/ground.hpp"
@@ -61,6 +61,11 @@ struct Detection : Estimate<float, human_size> {
     }
   }
 };
+
+/// In radians, of one of `bins` equal steps around the circle.
+inline float bin_angle(int bin, int bins) {
+  return 2 * std::numbers::pi_v<float> * static_cast<float>(bin) / static_cast<float>(bins);
+}
 
 /// The landmarks' positions in a pose.
 inline HumanJoints joints_of(const PlacedPose<float>& pose) {

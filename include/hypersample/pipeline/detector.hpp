@@ -5,14 +5,13 @@
 //   validate(), check(observation)      what is wrong with its settings, or with a frame
 //   find(observation, options)          a span of `Candidate`s: who may be there, and roughly where
 //   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
-//   tuning(candidate)                   how that scorer is best searched
+//   alone, together                     each a `CueTuning`, for a person in one view or in several
 //   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
 #pragma once
 
 #include <optional>
 
 #include "hypersample/likelihood/detail/standing.hpp"
-#include "hypersample/pipeline/detail/detector/modes.hpp"
 #include "hypersample/pipeline/detail/detector/search.hpp"
 
 namespace hypersample {
@@ -100,10 +99,10 @@ class Detector {
                   std::vector<Detection>& people) {
     constexpr float same_place = 0.2F;  // metres between roots
     poses_.clear();
-    const Support<float> support = solve(observation, readings[0]);
-    const CueTuning tuning = cue_.tuning(readings[0]);
+    const CueTuning& tuning = readings[0].viewpoint ? cue_.alone : cue_.together;
+    const Support<float> support = solve(observation, readings[0], tuning);
     if (poses_.empty() || !(support.explained > tuning.least_explained * support.observed)) return;
-    for (const Candidate& rival : readings.subspan(1)) solve(observation, rival);
+    for (const Candidate& rival : readings.subspan(1)) solve(observation, rival, tuning);
     modes_.reserve(poses_.capacity());
     Detection found = summarise_poses(poses_, tuning.deviation, modes_);
     found.score = readings[0].score;
@@ -122,8 +121,8 @@ class Detector {
 
   /// Adds the reading's poses, and returns how well the best of them explains the frame.
   template <class Observation>
-  Support<float> solve(const Observation& observation, const Candidate& candidate) {
-    const CueTuning tuning = cue_.tuning(candidate);
+  Support<float> solve(const Observation& observation, const Candidate& candidate,
+                       const CueTuning& tuning) {
     search_.options = tuning.search;
     body_.reset_shape(candidate.scale);
     Skeleton<float> skeleton = body_.skeleton();

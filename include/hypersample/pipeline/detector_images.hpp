@@ -103,7 +103,7 @@ class ImageCue {
     const PlacedPose<float> rough = kinematics.place(skeleton, pose);
     const StudentLoss<float, 3> loss{4};
     const HumanJoints found = limbs(
-        body, pose, EachLane{[&](const PlacedPart<float>& part) {
+        body, pose, each_lane([&](const PlacedPart<float>& part) {
           const float apart =
               norm(part.tip() - rough.part(part.index).tip()) / (options.reach * skeleton.scale);
           float sum = -loss.cost(square(apart));
@@ -113,7 +113,7 @@ class ImageCue {
             sum += options.part_weight * clamp(log_odds, -4.0F, 4.0F);
           }
           return sum;
-        }});
+        }));
     for (const int k : candidate.members) {
       SightedPerson& person = sighted_.people[k];
       for (int landmark = 0; landmark < human_size.landmarks; ++landmark) {
@@ -121,10 +121,6 @@ class ImageCue {
             normalised(found[landmark] - rig_[person.view].position());
       }
     }
-  }
-
-  [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
-    return candidate.viewpoint ? alone : together;
   }
 
   ImageCueOptions options;
@@ -141,7 +137,7 @@ class ImageCue {
   [[nodiscard]] GradientView view_of(int view) const { return {&rig_[view], &pyramids_[view]}; }
 
   void find_windows(int view, const Ground& ground) {
-    if (!known_hips) return WindowSearch(*model_, view_of(view), ground).find(windows_);
+    if (!known_hips) return WindowSearch{model_, view_of(view), ground}.find(windows_);
     windows_.assign(1, {upright_patch(rig_[view], *known_hips, ground.up), *known_hips, 100});
   }
 

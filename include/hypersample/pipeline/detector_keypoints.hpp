@@ -41,10 +41,6 @@ class KeypointCue {
     return sighted_.scorer(candidate.members, reader_.options);
   }
 
-  [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
-    return candidate.viewpoint ? alone : together;
-  }
-
   CueTuning alone{.search = {.temper = 0.6F}, .deviation = 0.035F};
   CueTuning together{.search = {}, .deviation = 0.025F};
 

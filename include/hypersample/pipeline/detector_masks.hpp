@@ -89,12 +89,8 @@ class MaskCue {
       fields_.back().compute(rig_[blob.view], shown_[blob.view],
                              blob.origin + distance * blob.direction, pose.skeleton->scale);
     }
-    return {contour_.bind(shown_, pose), fields_,
-            candidate.viewpoint ? weight_alone : weight_together};
-  }
-
-  [[nodiscard]] CueTuning tuning(const Candidate& candidate) const {
-    return candidate.viewpoint ? alone : together;
+    // Neighbouring points of an outline share their errors, so each counts for less than one.
+    return {contour_.bind(shown_, pose), fields_, candidate.viewpoint ? 0.5F : 0.7F};
   }
 
   CueTuning alone{
@@ -111,8 +107,6 @@ class MaskCue {
                      .least_explained = 0.6F,
                      .deviation = 0.03F,
                      .polish = true};
-  /// Neighbouring points of an outline share their errors, so each counts for less than one.
-  float weight_alone = 0.5F, weight_together = 0.7F;
 
  private:
   /// As far off as a standing person who is as tall, and as anybody of the same area.

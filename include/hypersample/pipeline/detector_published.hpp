@@ -2,9 +2,6 @@
 // rule lists on the parts, an SVM on each cell's responses, mean shift, and a refinement.
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "hypersample/likelihood/detail/appearance/published_refinement.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
 #include "hypersample/pipeline/detail/detector/modes.hpp"
@@ -37,9 +34,7 @@ class PublishedDetector {
     std::vector<Cell> cells = promising_cells();
     for (Cell& cell : cells) cell.score = logistic(sharpness * classify(cell.foot)[0]);
     std::erase_if(cells, [&](const Cell& cell) { return cell.score < options_.least_score; });
-    for (const Cell& mode : mean_shift(cells)) {
-      if (std::ssize(people) < options_.most_people) people.push_back(refine(mode, images[0]));
-    }
+    for (const Cell& mode : mean_shift(cells)) people.push_back(refine(mode, images[0]));
     return people;
   }
 
@@ -50,8 +45,10 @@ class PublishedDetector {
   struct Cell {
     Vec3<float> foot;
     float score = 0;
+    float density = 0;  ///< of the scores around it
   };
 
+  static float sparseness(const Cell& cell) { return -cell.density; }
   [[nodiscard]] GradientView view() const { return {rig_.data(), &pyramid_}; }
   Network::Outputs classify(const Vec3<float>& foot) {
     return model_->published.cell(
@@ -96,40 +93,35 @@ class PublishedDetector {
       if (scores[index] == 0) continue;
       Cell& cell = cells.emplace_back(Cell{foot(index), 0});
       for (const int row : {index - side, index, index + side})
-        cell.score += scores[row - 1] + scores[row] + scores[row + 1];
+        cell.density += scores[row - 1] + scores[row] + scores[row + 1];
     }
-    sort_by(cells, [](const Cell& cell) { return -cell.score; });
+    sort_by(cells, sparseness);
     cells.resize(std::min(cells.size(), count));
     return cells;
   }
 
   /// The modes of the detections' density on the floor, the densest first.
-  static std::vector<Cell> mean_shift(std::span<const Cell> cells) {
+  [[nodiscard]] std::vector<Cell> mean_shift(const std::vector<Cell>& cells) const {
     constexpr float bandwidth = 0.25F;  // metres
-    std::multimap<float, Cell, std::greater<>> by_density;
-    for (Cell mode : cells) {
-      float density = 0;
+    std::vector<Cell> modes = cells;
+    for (Cell& mode : modes) {
       for (int step = 0; step < 20; ++step) {
         Vec3<float> pull;
-        density = 0;
+        mode.density = 0;
         for (const Cell& cell : cells) {
           const float weight = square(square(cell.score)) *
                                std::exp(-square(norm(cell.foot - mode.foot) / bandwidth) / 2);
           pull += weight * (cell.foot - mode.foot);
-          density += weight;
+          mode.density += weight;
           if (norm(cell.foot - mode.foot) < bandwidth) mode.score = max(mode.score, cell.score);
         }
-        mode.foot += (1 / (density + 1e-9F)) * pull;
+        mode.foot += (1 / (mode.density + 1e-9F)) * pull;
       }
-      by_density.emplace(density, mode);
     }
-    std::vector<Cell> modes;
-    for (const auto& entry : by_density) {
-      const auto near = [&](const Cell& mode) {
-        return norm(mode.foot - entry.second.foot) < 2 * bandwidth;
-      };
-      if (std::ranges::none_of(modes, near)) modes.push_back(entry.second);
-    }
+    sort_by(modes, sparseness);
+    keep_distinct(modes, options_.most_people, [](const Cell& a, const Cell& b) {
+      return norm(a.foot - b.foot) < 2 * bandwidth;
+    });
     return modes;
   }
 
@@ -138,12 +130,10 @@ class PublishedDetector {
     using Sample = CellSearch::Sample;
     const Network::Outputs margins = classify(cell.foot);
     const Limbs<float, 2> limbs = search_.limbs();
-    HyperSampleSet<Sample, KeepSamples, Stochastic<SkeletonNodes<LimbMixture, human_size>>,
-                   BoundElsewhere>
-        set({}, limb_proposal<RandomPoints, LimbMixture>({.draws = 40, .kept_spread = 0.3}), {});
+    auto set = limb_set<LimbMixture>(40, 0.3);
     set.reset(heading_bins);
     std::ranges::copy(search_.samples(), set.samples().begin());
-    set.step(limbs, EachLane{RefinedPartScore{&model_->published, view(), image}},
+    set.step(limbs, each_lane(RefinedPartScore{&model_->published, view(), image}),
              {0, Random(options_.seed)});
 
     std::array<float, heading_bins> weights{};

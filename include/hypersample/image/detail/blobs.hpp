@@ -22,9 +22,10 @@ struct Blob {
 /// Reads every few pixels, and joins regions across gaps of that size. It keeps its buffers.
 class BlobFinder {
  public:
-  /// Largest first, valid until the next call. Regions under `least_share` of the largest, or too
+  /// Largest first, valid until the next call. Regions far smaller than the largest, or too
   /// small to have limbs, are left out.
-  std::span<const Blob> operator()(const MaskView& mask, float least_share = 0.15F) {
+  std::span<const Blob> operator()(const MaskView& mask) {
+    constexpr float least_share = 0.15F;
     constexpr int least_cells = 24;
     if (mask.empty()) return {};
     const int step = std::max(1, std::min(mask.width, mask.height) / 160);

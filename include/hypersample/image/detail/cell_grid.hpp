@@ -102,7 +102,7 @@ struct CellLayout {
   [[nodiscard]] constexpr int features() const { return columns * rows * orientation_bins; }
 };
 
-/// Cells count along the rows from the lower left. Bin 0 holds gradients across the patch.
+/// Features run along the rows from the lower left. Bin 0 holds gradients across the patch.
 class CellGrid {
  public:
   CellGrid(const GradientPyramid& pyramid, const Patch& patch, const CellLayout& layout)
@@ -124,10 +124,6 @@ class CellGrid {
     sources_ = (patch.mirrored ? -own : own) + whole;
   }
 
-  [[nodiscard]] OrientationHistogram cell(int index) const {
-    return cell(index % columns_, index / columns_);
-  }
-
   /// L1-normalised, except that a faint cell stays faint.
   [[nodiscard]] OrientationHistogram cell(int column, int row) const {
     const Vec2<float> at =
@@ -145,8 +141,7 @@ class CellGrid {
   float* describe(float* features) const {
     for (int row = 0; row < rows_; ++row) {
       for (int column = 0; column < columns_; ++column, features += orientation_bins) {
-        const OrientationHistogram roots = sqrt(cell(column, row));
-        std::memcpy(features, &roots.values, sizeof(roots));
+        store_lanes(features, sqrt(cell(column, row)));
       }
     }
     return features;

@@ -15,7 +15,8 @@ inline constexpr int patch_descriptor_size = 16 * orientation_bins;
 
 /// A column per patch of 4 x 4 cells, normalised, clipped at 0.2 and normalised again, as Lowe's.
 /// Flat patches are left out.
-inline Eigen::MatrixXf patch_descriptors(const Canvas& canvas, int cell = 6, int step = 4) {
+inline Eigen::MatrixXf patch_descriptors(const Canvas& canvas) {
+  constexpr int cell = 6, step = 4;  // pixels
   std::vector<std::uint8_t> grey(canvas.size());
   for (Eigen::Index i = 0; i < canvas.size(); ++i)
     grey[i] = static_cast<std::uint8_t>(std::lround(255 * canvas(i)));
@@ -33,9 +34,7 @@ inline Eigen::MatrixXf patch_descriptors(const Canvas& canvas, int cell = 6, int
       for (int k = 0; k < 16; ++k) {
         const int x = left + k % 4 * cell;
         const int y = top + k / 4 * cell;
-        const OrientationHistogram bins = gradients.box(x, y, x + cell, y + cell);
-        for (int bin = 0; bin < orientation_bins; ++bin)
-          descriptor[k * orientation_bins + bin] = get_lane(bins, bin);
+        store_lanes(&descriptor[k * orientation_bins], gradients.box(x, y, x + cell, y + cell));
       }
       if (descriptor.sum() < flat) continue;
       update_each(descriptor, [most = 0.2F * descriptor.norm()](auto x) { return min(x, most); });

@@ -3,9 +3,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <cmath>
 #include <memory>
-#include <vector>
 
 #include "hypersample/image/detail/contour_tracer.hpp"
 

@@ -1,8 +1,6 @@
 // Trains a `Network` by Adam with decoupled weight decay, and dropout on its inputs.
 #pragma once
 
-#include <functional>
-
 #include "hypersample/learn/detail/detector/examples.hpp"
 #include "hypersample/math/detail/network.hpp"
 #include "hypersample/math/detail/update_each.hpp"
@@ -20,7 +18,7 @@ struct NetworkOptions {
 };
 
 /// `loss(outputs, targets, gradient)` writes the loss's derivative by the outputs, over zeros.
-using Loss = std::function<void(std::span<const float>, std::span<const float>, std::span<float>)>;
+using Loss = void (*)(std::span<const float>, std::span<const float>, std::span<float>);
 
 /// For one output, the log odds that the first target is 1.
 inline void logistic_loss(std::span<const float> outputs, std::span<const float> targets,
@@ -52,7 +50,7 @@ class NetworkTrainer {
     }
   }
 
-  Network run(const Loss& loss) {
+  Network run(Loss loss) {
     const int steps = std::max(options_->epochs * (examples_->size() / batch), least_steps);
     for (int step = 0; step < steps; ++step) {
       const float done = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
@@ -148,7 +146,7 @@ class NetworkTrainer {
 }  // namespace detail
 
 inline Network train_network(const Examples& examples, const NetworkOptions& options,
-                             const Loss& loss = logistic_loss) {
+                             Loss loss = logistic_loss) {
   require(examples.size() > 0 && !options.widths.empty(), "a network needs examples and layers");
   return detail::NetworkTrainer(examples, options).run(loss);
 }

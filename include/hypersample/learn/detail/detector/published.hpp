@@ -7,7 +7,6 @@
 #include "hypersample/learn/detail/detector/cutting.hpp"
 #include "hypersample/learn/detail/detector/ripper.hpp"
 #include "hypersample/learn/detail/detector/svm.hpp"
-#include "hypersample/learn/detail/detector/training_image.hpp"
 #include "hypersample/pipeline/detail/detector/published_cell.hpp"
 
 namespace hypersample {
@@ -91,9 +90,8 @@ inline CellResponses respond(const PublishedModel& model, TrainingImage& image, 
         search(model, {&labelled.camera, &image.pyramid}, labelled.ground, foot, random);
     return std::vector<float>(responses.begin(), responses.end());
   };
-  const auto bin = std::lround(label->heading * heading_bins / (2 * std::numbers::pi_v<float>));
   return {at(0.05F * random.uniform<float>()), at(0.25F + 2 * square(random.uniform<float>())),
-          static_cast<int>((bin + heading_bins) % heading_bins)};
+          heading_bin(label->heading)};
 }
 
 }  // namespace detail
@@ -115,7 +113,7 @@ inline PublishedModel train_published(std::span<const Examples> parts, int image
     model.rules[kind] = train_ripper(detail::thinned(parts[kind], rule_examples));
     advance();
   });
-  struct Worker : detail::TrainingImage {
+  struct Worker : TrainingImage {
     CellSearch search;
   };
   std::vector<float> people;

@@ -8,15 +8,10 @@
 #include <numeric>
 
 #include "hypersample/learn/detail/detector/examples.hpp"
-#include "hypersample/likelihood/detail/appearance/rule_list.hpp"
+#include "hypersample/likelihood/detector_model.hpp"
 #include "hypersample/math/random.hpp"
 
 namespace hypersample {
-
-struct RipperOptions {
-  int revisions = 2;
-  std::uint64_t seed = 0;
-};
 
 namespace detail {
 
@@ -24,12 +19,11 @@ class Ripper {
  public:
   using Ids = std::vector<int>;
 
-  Ripper(const Examples& examples, const RipperOptions& options)
-      : examples_(&examples), random_(options.seed), all_(examples.size()) {
+  explicit Ripper(const Examples& examples) : examples_(&examples), all_(examples.size()) {
     std::iota(all_.begin(), all_.end(), 0);
     positives_ = tally({}, all_).positive;
     cover_the_rest();
-    for (int round = 0; round < options.revisions; ++round) {
+    for (int round = 0; round < revisions; ++round) {
       for (std::size_t k = 0; k < rules_.size(); ++k) revise(k);
       cover_the_rest();
     }
@@ -46,7 +40,7 @@ class Ripper {
   struct Tally {
     double positive = 0, negative = 0;
   };
-  static constexpr int bins = 64, bin_width = 256 / bins;
+  static constexpr int revisions = 2, bins = 64, bin_width = 256 / bins;
 
   [[nodiscard]] bool positive(int id) const { return examples_->targets(id)[0] > 0.5F; }
   [[nodiscard]] bool covered(const Rule& rule, int id) const {
@@ -208,9 +202,9 @@ class Ripper {
 }  // namespace detail
 
 /// An example is positive if its first target is 1.
-inline RuleList train_ripper(const Examples& examples, const RipperOptions& options = {}) {
+inline RuleList train_ripper(const Examples& examples) {
   require(examples.feature_count() <= 65536, "a rule can name 65536 features");
-  return detail::Ripper(examples, options).result();
+  return detail::Ripper(examples).result();
 }
 
 }  // namespace hypersample

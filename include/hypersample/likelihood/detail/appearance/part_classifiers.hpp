@@ -57,9 +57,8 @@ inline float rule_likelihood(const PublishedModel& model, const GradientView& vi
     const int cell = feature / orientation_bins;
     if ((known >> cell & 1U) == 0) {
       known |= std::uint64_t{1} << cell;
-      const OrientationHistogram own =
-          255.0F * sqrt(grid.cell(cell % part_columns, cell / part_columns)) + 0.5F;
-      std::memcpy(&levels[feature - feature % orientation_bins], &own.values, sizeof(own));
+      const OrientationHistogram own = grid.cell(cell % part_columns, cell / part_columns);
+      store_lanes(&levels[cell * orientation_bins], 255.0F * sqrt(own) + 0.5F);
     }
     return static_cast<int>(levels[feature]);
   });
@@ -68,15 +67,10 @@ inline float rule_likelihood(const PublishedModel& model, const GradientView& vi
 
 /// A scorer on scalars or lanes, from a function of one placed part.
 template <class Function>
-struct EachLane {
-  Function function;
-
-  template <class L>
-  L operator()(const PlacedPart<L>& part) const {
+auto each_lane(Function function) {
+  return [function]<class L>(const PlacedPart<L>& part) -> L {
     return make_lanes<L>([&](int lane) { return function(extract_part(part, lane)); });
-  }
-};
-template <class Function>
-EachLane(Function) -> EachLane<Function>;
+  };
+}
 
 }  // namespace hypersample

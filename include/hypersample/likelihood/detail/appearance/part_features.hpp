@@ -16,6 +16,14 @@ struct PartKind {
   std::string_view from, to;  ///< landmarks, less the side's letter
   bool paired = true;
   float cell = 0;  ///< metres
+
+  /// The two landmarks' indices; `side` is "L" or "R".
+  [[nodiscard]] std::array<int, 2> ends(const Skeleton<float>& skeleton,
+                                        std::string_view side) const {
+    if (!paired) side = "";
+    return {skeleton.find_landmark(Name(side, from).view()),
+            skeleton.find_landmark(Name(side, to).view())};
+  }
 };
 
 inline constexpr std::array<PartKind, 6> part_kinds{{{"Hip", "Neck", false, 0.11F},

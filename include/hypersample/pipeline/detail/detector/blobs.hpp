@@ -1,9 +1,7 @@
 // Where the people in a frame of masks roughly are, and how large.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 

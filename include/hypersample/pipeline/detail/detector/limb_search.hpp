@@ -6,22 +6,11 @@
 
 namespace hypersample {
 
-struct LimbSearchOptions {
-  int roots = 8;
-  int rounds = 2;
-  SamplingOptions sampling{.draws = 16, .kept_spread = 0.2};
-  float root_spread = 0.02F;  ///< metres
-  float own_spread = 0.3F;    ///< rad, of the component at the rough pose
-  float temper = 0.3F;        ///< the exponent on the roots' weights
-};
-
 /// `Density` is `LimbMixture` or `Gaussian<HumanLimbSpace>`; `Points` is `RandomPoints` or
 /// `SigmaPoints`.
 template <class Density, class Points>
 class LimbSearch {
  public:
-  explicit LimbSearch(const Postures& postures = human_postures) : postures_(postures) {}
-
   /// The landmarks' posterior means.
   template <class Scorer>
   HumanJoints operator()(HumanBody body, const HumanPose& pose, const Scorer& scorer) {
@@ -32,37 +21,36 @@ class LimbSearch {
       body.set_prior(part, prior);
     }
     const Limbs<float, 2> limbs{body.skeleton(), human_limbs};
-    set_.proposal() = limb_proposal<Points, Density>(options.sampling);
-    set_.reset(options.roots, prior_around(limbs.skeleton, pose));
+    set_.reset(roots, prior_around(limbs.skeleton, pose));
     Random random;
     for (Sample& sample : set_.samples())
-      sample.root.position += options.root_spread * random.normal3<float>();
-    for (int round = 0; round < options.rounds; ++round)
-      set_.step(limbs, scorer, {0, random.fork(round)});
+      sample.root.position += root_spread * random.normal3<float>();
+    for (int round = 0; round < rounds; ++round) set_.step(limbs, scorer, {0, random.fork(round)});
 
-    for (Sample& sample : set_.samples()) sample.log_weight *= options.temper;
+    for (Sample& sample : set_.samples()) sample.log_weight *= temper;
     normalise_log_weights(set_.samples(), &Sample::log_weight);
     HumanJoints mean{};
     for (const Sample& sample : set_.samples()) add_mean(limbs.skeleton, pose, sample, mean);
     return mean;
   }
 
-  LimbSearchOptions options;
-
  private:
   using Sample = LimbSample<Density>;
+  static constexpr int roots = 8, rounds = 2;
+  static constexpr float root_spread = 0.02F;  // metres
+  static constexpr float own_spread = 0.3F;    // rad, of the component at the rough pose
+  static constexpr float temper = 0.3F;        // the exponent on the roots' weights
 
   /// Half the learned mixture, and half the limb as the pose has it.
-  [[nodiscard]] Sample prior_around(const Skeleton<float>& skeleton, const HumanPose& pose) const {
+  static Sample prior_around(const Skeleton<float>& skeleton, const HumanPose& pose) {
     const auto turns = turns_from_root(skeleton, pose);
     Sample sample{{pose.position, pose.rotations[0]}, {}, 0};
     for (std::size_t limb = 0; limb < human_limbs.size(); ++limb) {
       const auto [upper, lower] = human_limbs[limb];
-      LimbMixture mixture = limb_mixture(postures_.limbs[limb]);
-      mixture.components.push_back(
-          {0,
-           {{turns[upper], turns[std::max(lower, 0)]},
-            square(options.own_spread) * Covariance<HumanLimbSpace>::Identity()}});
+      LimbMixture mixture = limb_mixture(human_postures.limbs[limb]);
+      mixture.components.push_back({0,
+                                    {{turns[upper], turns[std::max(lower, 0)]},
+                                     square(own_spread) * Covariance<HumanLimbSpace>::Identity()}});
       mixture.reweigh([](int /*component*/) { return 0.0F; });
       if constexpr (std::same_as<Density, LimbMixture>) {
         sample.parts.push_back(mixture);
@@ -98,10 +86,7 @@ class LimbSearch {
     }
   }
 
-  using Proposal = SampledProposal<Points, SkeletonNodes<Density, human_size>>;
-
-  Postures postures_;
-  HyperSampleSet<Sample, KeepSamples, Proposal, BoundElsewhere> set_{{}, Proposal(), {}};
+  LimbSet<Density, Points> set_ = limb_set<Density, Points>(16, 0.2);
   Kinematics<float, human_size> kinematics_;
 };
 

@@ -28,12 +28,19 @@ inline LimbMixture limb_mixture(std::span<const LimbPosture> clusters) {
   return mixture;
 }
 
-/// The proposal over limbs. The mixtures are the whole prior, so the joints' limits are slack.
-template <class Points, class Density>
-SampledProposal<Points, SkeletonNodes<Density, human_size>> limb_proposal(
-    const SamplingOptions& options) {
-  return SampledProposal<Points, SkeletonNodes<Density, human_size>>(
-      options, SkeletonNodes<Density, human_size>({.limit_softness = 3}));
+template <class Density, class Points = RandomPoints, class Transition = KeepSamples>
+using LimbSet =
+    HyperSampleSet<LimbSample<Density>, Transition,
+                   SampledProposal<Points, SkeletonNodes<Density, human_size>>, BoundElsewhere>;
+
+/// See `SamplingOptions`. The mixtures are the whole prior, so the joints' limits are slack.
+template <class Density, class Points = RandomPoints, class Transition = KeepSamples>
+LimbSet<Density, Points, Transition> limb_set(int draws, double kept_spread) {
+  using Nodes = SkeletonNodes<Density, human_size>;
+  return {{},
+          SampledProposal<Points, Nodes>({.draws = draws, .kept_spread = kept_spread},
+                                         Nodes({.limit_softness = 3})),
+          {}};
 }
 
 /// Each part's rotation relative to the root.

@@ -27,6 +27,18 @@ inline bool face_one_way(const HumanPose& a, const HumanPose& b) {
 
 }  // namespace detail
 
+/// Of `items`, the best first, keeps at most `most`, and none that `hides(better, item)`.
+template <class Item, class Hides>
+void keep_distinct(std::vector<Item>& items, std::size_t most, Hides hides) {
+  std::size_t kept = 0;
+  for (const Item& item : items) {
+    const auto hidden_by = [&](const Item& better) { return hides(better, item); };
+    if (kept < most && std::none_of(items.data(), items.data() + kept, hidden_by))
+      items[kept++] = item;
+  }
+  items.resize(kept);
+}
+
 /// A pose that stands for all those like it, and their weight.
 struct PoseMode {
   const Hypothesis* pose = nullptr;

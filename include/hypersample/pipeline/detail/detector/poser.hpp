@@ -3,7 +3,6 @@
 
 #include "hypersample/math/detail/log_weights.hpp"
 #include "hypersample/pipeline/detail/detector/windows.hpp"
-#include "hypersample/pipeline/detection.hpp"
 
 namespace hypersample {
 
@@ -15,10 +14,6 @@ struct WindowReading {
 };
 
 namespace detail {
-
-inline float bin_angle(int bin, int bins) {
-  return 2 * std::numbers::pi_v<float> * static_cast<float>(bin) / static_cast<float>(bins);
-}
 
 struct PoserVotes {
   std::array<float, heading_bins> headings{};  // log probabilities
@@ -78,7 +73,7 @@ inline std::array<WindowReading, 2> read_window(const DetectorModel& model,
   constexpr int looks = 10;
   detail::PoserVotes votes;
   for (int look = 0; look < looks; ++look) {
-    const float angle = detail::bin_angle(look, looks);
+    const float angle = bin_angle(look, looks);
     Patch seen = window;
     seen.centre = window.to_pixel(0.025F * Vec2<float>{std::cos(angle), std::sin(angle)});
     seen.mirrored = look % 2 == 1;
@@ -100,14 +95,13 @@ inline float parts_log_odds(const DetectorModel& model, const Skeleton<float>& s
   float sum = 0;
   for (int kind = 0; kind < std::ssize(part_kinds); ++kind) {
     for (const std::string_view side : {"L", "R"}) {
-      const auto at = [&](std::string_view name, float aside) {
-        const Name full(part_kinds[kind].paired ? side : "", name);
-        const Vec3<float>& joint = reading.joints[skeleton.find_landmark(full.view())];
+      const auto [from, to] = part_kinds[kind].ends(skeleton, side);
+      const auto at = [&](const Vec3<float>& joint, float aside) {
         return window.to_pixel({joint.x + aside, joint.y});
       };
       float best = -6;
       for (const float aside : {-shift, 0.0F, shift}) {
-        const PartSegment segment{at(part_kinds[kind].from, aside), at(part_kinds[kind].to, aside),
+        const PartSegment segment{at(reading.joints[from], aside), at(reading.joints[to], aside),
                                   window.scale};
         best = max(part_log_odds(model, pyramid, kind, segment), best);
       }
@@ -141,15 +135,10 @@ inline void verify_windows(const DetectorModel& model, const Skeleton<float>& sk
     if (score >= least_score) people.push_back({window, reading, rival, score});
   }
   std::ranges::sort(people, std::greater{}, &SeenPerson::score);
-  std::size_t kept = 0;
-  for (const SeenPerson& person : people) {
-    const auto holds = [&](const SeenPerson& surer) {
-      const Vec2<float> apart = surer.window.patch.from_pixel(person.window.patch.centre);
-      return abs(apart.x) < 0.25F && abs(apart.y) < 0.8F;
-    };
-    if (std::ranges::none_of(std::span(people).first(kept), holds)) people[kept++] = person;
-  }
-  people.resize(kept);
+  keep_distinct(people, people.size(), [](const SeenPerson& surer, const SeenPerson& person) {
+    const Vec2<float> apart = surer.window.patch.from_pixel(person.window.patch.centre);
+    return abs(apart.x) < 0.25F && abs(apart.y) < 0.8F;
+  });
 }
 
 }  // namespace hypersample

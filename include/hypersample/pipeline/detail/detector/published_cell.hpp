@@ -15,8 +15,8 @@ class CellSearch {
   using Responses = std::array<float, PublishedModel::responses>;
   static constexpr float hip_height = 0.9F;  ///< metres
 
-  explicit CellSearch(const Postures& postures = human_postures) {
-    for (const auto& limb : postures.limbs)
+  CellSearch() {
+    for (const auto& limb : human_postures.limbs)
       set_.transition().prior.parts.push_back(limb_mixture(limb));
     set_.transition().headings = heading_bins;
     set_.reset(heading_bins);
@@ -62,11 +62,8 @@ class CellSearch {
 
     [[nodiscard]] auto associate(const PlacedPose<float>& pose) const {
       const Frame<float>& root = pose.frames[0];
-      const float angle =
-          heading_seen(root.axes.x, tally->view.camera->position() - root.pivot, tally->up);
-      const auto heading =
-          (std::lround(angle * heading_bins / (2 * std::numbers::pi_v<float>)) + heading_bins) %
-          heading_bins;
+      const int heading = heading_bin(
+          heading_seen(root.axes.x, tally->view.camera->position() - root.pivot, tally->up));
       return [own = tally, first = heading * PublishedModel::parts](const PlacedPart<float>& part) {
         if (places[part.index] < 0) return 0.0F;
         const float likelihood = rule_likelihood(*own->model, own->view, part);
@@ -79,9 +76,8 @@ class CellSearch {
 
   HumanBody body_ = human_body();
   // The mixtures' components have 57 parts between them.
-  HyperSampleSet<Sample, GroundGrid<Sample>, Stochastic<SkeletonNodes<LimbMixture, human_size>>,
-                 BoundElsewhere>
-      set_{{}, limb_proposal<RandomPoints, LimbMixture>({.draws = 10, .kept_spread = 0.3}), {}};
+  LimbSet<LimbMixture, RandomPoints, GroundGrid<Sample>> set_ =
+      limb_set<LimbMixture, RandomPoints, GroundGrid<Sample>>(10, 0.3);
 };
 
 }  // namespace hypersample

@@ -4,13 +4,11 @@
 // them at the best headings, to other limbs on the best poses.
 #pragma once
 
-#include <numbers>
 #include <vector>
 
 #include "hypersample/body/human_postures.hpp"
-#include "hypersample/camera/ground.hpp"
 #include "hypersample/inference/hyper_sample_set.hpp"
-#include "hypersample/pipeline/detection.hpp"
+#include "hypersample/pipeline/detail/detector/modes.hpp"
 #include "hypersample/proposal/gauss_newton.hpp"
 
 namespace hypersample {
@@ -21,11 +19,8 @@ struct PostureSearchOptions {
   int kept = 2;            ///< distinct headings that go on
   int limb_trials = 16;    ///< per limb and kept heading
   int iterations = 8;
-  float widening = 8;         ///< of the first iteration
-  float temper = 1;           ///< the exponent on the evidence, for errors that are not independent
-  float foreign_limb = 0.2F;  ///< the chance that a limb follows another component than the trunk
-  float prior_weight = 0.1F;
-  float freedom = 8;
+  float widening = 8;  ///< of the first iteration
+  float temper = 1;    ///< the exponent on the evidence, for errors that are not independent
 };
 
 /// A solved hyper-sample.
@@ -39,8 +34,7 @@ struct PostureTrial {
 
 class PostureSearch {
  public:
-  explicit PostureSearch(const Ground& ground, const Postures& postures = human_postures,
-                         const AnyExecutor& executor = {})
+  PostureSearch(const Ground& ground, const Postures& postures, const AnyExecutor& executor)
       : ground_(ground), postures_(postures.bodies), set_({}, Solver(), {}, executor) {}
 
   /// The first round, from each of `centres`, at headings that start with `heading`.
@@ -53,9 +47,7 @@ class PostureSearch {
     leaders_.reserve(options.kept);
     for (const Vec3<float>& centre : centres) {
       for (int turn = 0; turn < options.headings; ++turn) {
-        const float angle = heading + 2 * std::numbers::pi_v<float> * static_cast<float>(turn) /
-                                          static_cast<float>(options.headings);
-        add_whole(options.first_postures, centre, angle);
+        add_whole(options.first_postures, centre, heading + bin_angle(turn, options.headings));
       }
     }
     solve(skeleton, scorer);
@@ -64,7 +56,10 @@ class PostureSearch {
   /// Every component at the best headings so far, then other limbs on the best of those.
   template <class Scorer>
   void widen(const Skeleton<float>& skeleton, const Scorer& scorer, Random random) {
-    choose_leaders();
+    rank();
+    keep_distinct(trials_, options.kept,
+                  [](auto& a, auto& b) { return near(b.heading, a.heading); });
+    leaders_ = trials_;
     spare_.clear();
     for (const PostureTrial& start : leaders_) {
       trials_.clear();
@@ -136,19 +131,6 @@ class PostureSearch {
     }
   }
 
-  void choose_leaders() {
-    rank();
-    leaders_.clear();
-    for (const PostureTrial& trial : trials_) {
-      const auto same = [&](const PostureTrial& other) {
-        return near(trial.heading, other.heading);
-      };
-      if (std::ssize(leaders_) < options.kept && std::ranges::none_of(leaders_, same)) {
-        leaders_.push_back(trial);
-      }
-    }
-  }
-
   template <class Scorer>
   void vary_limb(const Skeleton<float>& skeleton, const Scorer& scorer, int limb, float heading,
                  Random& random) {
@@ -171,10 +153,11 @@ class PostureSearch {
   }
 
   [[nodiscard]] float log_prior(const PostureTrial& trial) const {
+    constexpr float foreign_limb = 0.2F;  // the chance of another component than the trunk's
     float sum = postures_[trial.sources[0]].log_weight;
     for (const int source : trial.sources) {
       if (source == trial.sources[0]) continue;
-      sum += std::log(options.foreign_limb) + postures_[source].log_weight;
+      sum += std::log(foreign_limb) + postures_[source].log_weight;
     }
     return sum;
   }
@@ -226,8 +209,8 @@ class PostureSearch {
     for (int k = 0; k < set_.size(); ++k) write(skeleton, trials[k], resume, set_.samples()[k]);
     set_.proposal().options = {.iterations = options.iterations,
                                .widening = resume ? 2 : options.widening,
-                               .prior_weight = resume ? 0.7F : options.prior_weight,
-                               .prediction_freedom = options.freedom};
+                               .prior_weight = resume ? 0.7F : 0.1F,
+                               .prediction_freedom = 8};
     const float total = set_.step(skeleton, scorer, Step{});
     for (int k = 0; k < set_.size(); ++k) {
       PostureTrial& trial = trials[k];

@@ -5,9 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "hypersample/camera/ground.hpp"
 #include "hypersample/likelihood/detail/appearance/part_classifiers.hpp"
-#include "hypersample/likelihood/detector_model.hpp"
+#include "hypersample/pipeline/detail/detector/modes.hpp"
 
 namespace hypersample {
 
@@ -18,20 +17,20 @@ struct PersonWindow {
   float log_odds = 0;
 };
 
-class WindowSearch {
- public:
+struct WindowSearch {
   static constexpr std::size_t most = 150;  ///< windows found
 
-  WindowSearch(const DetectorModel& model, const GradientView& view, const Ground& ground)
-      : model_(&model), view_(view), ground_(ground) {}
+  const DetectorModel* model;
+  GradientView view;
+  Ground ground;
 
   /// Replaces `windows`, the surest first. It looks for people from 70 pixels, or an eighth of the
   /// image's shorter side, to a little more than its longer side.
   void find(std::vector<PersonWindow>& windows) const {
     scan(windows);
-    keep_distinct(windows, 0.2F, 0.25F);
+    thin_out(windows, 0.2F, 0.25F);
     for (PersonWindow& window : windows) settle(window);
-    keep_distinct(windows, 0.25F, 0.5F);
+    thin_out(windows, 0.25F, 0.5F);
   }
 
  private:
@@ -39,24 +38,24 @@ class WindowSearch {
 
   /// Empty where the lens has no ray. The log odds start as those of hips at that height.
   [[nodiscard]] std::optional<PersonWindow> window_at(const Vec2<float>& pixel, float scale) const {
-    const Camera<float>& camera = *view_.camera;
+    const Camera<float>& camera = *view.camera;
     const PixelRay<float> ray = camera.ray(pixel);
     if (!ray.valid) return std::nullopt;
     const Vec3<float> hips = camera.position() + camera.focal.y / scale * normalised(ray.direction);
     float log_odds = 0;
-    if (const auto height = ground_.height_of_viewpoint(camera.position())) {
+    if (const auto height = ground.height_of_viewpoint(camera.position())) {
       constexpr float usual = 0.88F;  // metres
       const float off =
-          (dot(hips - camera.position(), ground_.up) + *height - usual) / (0.1F + 0.06F * *height);
+          (dot(hips - camera.position(), ground.up) + *height - usual) / (0.1F + 0.06F * *height);
       log_odds = -2 * std::log(1 + off * off / 2);
     }
-    return PersonWindow{upright_patch(camera, hips, ground_.up), hips, log_odds};
+    return PersonWindow{upright_patch(camera, hips, ground.up), hips, log_odds};
   }
 
   void scan(std::vector<PersonWindow>& windows) const {
     constexpr float step = 0.13F, growth = 1.17F;  // metres, and from one scale to the next
     constexpr float least_prior = -4.5F;
-    const auto size = cast<float>(Vec2<int>{view_.camera->width, view_.camera->height});
+    const auto size = cast<float>(Vec2<int>{view.camera->width, view.camera->height});
     const float least = max(42.0F, max(min(size.x, size.y) / 14, max(size.x, size.y) / 60));
     windows.clear();
     std::size_t places = 0;
@@ -71,7 +70,7 @@ class WindowSearch {
         auto window = window_at(step * scale * (place + Vec2<float>{0.5F, 0.5F}), scale);
         if (!window || window->log_odds < least_prior) continue;
         const float seen =
-            model_->scanner(describe_person<scan_features>(*view_.pyramid, window->patch))[0];
+            model->scanner(describe_person<scan_features>(*view.pyramid, window->patch))[0];
         window->log_odds += seen;
         if (seen > hopeless) windows.push_back(*window);
       }
@@ -83,11 +82,10 @@ class WindowSearch {
     constexpr int rounds = 3;
     for (int round = 0; round < rounds; ++round) {
       Patch patch = window.patch;
-      Network::Outputs sum =
-          model_->locator(describe_person<person_features>(*view_.pyramid, patch));
+      Network::Outputs sum = model->locator(describe_person<person_features>(*view.pyramid, patch));
       sum[1] = -sum[1];
       patch.mirrored = true;
-      sum += model_->locator(describe_person<person_features>(*view_.pyramid, patch));
+      sum += model->locator(describe_person<person_features>(*view.pyramid, patch));
       const auto move = [&](int k) {
         return DetectorModel::locator_unit * clamp(sum[k] / 2, -2.0F, 2.0F);
       };
@@ -100,25 +98,14 @@ class WindowSearch {
   }
 
   /// Drops a window that is within `reach` metres across and a log scale of `growth` of a better.
-  static void keep_distinct(std::vector<PersonWindow>& windows, float reach, float growth) {
+  static void thin_out(std::vector<PersonWindow>& windows, float reach, float growth) {
     std::ranges::sort(windows, std::greater{}, &PersonWindow::log_odds);
-    std::size_t kept = 0;
-    for (const PersonWindow& window : windows) {
-      const auto hides = [&](const PersonWindow& better) {
-        const Vec2<float> apart = better.patch.from_pixel(window.patch.centre);
-        return abs(apart.x) < reach && abs(apart.y) < 2 * reach &&
-               abs(std::log(window.patch.scale / better.patch.scale)) < growth;
-      };
-      if (kept < most && std::ranges::none_of(std::span(windows).first(kept), hides)) {
-        windows[kept++] = window;
-      }
-    }
-    windows.resize(kept);
+    keep_distinct(windows, most, [&](const PersonWindow& better, const PersonWindow& window) {
+      const Vec2<float> apart = better.patch.from_pixel(window.patch.centre);
+      return abs(apart.x) < reach && abs(apart.y) < 2 * reach &&
+             abs(std::log(window.patch.scale / better.patch.scale)) < growth;
+    });
   }
-
-  const DetectorModel* model_;
-  GradientView view_;
-  Ground ground_;
 };
 
 }  // namespace hypersample
