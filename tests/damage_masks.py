@@ -9,6 +9,7 @@ loses six discs 25 pixels across, centred on the person and staying for ten fram
 
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -22,15 +23,15 @@ CHAINS = [
     "RBigToe RAnkle RKnee RHip RShoulder RElbow RWrist",
     "Hip Neck Head",
 ]
+BONES = [bone for chain in CHAINS for bone in pairwise(chain.split())]
 CIRCLE = 0.07 * np.array([[np.cos(a), np.sin(a), 0] for a in np.arange(8) * np.pi / 4])
 
 
 def add_shadow(mask, camera, joints, light):
-    for chain in CHAINS:
-        floor = [joints[name] - joints[name][2] * light for name in chain.split()]
-        for start, end in zip(floor, floor[1:]):
-            pixels = camera.project(np.vstack([start + CIRCLE, end + CIRCLE]))[:, :2]
-            cv2.fillConvexPoly(mask, cv2.convexHull(pixels.round().astype(np.int32)), 255)
+    floor = np.array([[joints[name] - joints[name][2] * light for name in bone] for bone in BONES])
+    pixels = camera.project((floor[:, :, None] + CIRCLE).reshape(-1, 3))[:, :2]
+    for outline in pixels.round().astype(np.int32).reshape(len(BONES), -1, 2):
+        cv2.fillConvexPoly(mask, cv2.convexHull(outline), 255)
 
 
 def damage(take, out, rng):

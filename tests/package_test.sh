@@ -8,7 +8,7 @@ cp -R "$source/examples" .
 consume() {
   name=$1
   shift
-  cmake -S examples/consumer -B "$name" -DCMAKE_CXX_FLAGS=-O1 --no-warn-unused-cli "$@" \
+  cmake -S examples/consumer -B "$name" --no-warn-unused-cli "$@" \
     -DCMAKE_DISABLE_FIND_PACKAGE_simdjson=ON -DCMAKE_DISABLE_FIND_PACKAGE_tomlplusplus=ON >/dev/null
   cmake --build "$name" >/dev/null
   "$name/consumer"
