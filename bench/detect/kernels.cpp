@@ -1,31 +1,14 @@
-// hypersample_detect_kernels TAKE FOLDER: times EM and RIPPER, and leaves their inputs in
-// FOLDER for peers.py to give to the peers. Prints JSON, with times in milliseconds.
+// hypersample_detect_kernels TAKE FOLDER: times RIPPER, and leaves its inputs in
+// FOLDER for peers.py to give to the peer. Prints JSON, with times in milliseconds.
 #include <fstream>
 
 #include "hypersample/learn/detail/detector/cutting.hpp"
 #include "hypersample/learn/detail/detector/ripper.hpp"
-#include "hypersample/learn/detail/fit/mixture_fit.hpp"
 #include "scoring.hpp"
 
 namespace {
 
 using hs::io::Path;
-
-/// Per iteration, with eight full covariances on 20,000 points of a limb's six dimensions.
-double time_em(const Path& folder) {
-  Eigen::MatrixXd points(20000, 6);
-  hs::Random random;
-  for (int i = 0; i < points.rows(); ++i) {
-    hs::Random cluster(i % 8);
-    for (double& x : points.row(i)) x = cluster.normal<double>() + 0.6 * random.normal<double>();
-  }
-  std::ofstream(folder / "points.txt") << points << '\n';
-  const auto run = [&](int iterations) {
-    return bench::time_of(
-        [&] { static_cast<void>(hs::fit_mixture(points, {.iterations = iterations})); });
-  };
-  return (run(110) - run(10)) / 100;
-}
 
 /// Shins and their near misses.
 hs::Examples shins(std::span<const bench::Still> stills, const Path& file) {
@@ -69,8 +52,8 @@ int main(int count, char** words) try {
     right +=
         rules([&](int k) { return test.features(id)[k]; }) == (test.targets(id)[0] > 0) ? 1 : 0;
   }
-  std::cout << R"({"em": )" << time_em(folder) << R"(, "ripper": )" << ripper << R"(, "accuracy": )"
-            << 100 * right / test.size() << "}\n";
+  std::cout << R"({"ripper": )" << ripper << R"(, "accuracy": )" << 100 * right / test.size()
+            << "}\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,41 +1,15 @@
 #!/usr/bin/python3
-"""peers.py KERNELS TAKE: the detector's learners beside scikit-learn and Weka, on one core.
+"""peers.py KERNELS TAKE: the detector's RIPPER beside Weka's, on one core.
 
-Needs Debian's python3-sklearn and weka.
+Needs Debian's weka.
 """
 
-import importlib
 import json
-import os
 import resource
 import subprocess
 import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Callable
 from pathlib import Path
-
-os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
-
-def milliseconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return 1000 * (time.process_time() - start)
-
-
-def sklearn_em(folder: Path) -> float:
-    points = importlib.import_module("numpy").loadtxt(folder / "points.txt")
-    mixture = importlib.import_module("sklearn.mixture").GaussianMixture
-    warnings.simplefilter("ignore")  # it is stopped before it converges
-
-    def run(iterations: int) -> float:
-        model = mixture(8, max_iter=iterations, tol=0, random_state=0)
-        return milliseconds(lambda: model.fit(points))
-
-    run(1)
-    return (run(45) - run(5)) / 40
 
 
 def weka(classifier: str, folder: Path) -> tuple[float, float]:
@@ -56,9 +30,7 @@ def main() -> None:
         own = json.loads(subprocess.check_output([*sys.argv[1:3], name]))
         jrip, accuracy = weka("JRip", folder)
         jrip -= weka("ZeroR", folder)[0]  # starting Java and reading the files
-        peers = {"em": sklearn_em(folder), "ripper": jrip}
-    for kernel, peer in peers.items():
-        print(f"{kernel}: {own[kernel]:.2f} ms, peer {peer:.2f} ms, {peer / own[kernel]:.1f}x")
+    print(f"ripper: {own['ripper']:.2f} ms, peer {jrip:.2f} ms, {jrip / own['ripper']:.1f}x")
     print(f"accuracy: RIPPER {own['accuracy']:.1f}%, JRip {accuracy:.1f}%")
 
 

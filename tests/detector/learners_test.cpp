@@ -110,12 +110,12 @@ TEST_CASE("EM recovers a mixture, and reports the likelihood of what it returns"
   const int far = fit->means(0, 0) > 3 ? 0 : 1;
   CHECK(fit->weights[far] == Approx(1.0 / 3).margin(0.01));
   CHECK(fit->means(far, 0) == Approx(6).margin(0.1));
-  CHECK(fit->covariances[far](0, 1) == Approx(1).margin(0.15));
+  CHECK(fit->variances(far, 1) == Approx(1.25).margin(0.15));
   double sum = 0;
   for (const auto& point : points.rowwise()) {
     double density = 0;
     for (int k = 0; k < 2; ++k) {
-      const Eigen::Matrix2d covariance = fit->covariances[k];
+      const Eigen::Matrix2d covariance = fit->variances.row(k).asDiagonal();
       const Eigen::Vector2d offset = point - fit->means.row(k);
       density += fit->weights[k] * std::exp(-offset.dot(covariance.inverse() * offset) / 2) /
                  (2 * std::numbers::pi * std::sqrt(covariance.determinant()));

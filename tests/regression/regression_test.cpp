@@ -140,7 +140,7 @@ TEST_CASE("the gate meets the conditions for its optimum") {
   const MatrixXd x = noise(6, 90, 1);
   std::vector<int> labels(90);
   for (int i = 0; i < 90; ++i) x.col(i).head(3).maxCoeff(&labels[i]);
-  const MatrixXd w = hs::fit_softmax(x, labels, 3, {.l1 = 4, .l2 = 3, .tolerance = 1e-13}).weights;
+  const MatrixXd w = hs::fit_softmax(x, labels, 3, {.l1 = 4, .l2 = 3, .tolerance = 1e-13});
   MatrixXd padded = MatrixXd::Ones(7, 90);
   padded.topRows(6) = x;
   MatrixXd residuals = product(w, padded).array().exp();

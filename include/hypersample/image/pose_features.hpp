@@ -68,33 +68,29 @@ struct Codebook {
   [[nodiscard]] Result<Eigen::VectorXd> pool(const Eigen::MatrixXf& descriptors) const {
     if (descriptors.cols() == 0) return Error{"there is nothing to see in the frame"};
     require(descriptors.rows() == words.rows(), "the codebook is for another kind of descriptor");
-    const Eigen::MatrixXd centres = words.cast<double>();
-    const Eigen::MatrixXd points = dense::transposed(Eigen::MatrixXd(descriptors.cast<double>()));
-    // Minus the squared distances, in units of the spread: a row per descriptor.
-    Eigen::MatrixXd nearness = dense::product(points, centres);
-    const Eigen::VectorXd norms = dense::mean_row_products(points, points);
-    const auto size = static_cast<double>(points.cols());
-    for (Eigen::Index k = 0; k < centres.cols(); ++k) {
-      const double own = dense::dot(centres.col(k), centres.col(k));
-      update_each(
-          nearness.col(k),
-          [&](auto product, auto norm) {
-            return (2 * product - own - size * norm) * (1.0 / spread);
-          },
-          norms);
+    const Eigen::MatrixXf products = dense::column_products<float>(words, descriptors);
+    const Eigen::Index count = words.cols();
+    Eigen::VectorXf norms(count);
+    for (Eigen::Index k = 0; k < count; ++k) norms[k] = words.col(k).squaredNorm();
+    const auto kernel = [](auto x) { return exp(max(x, -50.0F)); };
+    Eigen::VectorXf pooled = Eigen::VectorXf::Zero(count);
+    Eigen::VectorXf votes(count);
+    for (Eigen::Index i = 0; i < descriptors.cols(); ++i) {
+      // Minus the squared distances, in units of the spread.
+      const auto nearness = [own = descriptors.col(i).squaredNorm(), unit = 1 / spread](
+                                auto, auto product, auto norm) {
+        return (2 * product - norm - own) * unit;
+      };
+      update_each(votes, nearness, products.col(i), norms);
+      if (kind == FeatureKind::hmax) {
+        update_each(pooled, [&](auto most, auto x) { return max(most, kernel(0.5F * x)); }, votes);
+      } else {
+        update_each(votes, [&, top = votes.maxCoeff()](auto x) { return kernel(2 * (x - top)); });
+        const float share = 1 / (votes.sum() * static_cast<float>(descriptors.cols()));
+        update_each(pooled, [share](auto sum, auto x) { return sum + share * x; }, votes);
+      }
     }
-    if (kind != FeatureKind::hmax) {
-      nearness *= 2;
-      dense::softmax_rows(nearness);
-      Eigen::MatrixXd votes = dense::transposed(nearness);
-      return dense::centre_columns(votes);
-    }
-    Eigen::VectorXd responses(centres.cols());
-    for (Eigen::Index k = 0; k < centres.cols(); ++k) {
-      const double* own = &nearness(0, k);
-      responses[k] = std::exp(std::max(*std::max_element(own, own + nearness.rows()) / 2, -50.0));
-    }
-    return responses;
+    return Eigen::VectorXd(pooled.cast<double>());
   }
 
   [[nodiscard]] Result<Eigen::VectorXd> features(const FeatureFrame& frame) const {

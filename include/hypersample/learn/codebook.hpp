@@ -32,7 +32,7 @@ class CodebookLearner {
     if (seen_ == 0) return Error{"there is nothing to see in any frame"};
     const Eigen::MatrixXd points =
         sample_.block(0, 0, sample_.rows(), std::min<Eigen::Index>(seen_, sample_.cols()));
-    const auto [centres, labels] = kmeans(points, words_, random_, 20);
+    const auto [centres, labels] = kmeans<float>(points, words_, random_, 20);
     const double sum = dense::squared_distance(points, dense::select_columns(centres, labels));
     const auto spread = static_cast<float>(sum / static_cast<double>(points.cols()));
     return Codebook{kind_, centres.cast<float>(), std::max(spread, 1e-5F)};

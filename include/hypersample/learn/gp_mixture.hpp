@@ -71,7 +71,8 @@ class MixtureTrainer {
          initial_groups(poses, count, cap_, options.random_start, Random(options.seed))) {
       supports_.push_back({std::move(group), metric_.parameters});
     }
-    if (std::ranges::any_of(supports_, is_unsupported)) sweep(0);
+    const auto is_small = [](const auto& own) { return std::ssize(own.rows) < least_expert_size; };
+    if (std::ranges::any_of(supports_, is_small)) sweep(0);
     fit_experts();
   }
 
@@ -80,8 +81,7 @@ class MixtureTrainer {
   void improve(std::span<const RowRange> blocks, const std::function<void()>& swept = {}) {
     if (supports_.size() == 1 || options_.sweeps == 0) return;
     const auto score = [&] {
-      HeldOut held_out;
-      hold_out(blocks, held_out);
+      const HeldOut held_out = hold_out(blocks);
       return held_out.log_likelihood(held_out.best_scale());
     };
     constexpr int patience = 4;
@@ -104,8 +104,8 @@ class MixtureTrainer {
 
   [[nodiscard]] Model model() const { return assemble(supports_); }
 
-  /// Adds the predictions for `blocks` of the gate and experts solved without them.
-  void hold_out(std::span<const RowRange> blocks, HeldOut& held_out) const {
+  /// The predictions for `blocks` of the gate and experts solved without them.
+  [[nodiscard]] HeldOut hold_out(std::span<const RowRange> blocks) const {
     std::vector<bool> hidden(data_.inputs.cols());
     for (const auto& [first, last] : blocks)
       std::fill(hidden.begin() + first, hidden.begin() + last, true);
@@ -118,6 +118,7 @@ class MixtureTrainer {
     });
     const Model reduced = assemble(rest);
     GpPredictor<double> predictor(view_of(reduced));
+    HeldOut held_out;
     for (const auto& [first, last] : blocks) {
       const int start = static_cast<int>(held_out.truths.size());
       held_out.blocks.push_back({start, start + last - first});
@@ -127,12 +128,10 @@ class MixtureTrainer {
         held_out.truths.emplace_back(data_.outputs.col(row).data(), data_.outputs.rows());
       }
     }
+    return held_out;
   }
 
  private:
-  static bool is_unsupported(const ExpertSupport& support) {
-    return std::ssize(support.rows) < least_expert_size;
-  }
   [[nodiscard]] std::span<const double> features(int row) const {
     return {features_->col(row).data(), static_cast<std::size_t>(features_->rows())};
   }
@@ -158,7 +157,7 @@ class MixtureTrainer {
         .run(Random(options_.seed).fork(index));
   }
 
-  [[nodiscard]] Gate gate_for(std::span<const ExpertSupport> supports) const {
+  [[nodiscard]] Model assemble(std::span<const ExpertSupport> supports) const {
     std::vector<int> rows;
     std::vector<int> labels;
     for (int k = 0; const auto& support : supports) {
@@ -170,11 +169,7 @@ class MixtureTrainer {
     for (Eigen::Index d = 0; d < gate_scales_.size(); ++d) {
       for (Eigen::Index k = 0; k < gate.weights.rows(); ++k) gate.weights(k, d) *= gate_scales_[d];
     }
-    return gate;
-  }
-
-  [[nodiscard]] Model assemble(std::span<const ExpertSupport> supports) const {
-    return pack_mixture(data_, metric_, supports, gate_for(supports), executor_);
+    return pack_mixture(data_, metric_, supports, gate, executor_);
   }
 
   const Eigen::MatrixXd* features_;

@@ -112,8 +112,7 @@ inline RotationRows headless_poses(const Skeleton<double>& skeleton,
       rows.push_back(own);
       for (int part = 0; part < skeleton.part_count(); ++part) {
         const int mirror = skeleton.parts[part].mirror;
-        const Quat<double>& q = own[mirror < 0 ? part : mirror];
-        rows.back()[part] = {q.w, {q.v.x, -q.v.y, -q.v.z}};
+        rows.back()[part] = mirrored_in_x(own[mirror < 0 ? part : mirror]);
       }
       rows.push_back(own);
     }
@@ -151,16 +150,14 @@ inline Result<LearnedPostures> learn_postures(std::span<const PoseClip> clips,
   }
 
   LearnedPostures learned;
-  const auto whole = fit_mixture(
-      places,
-      {.components = options.bodies, .iterations = 40, .diagonal = true, .least_variance = 2e-3});
+  const auto whole =
+      fit_mixture(places, {.components = options.bodies, .iterations = 40, .least_variance = 2e-3});
   if (!whole) return whole.error();
   learned.bodies = detail::varied_first(
       detail::clusters_of<human_size.parts>(rows, *whole, options.looseness), *whole);
   for (std::size_t limb = 0; limb < limbs.size(); ++limb) {
-    const auto fit =
-        fit_mixture(detail::in_safe_space(limbs[limb]),
-                    {.components = options.limbs[limb], .diagonal = true, .least_variance = 2e-3});
+    const auto fit = fit_mixture(detail::in_safe_space(limbs[limb]),
+                                 {.components = options.limbs[limb], .least_variance = 2e-3});
     if (!fit) return fit.error();
     learned.limbs[limb] = detail::clusters_of<2>(limbs[limb], *fit, options.looseness);
   }

@@ -31,50 +31,38 @@ struct PriorOptions {
 
 namespace detail {
 
-/// One joint's rotations through the clips.
-class JointTracks {
- public:
-  JointTracks(std::span<const PoseClip> clips, int part, int mirror)
-      : clips_(clips), part_(part), mirror_(mirror) {}
+inline Quat<double> mirrored_in_x(const Quat<double>& q) { return {q.w, {q.v.x, -q.v.y, -q.v.z}}; }
 
-  /// Calls `visit(rotation, weight)`.
-  template <class Visit>
-  void each(Visit visit) const {
-    each_step(0, [&](const Quat<double>& q, const Quat<double>& /*later*/, double /*seconds*/,
-                     double weight) { visit(q, weight); });
-  }
-
-  /// Calls `visit(rotation, later rotation, seconds between, weight)`.
-  template <class Visit>
-  void each_step(double seconds, Visit visit) const {
-    const auto mirrored = [](const Quat<double>& q) {
-      return Quat<double>{q.w, {q.v.x, -q.v.y, -q.v.z}};
-    };
-    each_pair(clips_, seconds, [&](const auto& a, const auto& b, double between, double weight) {
-      visit(a.rotations[part_], b.rotations[part_], between, weight);
-      if (mirror_ < 0) return;
-      visit(mirrored(a.rotations[mirror_]), mirrored(b.rotations[mirror_]), between, weight);
-    });
-  }
-
-  /// Pairs of poses about `seconds` apart. A clip counts as the root of its duration, so that one
-  /// long clip does not decide the prior.
-  template <class Visit>
-  static void each_pair(std::span<const PoseClip> clips, double seconds, Visit visit) {
-    for (const PoseClip& clip : clips) {
-      const auto count = std::ssize(clip.poses);
-      const auto lag = seconds > 0 ? std::max(1L, std::lround(seconds / clip.frame_time)) : 0;
-      const double weight = std::sqrt(clip.frame_time / static_cast<double>(count));
-      for (std::ptrdiff_t i = 0; i + lag < count; ++i) {
-        visit(clip.poses[i], clip.poses[i + lag], static_cast<double>(lag) * clip.frame_time,
-              weight);
-      }
+/// Calls `visit(pose, later pose, seconds between, weight)` for poses about `seconds` apart. A clip
+/// counts as the root of its duration, so that one long clip does not decide the prior.
+template <class Visit>
+void each_pose_pair(std::span<const PoseClip> clips, double seconds, Visit visit) {
+  for (const PoseClip& clip : clips) {
+    const auto count = std::ssize(clip.poses);
+    const auto lag = seconds > 0 ? std::max(1L, std::lround(seconds / clip.frame_time)) : 0;
+    const double weight = std::sqrt(clip.frame_time / static_cast<double>(count));
+    for (std::ptrdiff_t i = 0; i + lag < count; ++i) {
+      visit(clip.poses[i], clip.poses[i + lag], static_cast<double>(lag) * clip.frame_time, weight);
     }
   }
+}
 
- private:
-  std::span<const PoseClip> clips_;
-  int part_, mirror_;
+/// One joint's rotations through the clips, and the mirror images of `mirror`'s unless that is -1.
+struct JointTracks {
+  std::span<const PoseClip> clips;
+  int part = 0, mirror = -1;
+
+  /// As `each_pose_pair`, with rotations for poses.
+  template <class Visit>
+  void each(double seconds, Visit visit) const {
+    each_pose_pair(clips, seconds,
+                   [&](const auto& a, const auto& b, double between, double weight) {
+                     visit(a.rotations[part], b.rotations[part], between, weight);
+                     if (mirror < 0) return;
+                     visit(mirrored_in_x(a.rotations[mirror]), mirrored_in_x(b.rotations[mirror]),
+                           between, weight);
+                   });
+  }
 };
 
 /// A weighted mean of outer products.
@@ -93,7 +81,7 @@ inline Sym3<double> step_moment(const JointTracks& tracks, double seconds,
                                 const MotionPrior<double>& motion) {
   constexpr double fastest = 20;  // rad/s; anything faster is a glitch in the capture
   SecondMoment moment;
-  tracks.each_step(seconds, [&](const auto& a, const auto& b, double between, double weight) {
+  tracks.each(seconds, [&](const auto& a, const auto& b, double between, double weight) {
     const Vec3<double> turn = local(a, b);
     const double scale = std::sqrt(motion.growth(seconds) / motion.growth(between));
     moment.add((scale * min(fastest * between / norm(turn), 1.0)) * turn, weight);
@@ -106,7 +94,7 @@ inline JointPrior<double> learn_posture(const JointTracks& tracks, double loosen
   for (int iteration = 0; iteration < 8; ++iteration) {
     Vec3<double> sum;
     double total = 0;
-    tracks.each([&](const Quat<double>& q, double weight) {
+    tracks.each(0, [&](const auto& q, const auto& /*same*/, double /*between*/, double weight) {
       sum += weight * local(prior.mean, q);
       total += weight;
     });
@@ -114,7 +102,7 @@ inline JointPrior<double> learn_posture(const JointTracks& tracks, double loosen
   }
   SecondMoment moment;
   std::array<std::vector<double>, 3> axes;
-  tracks.each([&](const Quat<double>& q, double weight) {
+  tracks.each(0, [&](const auto& q, const auto& /*same*/, double /*between*/, double weight) {
     const Vec3<double> e = local(prior.mean, q);
     moment.add(e, weight);
     for (int axis = 0; axis < 3; ++axis) axes[axis].push_back(to_eigen(e)[axis]);
@@ -168,7 +156,7 @@ inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
 
   const auto tracks = [&](int part) {
     const int mirror = skeleton.parts[part].mirror < 0 ? part : skeleton.parts[part].mirror;
-    return detail::JointTracks(clips, part, options.symmetric ? mirror : -1);
+    return detail::JointTracks{clips, part, options.symmetric ? mirror : -1};
   };
   LearnedPrior prior;
   // Clips slower than 60 Hz are scaled by the exponent, so it is found by iterating.
@@ -191,7 +179,7 @@ inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
     joint.step += Sym3<double>::isotropic(least_step + trace(joint.step) / 100);
   }
   detail::SecondMoment move;
-  detail::JointTracks::each_pair(clips, interval, [&](auto& a, auto& b, double between, double w) {
+  detail::each_pose_pair(clips, interval, [&](auto& a, auto& b, double between, double w) {
     move.add((1 / std::sqrt(prior.motion.growth(between))) * (b.position - a.position), w);
   });
   prior.motion.step = trace(move.mean()) / 3 + least_step;

@@ -56,7 +56,7 @@ struct RegressorTrial {
       for (const RowRange& block : folds[used]) rows += block.size();
     }
     std::vector<HeldOut> each(used);
-    executor.for_each(used, [&](int fold) { trainer.hold_out(folds[fold], each[fold]); });
+    executor.for_each(used, [&](int fold) { each[fold] = trainer.hold_out(folds[fold]); });
     for (HeldOut& fold : each) held_out.append(std::move(fold));
     scale = held_out.best_scale();
     for (auto& prediction : held_out.predictions) HeldOut::scale_variances(prediction, scale);

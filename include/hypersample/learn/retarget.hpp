@@ -14,15 +14,14 @@ namespace hypersample {
 
 namespace detail {
 
-/// Finds limbs by the usual names of forearms and shins, and the rest from the hierarchy.
+/// Finds joints by their names, or from others by the hierarchy.
 class HumanRig {
  public:
   explicit HumanRig(const Motion& motion) : motion_(&motion) {}
 
   /// The joint whose name, less any namespace and punctuation, is one of `names` with the side's
   /// word or initial before or after it; or -1.
-  [[nodiscard]] int find(std::string_view side, std::initializer_list<std::string> names) const {
-    const std::string word(side);
+  [[nodiscard]] int find(const std::string& word, std::initializer_list<std::string> names) const {
     const std::string initial = word.substr(0, 1);
     for (const std::string& name : names) {
       for (int joint = 0; joint < std::ssize(motion_->joints); ++joint) {
@@ -34,13 +33,6 @@ class HumanRig {
       }
     }
     return -1;
-  }
-
-  [[nodiscard]] int forearm(std::string_view side) const {
-    return find(side, {"forearm", "lowerarm", "lowarm", "loarm", "elbow"});
-  }
-  [[nodiscard]] int shin(std::string_view side) const {
-    return find(side, {"shin", "calf", "lowerleg", "lowleg", "loleg", "knee", "leg"});
   }
 
   /// The parent, passing over joints that only share out a limb's twist.
@@ -107,8 +99,8 @@ inline Result<PoseClip> retarget_to_human(const Motion& motion, int first_frame 
     return sources[skeleton.find_part(Name(prefix, name).view())];
   };
   for (const auto& [side, prefix] : {std::pair{"left", "L"}, {"right", "R"}}) {
-    const int forearm = rig.forearm(side);
-    const int shin = rig.shin(side);
+    const int forearm = rig.find(side, {"forearm", "lowerarm", "lowarm", "loarm", "elbow"});
+    const int shin = rig.find(side, {"shin", "calf", "lowerleg", "lowleg", "loleg", "knee", "leg"});
     source(prefix, "Forearm") = rig.below(forearm) < 0 ? -1 : forearm;
     source(prefix, "UpperArm") = rig.above(forearm);
     source(prefix, "Shin") = shin;

@@ -76,21 +76,21 @@ inline PoseSequence filter_sequences(const Regressor& model, std::span<const Row
                                      const FilterOptions& options = {}) {
   PoseSequence poses;
   const auto keep = [&](const ExpertPose<double>& pose) { poses.push_back(pose); };
-  const auto run = [&](auto filter) {
-    for (const auto& [first, last] : sequences) {
+  for (const auto& [first, last] : sequences) {
+    if (options.kind == FilterKind::smooth) {
+      PoseFilter<double> filter(view_of(model.dynamics), options.lag);
       for (int row = first; row < last; ++row) filter.push(predict(row), keep);
       filter.finish(keep);
-    }
-  };
-  if (options.kind == FilterKind::smooth)
-    run(PoseFilter<double>(view_of(model.dynamics), options.lag));
-  if (options.kind == FilterKind::paper) run(PaperFilter(view_of(model.dynamics), model.paper));
-  if (options.kind == FilterKind::lds) run(LdsFilter(model.lds));
-  if (options.kind != FilterKind::none) return poses;
-  for (const auto& [first, last] : sequences) {
-    for (int row = first; row < last; ++row) {
-      predict(row).collapse(poses.emplace_back());
-      for (double& variance : poses.back().variance) variance *= model.variance_scale;
+    } else if (options.kind == FilterKind::paper) {
+      PaperFilter filter(view_of(model.dynamics), model.paper);
+      for (int row = first; row < last; ++row) poses.push_back(filter.next(predict(row)));
+    } else {
+      for (int row = first; row < last; ++row) {
+        predict(row).collapse(poses.emplace_back());
+        for (double& variance : poses.back().variance) variance *= model.variance_scale;
+      }
+      if (options.kind == FilterKind::lds)
+        model.lds.smooth_poses(std::span(poses).last(last - first));
     }
   }
   return poses;

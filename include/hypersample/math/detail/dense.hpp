@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <type_traits>
 
 #include "hypersample/math/detail/cholesky.hpp"
 #include "hypersample/math/detail/update_each.hpp"
@@ -35,6 +36,18 @@ inline MatrixXd product(In a, In b) {
   MatrixXd sum = zeros(a.rows(), b.cols());
   add_product(sum, 1, a, b);
   return sum;
+}
+
+/// a' b, for comparing the columns of `a` with those of `b`. Descriptors are compared in `float`,
+/// which takes half the time.
+template <class S>
+Eigen::MatrixX<S> column_products(const Eigen::MatrixX<S>& a,
+                                  const Eigen::Ref<const Eigen::MatrixX<S>>& b) {
+  if constexpr (std::is_same_v<S, double>) {
+    return product(transposed(a), b);
+  } else {
+    return a.transpose() * b;
+  }
 }
 
 /// `add_product` on and below the diagonal that ends at the last entry. Above it, `sum` is spoilt.

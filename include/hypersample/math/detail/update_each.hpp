@@ -21,11 +21,11 @@ void update_each(Values&& values, Function function, const Others&... others) {
   using L = NativeLanes<S>;
 #endif
   const auto size = static_cast<std::ptrdiff_t>(values.size());
-  std::ptrdiff_t i = 0;
-  for (; i + lane_count<L> <= size; i += lane_count<L>) {
+  const std::ptrdiff_t whole = size - size % lane_count<L>;
+  for (std::ptrdiff_t i = 0; i < whole; i += lane_count<L>) {
     store_lanes<L>(own + i, function(load_lanes<L>(own + i), load_lanes<L>(others.data() + i)...));
   }
-  for (; i < size; ++i) own[i] = function(own[i], others.data()[i]...);
+  for (std::ptrdiff_t i = whole; i < size; ++i) own[i] = function(own[i], others.data()[i]...);
 }
 
 }  // namespace hypersample

@@ -40,7 +40,8 @@ struct SolvedExpert {
 
     Eigen::MatrixXd targets = dense::select_columns(data.outputs, support.rows);
     mean = dense::centre_columns(targets);
-    const Eigen::MatrixXd whitened = dense::product(targets, dense::transposed(whitener));
+    const Eigen::MatrixXd whitened =
+        dense::transposed(dense::product(whitener, dense::transposed(targets)));
     weights = dense::product(whitened, whitener);
     amplitudes = dense::mean_row_products(whitened, whitened);
     update_each(

@@ -19,11 +19,6 @@ struct GateOptions {
   int iterations = 2000;
 };
 
-struct SoftmaxFit {
-  Eigen::MatrixXd weights;  ///< classes x (inputs + 1), the intercepts last
-  double objective = 0;
-};
-
 namespace detail {
 
 /// Returns the cross-entropy of `scores`, which has a row per point, and sets its gradient.
@@ -57,11 +52,12 @@ inline double shrink(Eigen::MatrixXd& weights, double step, const GateOptions& o
 }  // namespace detail
 
 /// FISTA with restarts and a step that adapts both ways. `inputs` has one centred column per point.
-inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int> labels,
-                              int classes, const GateOptions& options = {}) {
+/// The weights are classes x (inputs + 1), the intercepts last.
+inline Eigen::MatrixXd fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int> labels,
+                                   int classes, const GateOptions& options = {}) {
   const Eigen::Index size = inputs.rows();
   Eigen::MatrixXd w = dense::zeros(size + 1, classes);
-  if (classes == 1) return {dense::transposed(w), 0};
+  if (classes == 1) return dense::transposed(w);
   // The intercept's input is as large as a strong feature, so that one step size suits both.
   const double one =
       std::max(1.0, sqrt(dense::dot(inputs, inputs) / (8.0 * static_cast<double>(inputs.cols()))));
@@ -109,7 +105,7 @@ inline SoftmaxFit fit_softmax(const Eigen::MatrixXd& inputs, std::span<const int
     earlier = objective;
   }
   for (int k = 0; k < classes; ++k) w(size, k) *= one;
-  return {dense::transposed(w), objective};
+  return dense::transposed(w);
 }
 
 struct Gate {
@@ -150,7 +146,7 @@ inline Gate fit_gate(const Eigen::MatrixXd& inputs, std::span<const int> labels,
     Eigen::MatrixXd own = dense::select_columns(inputs, points);
     const Eigen::VectorXd mean = dense::centre_columns(own);
     const int count = group < 0 ? groups : static_cast<int>(classes_of[group].size());
-    Eigen::MatrixXd weights = fit_softmax(own, targets, count, options).weights;
+    Eigen::MatrixXd weights = fit_softmax(own, targets, count, options);
     dense::add_product(weights.col(mean.size()), -1, weights.block(0, 0, count, mean.size()), mean);
     for (int k = 0; k < count; ++k) {
       const int row = group < 0 ? classes + k : classes_of[group][k];

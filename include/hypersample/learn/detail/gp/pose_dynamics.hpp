@@ -98,8 +98,8 @@ inline Eigen::MatrixXd principal_directions(Eigen::MatrixXd covariance, Eigen::I
 
 /// Expectation maximisation from the principal components. Some output must vary.
 inline LinearSystem fit_linear_system(const Eigen::MatrixXd& poses,
-                                      std::span<const RowRange> sequences, int latent = 9,
-                                      int iterations = 8) {
+                                      std::span<const RowRange> sequences, int latent = 9) {
+  constexpr int iterations = 8;
   using dense::product;
   using dense::transposed;
   using Eigen::MatrixXd;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <utility>
+#include <span>
 #include <vector>
 
 #include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
@@ -15,7 +15,7 @@ namespace hypersample {
 struct LinearSystem {
   Eigen::MatrixXd transition, step, emission;
   Eigen::VectorXd mean, noise;  ///< the noise is diagonal, and positive
-  double variance_scale = 1;    ///< on the variances that `LdsFilter` reports
+  double variance_scale = 1;    ///< on the variances that `smooth_poses` reports
 
   template <class Visit, class... Models>
   static void for_each_field(Visit visit, Models&... models) {
@@ -75,47 +75,24 @@ struct LinearSystem {
     }
     return states;
   }
-};
 
-/// Offline only: `finish` emits every pose. The system must outlive the filter.
-class LdsFilter {
- public:
-  explicit LdsFilter(const LinearSystem& system) : system_(&system) {}
-
-  template <class Emit>
-  void push(const GpPrediction<double>& prediction, Emit /*emit*/) {
-    prediction.collapse(poses_.emplace_back());
-  }
-
-  template <class Emit>
-  void finish(Emit emit) {
-    for (const auto& pose : smoothed(std::exchange(poses_, {}))) emit(pose);
-  }
-
- private:
-  [[nodiscard]] std::vector<ExpertPose<double>> smoothed(
-      std::vector<ExpertPose<double>> poses) const {
-    const LinearSystem& system = *system_;
-    Eigen::MatrixXd observed(system.mean.size(), poses.size());
+  /// Smooths one sequence of unfiltered poses in place.
+  void smooth_poses(std::span<ExpertPose<double>> poses) const {
+    Eigen::MatrixXd observed(mean.size(), poses.size());
     for (int n = 0; const auto& pose : poses)
       std::ranges::copy(pose.mean, observed.col(n++).data());
-    const Eigen::MatrixXd loadings = dense::transposed(system.emission);
-    for (int n = 0; const auto& state : system.smooth(observed)) {
-      const Eigen::MatrixXd offsets = dense::product(system.emission, state.mean);
+    const Eigen::MatrixXd loadings = dense::transposed(emission);
+    for (int n = 0; const auto& state : smooth(observed)) {
+      const Eigen::MatrixXd offsets = dense::product(emission, state.mean);
       const Eigen::MatrixXd spread = dense::product(state.covariance, loadings);
       ExpertPose<double>& pose = poses[n++];
       for (int p = 0; p < pose.mean.size(); ++p) {
         if (pose.variance[p] == 0) continue;  // a constant output
-        pose.mean[p] = system.mean[p] + offsets(p);
-        pose.variance[p] =
-            system.variance_scale * (dense::dot(spread.col(p), loadings.col(p)) + system.noise[p]);
+        pose.mean[p] = mean[p] + offsets(p);
+        pose.variance[p] = variance_scale * (dense::dot(spread.col(p), loadings.col(p)) + noise[p]);
       }
     }
-    return poses;
   }
-
-  const LinearSystem* system_;
-  std::vector<ExpertPose<double>> poses_;
 };
 
 }  // namespace hypersample

@@ -61,8 +61,8 @@ class PaperFilter {
   PaperFilter(const PoseDynamics<double>& dynamics, const PaperFilterModel& model)
       : dynamics_(dynamics), model_(&model) {}
 
-  template <class Emit>
-  void push(GpPrediction<double> prediction, Emit emit) {
+  /// The pose of the sequence's next frame.
+  Pose next(GpPrediction<double> prediction) {
     if (!second_last_.experts.empty()) {
       for (int p = 0; p < dynamics_.outputs(); ++p) {
         if (dynamics_.varies(p)) multiply_by_dynamics(prediction, p);
@@ -72,13 +72,8 @@ class PaperFilter {
     }
     Pose best = *std::ranges::max_element(prediction.experts, {}, &Pose::log_weight);
     for (double& variance : best.variance) variance *= model_->variance_scale;
-    emit(std::as_const(best));
     second_last_ = std::exchange(last_, std::move(prediction));
-  }
-
-  template <class Emit>
-  void finish(Emit /*emit*/) {
-    last_ = second_last_ = {};
+    return best;
   }
 
  private:

@@ -35,15 +35,19 @@ class PoseMoments {
 
   [[nodiscard]] Vec3<S> position() const { return from_eigen(position_.mean); }
 
-  void mean_pose(const Skeleton<S>& skeleton, Pose<S, Size.parts>& pose) const {
-    fill(
-        skeleton, {position(), turns_[0].moments().mean},
-        [&](int part) { return turns_[part].moments().mean; }, pose);
-  }
+  /// The mean pose, or the centres of `sample` if there is one.
   template <class Sample>
-  static void centre_pose(const Skeleton<S>& skeleton, const Sample& sample,
-                          Pose<S, Size.parts>& pose) {
-    fill(skeleton, sample.root, [&](int part) { return sample.parts[part - 1].centre(); }, pose);
+  void fill(const Skeleton<S>& skeleton, const Sample* sample, Pose<S, Size.parts>& pose) const {
+    const auto turn_of = [&](int part) -> Quat<S> {
+      if (sample == nullptr) return turns_[part].moments().mean;
+      return part == 0 ? sample->root.rotation : sample->parts[part - 1].centre();
+    };
+    pose.position = sample == nullptr ? position() : Vec3<S>(sample->root.position);
+    pose.rotations.resize(skeleton.part_count());
+    for (int part = 0; part < skeleton.part_count(); ++part) {
+      const int parent = skeleton.parts[part].parent;
+      pose.rotations[part] = parent <= 0 ? turn_of(part) : inverse(turn_of(parent)) * turn_of(part);
+    }
   }
 
   /// Linearised about the estimate's pose, with the root and the parts taken as independent.
@@ -71,18 +75,6 @@ class PoseMoments {
  private:
   using TurnSum = MomentSum<RotationSpace<S>>;
   static constexpr S negligible = -8;  // log weight, relative to the best
-
-  template <class TurnOf>
-  static void fill(const Skeleton<S>& skeleton, const RootPose<S>& root, const TurnOf& turn_of,
-                   Pose<S, Size.parts>& pose) {
-    pose.position = root.position;
-    pose.rotations.resize(skeleton.part_count());
-    pose.rotations[0] = root.rotation;
-    for (int part = 1; part < skeleton.part_count(); ++part) {
-      const int parent = skeleton.parts[part].parent;
-      pose.rotations[part] = parent == 0 ? turn_of(part) : inverse(turn_of(parent)) * turn_of(part);
-    }
-  }
 
   Gaussian<EuclideanSpace<S, 3>> position_;
   Storage<TurnSum, Size.parts> turns_;  // the root's in the world, the others relative to it

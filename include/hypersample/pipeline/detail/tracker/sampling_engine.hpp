@@ -106,11 +106,8 @@ class SamplingEngine {
   }
 
   void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) {
-    if (settings_.output == PointEstimate::mean) {
-      moments_.mean_pose(skeleton, estimate.pose);
-    } else {
-      moments_.centre_pose(skeleton, set.samples()[set.best()], estimate.pose);
-    }
+    const bool mean = settings_.output == PointEstimate::mean;
+    moments_.fill(skeleton, mean ? nullptr : &set.samples()[set.best()], estimate.pose);
     moments_.joint_covariances(skeleton, estimate);
   }
 
