@@ -68,7 +68,9 @@ inline Cells find_numbers(CsvReader& reader) {
     throw FileError(reader.path(), "has no row of numbers separated by commas, semicolons or tabs");
   const std::size_t width = without_trailing_blanks(reader.cells()).size();
   std::erase_if(above, [&](const Cells& cells) {
-    return cells.size() < width || cells.size() > reader.cells().size() ||
+    const bool unsplit = reader.cells().size() > cells.size() && cells.size() == 1 &&
+                         cells[0].find_first_of(",|") != std::string::npos;
+    return cells.size() < width || cells.size() > reader.cells().size() || unsplit ||
            std::ranges::any_of(
                cells, [](auto cell) { return cell.find_first_of(";\t") != std::string::npos; });
   });
