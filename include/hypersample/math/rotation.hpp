@@ -15,8 +15,9 @@ struct Quat {
 
   template <EigenRotation Rotation>
   Quat& operator=(const Rotation& rotation) {
-    const Eigen::Quaternion<typename Rotation::Scalar> q(rotation);
-    return *this = cast<L>(Quat<typename Rotation::Scalar>{q.w(), {q.x(), q.y(), q.z()}});
+    const auto q = Eigen::Quaternion<typename Rotation::Scalar>(rotation);
+    *this = cast<L>(Quat<typename Rotation::Scalar>{q.w(), {q.x(), q.y(), q.z()}});
+    return *this;
   }
 
   friend constexpr Quat operator*(const Quat& a, const Quat& b) {

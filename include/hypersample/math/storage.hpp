@@ -100,6 +100,7 @@ class Storage {
   constexpr void fill(int first, int size, const T& value) {
     if constexpr (!fixed) {
       if (size > std::ssize(items_)) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
         const T copy = value;  // `value` may be an item, which growing moves
         for (resize(size); first < size; ++first) data()[first] = copy;
         return;

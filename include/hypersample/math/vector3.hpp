@@ -42,7 +42,10 @@ template <class L>
 struct Vec3 {
   L x{}, y{}, z{};
 
-  Vec3& operator=(const EigenVector auto& v) { return *this = cast<L>(from_eigen(v)); }
+  Vec3& operator=(const EigenVector auto& v) {
+    *this = cast<L>(from_eigen(v));
+    return *this;
+  }
 
   friend constexpr Vec3 operator+(const Vec3& a, const Vec3& b) {
     return {a.x + b.x, a.y + b.y, a.z + b.z};
@@ -73,10 +76,11 @@ struct Mat3 {
   template <EigenRotation Matrix>
   Mat3& operator=(const Matrix& m) {
     if constexpr (EigenDense<Matrix>) {
-      return *this = cast<L>(from_eigen(m));
+      *this = cast<L>(from_eigen(m));
     } else {
-      return *this = cast<L>(from_eigen(m.toRotationMatrix()));
+      *this = cast<L>(from_eigen(m.toRotationMatrix()));
     }
+    return *this;
   }
 
   friend constexpr Mat3 operator+(const Mat3& a, const Mat3& b) {

@@ -41,7 +41,7 @@ inline double minimise(const SmoothObjective& objective, Eigen::VectorXd& x, int
                         change.step);
     }
     double longest = 1;
-    for (Eigen::Index i = 0; i < step.size(); ++i) longest = std::max(longest, abs(step[i]));
+    for (const double entry : step) longest = std::max(longest, abs(entry));
     step *= 1 / longest;
 
     double next = objective(x + step, next_gradient);
