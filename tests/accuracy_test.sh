@@ -8,8 +8,11 @@ skip_without_shared
 real=$shared/data/takes
 rendered=$build/takes
 damaged=$build/damaged_takes
+lifelike=$build/lifelike
 "$shared/tools/render_takes.py" "$rendered"
 [ -f "$damaged/walk_turn/take.toml" ] || "$source/tests/damage_masks.py" "$damaged" "$rendered"/*/
+[ -f "$lifelike/walkingTI1/take.toml" ] ||
+  "$shared/tools/redetect.py" "$lifelike" "$rendered"/*/ "$shared"/data/markers/*/
 
 failed=0
 miss() {
@@ -29,10 +32,11 @@ at_most() {
   echo "$scores" | awk -v limit="$limit" '/^mean error/ { n++; sum += $3 }
     END { exit !(n && sum / n <= limit) }' || miss "error"
 }
-# Over the last run's takes: 90 to 98% within 1.7 sd, 98% tracked, and under 0.1% of those lost.
+# honest PERCENT: over the last run's takes, from 90% to that within 1.7 sd, 98% tracked, and under
+# 0.1% of those lost. The suite's own detector lacks the offsets that `sd` allows for.
 honest() {
-  echo "$scores" | awk 'NF == 10 && !/^mean error/ { n++; within += $8; tracked += $9; lost += $10 }
-    END { exit !(n && within / n >= 90 && within / n <= 98 && tracked / n >= 98 && lost / n < 0.1) }' ||
+  echo "$scores" | awk -v most="$1" 'NF == 10 && !/^mean error/ { n++; within += $8; tracked += $9; lost += $10 }
+    END { exit !(n && within / n >= 90 && within / n <= most && tracked / n >= 98 && lost / n < 0.1) }' ||
     miss "honesty"
 }
 
@@ -41,20 +45,24 @@ options=--online
 at_most 13.3 "$rendered"/*/ --input masks --start-from-truth --cameras 3
 at_most 33.2 "$real/crane" --input masks --start-from-truth --cameras 4
 at_most 16.4 "$rendered"/*/ --input keypoints --cameras 3
-honest
+honest 100
 at_most 20.3 "$rendered"/*/ --input keypoints --cameras 2
 at_most 37 "$real/balance" --input keypoints --cameras 3
 
 options=
 at_most 13 "$rendered"/*/ --input keypoints --cameras 3
-honest
+honest 100
 at_most 16 "$rendered"/*/ --input keypoints --cameras 2
 at_most 12.1 "$rendered"/*/ --input keypoints masks --cameras 2
 at_most 20.3 "$rendered"/*/ --input masks --cameras 3
-honest
+honest 98
 at_most 23.5 "$rendered"/*/ --input masks --cameras 2
 at_most 18.2 "$rendered/walk_turn" --input images --backgrounds --cameras 3
 at_most 36 "$real/balance" --input keypoints --cameras 3
+at_most 23.1 "$lifelike"/*/ --input keypoints --cameras 3
+honest 98
+at_most 23.6 "$lifelike"/*/ --input keypoints --cameras 2
+honest 98
 options="--people all"
 at_most 47 "$real/shelf" --input keypoints
 

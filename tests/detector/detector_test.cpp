@@ -149,6 +149,7 @@ TEST_CASE("the published detector places somebody on the floor, and needs to be 
   const simulation::Mask mask = simulation::render_mask(
       camera, kinematics.place(skeleton, take.pose(0)), simulation::MaskNoise::none(), {});
   std::vector<hs::Rgb> pixels;
+  pixels.reserve(mask.pixels.size());
   for (const std::uint8_t on : mask.pixels) pixels.push_back({on, on, 90});
   const std::array images{hs::ColourView{pixels.data(), mask.width, mask.height}};
   const auto model =

@@ -23,8 +23,9 @@ int allocations_in_updates(const TheBody& body, const Method& method, int skippe
     const auto& estimate = tracker.update(frame / 60.0, tips);
     if (frame >= skipped) count += allocations - before;
     REQUIRE(before > outside);  // the counter is live
-    REQUIRE(estimate.status ==
-            (estimate.precise(skeleton) ? hs::Status::tracked : hs::Status::predicted));
+    REQUIRE(estimate.status == (tracker.standards().vouch_for(estimate, skeleton.scale)
+                                    ? hs::Status::tracked
+                                    : hs::Status::predicted));
   }
   return count;
 }

@@ -33,7 +33,7 @@ Eigen::MatrixXd site_jacobian(const hs::Skeleton<double>& skeleton, const hs::Po
   return jacobian;
 }
 
-TEST_CASE("the chain solver equals a dense solve, in its steps and its covariances") {
+TEST_CASE("the chain solver equals a dense solve") {
   const int frames = GENERATE(1, 2, 3, 4, 40);
   const int groups = GENERATE(1, 3);
   hs::Random random(10 * frames + groups);
@@ -61,18 +61,13 @@ TEST_CASE("the chain solver equals a dense solve, in its steps and its covarianc
   const Eigen::VectorXd step = -inverse.lazyProduct(gradient);
 
   chain.solve();
-  int visited = 0;
-  chain.each_covariance(0, [&](int t, const Eigen::MatrixXd& covariance) {
+  for (int t = 0; t < frames; ++t)
     CHECK(chain[t].step.isApprox(step.segment(t * size, size), 1e-9));
-    CHECK(covariance.isApprox(inverse.block(t * size, t * size, size, size), 1e-9));
-    ++visited;
-  });
-  CHECK(visited == frames);
 }
 
-TEST_CASE("a long, stiff chain keeps its covariances") {
-  // Second differences of weight 1e5 over frames of weight 1. Far from the ends, the variance is
-  // the integral of the inverse spectrum.
+TEST_CASE("a long, stiff chain keeps its precision") {
+  // Second differences of weight 1e5 over frames of weight 1. Far from the ends, the response
+  // to a unit pull is the integral of the inverse spectrum.
   constexpr int frames = 600;
   constexpr double stiffness = 1e5;
   hs::Random random(1);
@@ -90,13 +85,14 @@ TEST_CASE("a long, stiff chain keeps its covariances") {
     const double bend = hs::square(2 - 2 * std::cos(std::numbers::pi * (i + 0.5) / 10000));
     for (const double weight : {1, 3, 9}) expected += 1e-4 / (weight + stiffness * bend);
   }
+  const Eigen::Vector3d pull = axes * Eigen::Vector3d::Ones();
+  chain[frames / 2].gradient = pull;
   chain.solve();
-  double found = 0;
-  chain.each_covariance(frames / 2, [&](int /*t*/, const auto& block) { found = block.trace(); });
+  const double found = -pull.dot(chain[frames / 2].step);
   CHECK(found == Approx(expected).epsilon(1e-6));
 }
 
-TEST_CASE("dense equations and site covariances follow from finite differences") {
+TEST_CASE("dense equations follow from finite differences") {
   hs::Random random(GENERATE(range(0, 8)));
   const auto body = test::random_body<double>(random.fork(0));
   const hs::Skeleton<double> skeleton = body.skeleton();
@@ -104,8 +100,6 @@ TEST_CASE("dense equations and site covariances follow from finite differences")
   hs::Kinematics<double> kinematics;
   const hs::PlacedPose<double> placed = kinematics.place(skeleton, pose);
   const int size = 3 * (skeleton.part_count() + 1);
-  const Eigen::MatrixXd root = random_dense(random, size, size);
-  const Eigen::MatrixXd covariance = root.lazyProduct(root.transpose());
 
   hs::TreeSolver<double> terms;
   terms.begin(placed);
@@ -118,8 +112,6 @@ TEST_CASE("dense equations and site covariances follow from finite differences")
     const Eigen::MatrixXd back = jacobian.transpose();
     information -= back * Eigen::MatrixXd(Eigen::MatrixXd(to_eigen(term.information)) * jacobian);
     gradient -= back.lazyProduct(to_eigen(term.gradient));
-    const Eigen::MatrixXd expected = jacobian * Eigen::MatrixXd(covariance * back);
-    CHECK(to_eigen(site_covariance(placed, site, covariance)).isApprox(expected, 1e-7));
   }
   add_dense(placed, terms, information, gradient);
   CHECK(information.norm() < 1e-6);

@@ -50,7 +50,8 @@ TEST_CASE("smoothing beats tracking, across windows and uneven times, with const
   CHECK(smoother.update(0, take.keypoints(0)).error);
 
   hs::TakeSmoother<float> backwards = smoother.take();
-  backwards.smooth(smoother.skeleton(), hs::AnyExecutor(BackwardExecutor{}));
+  backwards.smooth(smoother.skeleton(), smoother.tracker().standards(),
+                   hs::AnyExecutor(BackwardExecutor{}));
   const auto& smoothed = smoother.smooth();
   REQUIRE(smoothed.size() == std::ssize(frames));
   const auto shin = [&, skeleton = smoother.skeleton()](int i) {
@@ -138,7 +139,7 @@ TEST_CASE("frames before a restart are mended from it") {
     }
     smoother.add(estimate, evidence, frame == 0 || frame == 20);
   }
-  smoother.smooth(tracker.skeleton());
+  smoother.smooth(tracker.skeleton(), tracker.standards());
   for (int frame = 0; frame < 40; ++frame) {
     CAPTURE(frame);
     CHECK(worst_joint(smoother[frame], take.joints(frame)) < 0.06F);

@@ -52,7 +52,8 @@ class KeypointLikelihood {
     for (int v = 0; v < views_.size(); ++v) {
       View& view = views_[v];
       if (!(view.distance < gate)) view.chosen = -1;
-      if (view.chosen >= 0) sighted_.push_back({reader_.rig[v].position(), view.person});
+      const Camera<S>& camera = reader_.rig[v];
+      if (view.chosen >= 0) sighted_.push_back({camera.position(), view.person, v, camera.focal.y});
     }
     return {sighted_,
             {static_cast<S>(reader_.options.freedom)},

@@ -39,6 +39,17 @@ struct SurfaceTerm {
   }
 };
 
+/// One observation against a pose. A scorer's optional `audit(pose, sink)` passes each to `sink`,
+/// from which an `Estimate` gets its evidence. Landmarks come at most once per camera.
+template <class S>
+struct Residual {
+  int camera = 0;
+  int landmark = -1;  ///< if it is of one
+  Vec3<S> miss;       ///< metres, from the observation to the pose
+  S precision = 0;    ///< 1 / m^2
+  S pixels = 0;       ///< the length of `miss` in the image
+};
+
 /// Where an iterated solve stands.
 template <class S>
 struct Stage {
@@ -68,12 +79,21 @@ struct NoEvidence {
   L linearise(const PlacedPose<L>& /*pose*/, const auto& /*stage*/, auto& /*sink*/) const {
     return 0;
   }
+  template <class S>
+  [[nodiscard]] Support<S> support(const PlacedPose<S>& /*pose*/) const {
+    return {};
+  }
 };
 
 template <class Scorer, class L>
 concept ResidualScorer = requires(const Scorer& scorer, const PlacedPose<L>& pose,
                                   const Stage<ScalarOf<L>>& stage, IgnoreTerms& sink) {
   { scorer.linearise(pose, stage, sink) } -> std::convertible_to<L>;
+};
+
+template <class Scorer, class S>
+concept Auditable = requires(const Scorer& scorer, const PlacedPose<S>& pose, IgnoreTerms& sink) {
+  scorer.audit(pose, sink);
 };
 
 /// A scorer whose association changes seldom may return it from `associate(pose, stage)` as a

@@ -66,6 +66,17 @@ struct SumScorer {
     return cost;
   }
 
+  /// The first term that has an audit gives it, so that no view counts twice.
+  template <class S, class Sink>
+    requires(Auditable<Scorers, S> || ...)
+  void audit(const PlacedPose<S>& pose, Sink& sink) const {
+    const auto give = [&]<class Scorer>(const Scorer& scorer) {
+      if constexpr (Auditable<Scorer, S>) scorer.audit(pose, sink);
+      return Auditable<Scorer, S>;
+    };
+    std::apply([&](const Scorers&... each) { (give(each) || ...); }, scorers);
+  }
+
   /// See `Keeper`.
   template <class Keeper>
     requires requires(const Scorers&... each, Keeper& keeper) { (each.kept(keeper), ...); }

@@ -31,6 +31,8 @@ template <class S>
 struct SightedView {
   Vec3<S> origin;
   std::span<const Sighting<S>> sightings;
+  int camera = 0;
+  S focal = 0;  ///< pixels
 };
 
 }  // namespace hypersample

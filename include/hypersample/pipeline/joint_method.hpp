@@ -57,9 +57,7 @@ class JointEngine {
 
   void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) const {
     read_pose(set.samples()[set.best()], estimate.pose);
-    const S bias = static_cast<S>(tuning_.bias) * skeleton.scale;
-    summarise_hypotheses(skeleton, set.proposal(), set.samples(),
-                         static_cast<S>(tuning_.noise_inflation), square(bias) / 3, estimate);
+    summarise_hypotheses(skeleton, set.proposal(), set.samples(), estimate);
   }
 
   template <class TheBody, class Scorer>

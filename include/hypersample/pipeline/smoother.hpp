@@ -52,7 +52,7 @@ class Smoother {
   /// One estimate per frame so far, all of the body as it is now fitted, so that bone lengths are
   /// constant. Time is linear in the take's length.
   const TakeSmoother<Scalar>& smooth(const AnyExecutor& executor = {}) {
-    if (keeps_evidence_) take_.smooth(skeleton(), executor);
+    if (keeps_evidence_) take_.smooth(skeleton(), tracker_.standards(), executor);
     return take_;
   }
 
@@ -98,7 +98,7 @@ class FixedLagSmoother {
   Error update(double time, const Observation& observation, Emit emit) {
     if (const Error error = smoother_.update(time, observation).error) return error;
     TakeSmoother<Scalar>& take = smoother_.take();
-    take.smooth(smoother_.skeleton(), emitted_);
+    take.smooth(smoother_.skeleton(), smoother_.tracker().standards(), emitted_);
     if (take.size() - emitted_ > lag_) emit(std::as_const(take)[emitted_++]);
     for (; emitted_ > context; --emitted_) take.drop_first();
     return {};

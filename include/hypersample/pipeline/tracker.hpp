@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "hypersample/pipeline/detail/tracker/floor_scale.hpp"
+#include "hypersample/pipeline/detail/tracker/judge.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/starters.hpp"
@@ -51,7 +52,12 @@ class Tracker {
       : subject_(body), engine_(build_engine()), starter_(std::move(starter)), options_(options) {
     estimate_.joints.assign(skeleton().landmark_count(), Eigen::Vector3<Scalar>::Zero());
     estimate_.covariances.assign(skeleton().landmark_count(), Eigen::Matrix3<Scalar>::Zero());
-    estimate_.lone_camera = lone_camera<Scalar>(engine_.set.likelihood());
+    standards_.least_observed = static_cast<Scalar>(options.least_observed);
+    standards_.least_explained = static_cast<Scalar>(options.least_explained);
+    if constexpr (requires { engine_.tuning(); }) {
+      standards_.noise_inflation = engine_.tuning().noise_inflation;
+      standards_.bias = engine_.tuning().bias;
+    }
     for (const Error error :
          {options.validate(), validate(engine_), validate(engine_.set.likelihood()),
           check_body(engine_.set.likelihood(), skeleton())}) {
@@ -119,6 +125,7 @@ class Tracker {
   /// The weighted hyper-samples behind the last estimate.
   [[nodiscard]] auto hypotheses() const { return engine_.set.samples(); }
   [[nodiscard]] const Engine& engine() const { return engine_; }
+  [[nodiscard]] const Standards<Scalar>& standards() const { return standards_; }
 
  private:
   static constexpr double longest_interval = 1;   // seconds; a pose says little about a later one
@@ -147,7 +154,11 @@ class Tracker {
     }
     const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
     estimate_.status = recent ? Status::predicted : Status::lost;
-    if (tracked && estimate_.precise(skeleton())) estimate_.status = Status::tracked;
+    last_frame_.narrow(estimate_, skeleton().scale);
+    if (tracked && standards_.vouch_for(estimate_, skeleton().scale)) {
+      estimate_.status = Status::tracked;
+    }
+    last_frame_.remember(estimate_);
     if (!recent && Starter::automatic) has_pose_ = false;
     if (recent) estimate_.hint = {};
   }
@@ -180,19 +191,19 @@ class Tracker {
     witness(scorer, step);
     engine_.advance(view, scorer, step);
     const Scalar jump = summarise(view);
-    estimate_.support = support(scorer, kinematics_.placed(view));
-    bool tracked = suffices(estimate_.support);
+    standards_.generic_bones = !subject_.bones_fitted;
+    judge_(scorer, kinematics_.placed(view), standards_, estimate_);
+    bool tracked = standards_.explain(estimate_.support);
     if constexpr (requires { engine_.coast(view, step); }) {
       if (is_glitch(tracked, jump, step.interval)) {
         engine_.coast(view, step);
         summarise(view);
+        judge_(NoEvidence{}, kinematics_.placed(view), standards_, estimate_);
         tracked = false;
       }
     }
-    estimate_.generic_bones = !subject_.bones_fitted;
-    estimate_.widen(view);
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
-      if (tracked && !estimate_.lone_camera) engine_.adapt(subject_, scorer, step);
+      if (tracked && !lone_camera_) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
   }
@@ -212,7 +223,7 @@ class Tracker {
   Scalar summarise(const Skeleton<Scalar>& view) {
     engine_.summarise(view, estimate_);
     // Only the floor, which a lone camera needs, looks further than the likelihood.
-    const Reach reach = estimate_.lone_camera ? Reach::surface : reach_of<Engine>();
+    const Reach reach = lone_camera_ ? Reach::surface : reach_of<Engine>();
     const PlacedPose<Scalar> placed = kinematics_.place(view, estimate_.pose, reach);
     Scalar squares = 0;
     for (int k = 0; k < view.landmark_count(); ++k) {
@@ -242,8 +253,8 @@ class Tracker {
   /// Small changes of size are left to the next frame's solve; the first one starts afresh.
   template <class Observation, class Witness>
   bool stand_on_floor(const Observation& observation, const Step& step, Witness& witness) {
-    if (!estimate_.lone_camera || !options_.ground.level || subject_.bones_fitted) return true;
-    const Vec3<Scalar> camera = *estimate_.lone_camera;
+    if (!lone_camera_ || !options_.ground.level || subject_.bones_fitted) return true;
+    const Vec3<Scalar> camera = *lone_camera_;
     const Skeleton<Scalar> view = skeleton();
     const bool used = floor_scale_.used();
     const Scalar factor = floor_scale_.correction(options_.ground, camera, kinematics_.placed(view),
@@ -251,7 +262,7 @@ class Tracker {
     subject_.body.reshape(
         [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
     if (used || !floor_scale_.used()) return true;
-    estimate_.scale_deviation = Scalar(0.03);
+    standards_.blind_depth = Scalar(0.2);
     estimate_.pose.position = camera + factor * (estimate_.pose.position - camera);
     return follow_from(estimate_.pose, observation, step, witness);
   }
@@ -279,19 +290,17 @@ class Tracker {
     return pose == nullptr ? holds : follow_from(*pose, observation, step, witness);
   }
 
-  [[nodiscard]] bool suffices(const Support<Scalar>& support) const {
-    const auto observed = static_cast<double>(support.observed);
-    return observed >= options_.least_observed &&
-           static_cast<double>(support.explained) >= options_.least_explained * observed;
-  }
-
   Subject<TheBody, reach_of<Engine>()> subject_;
   Engine engine_;
   Starter starter_;
   TrackerOptions options_;
   Error settings_error_;
   Kinematics<Scalar, TheBody::size> kinematics_;
+  std::optional<Vec3<Scalar>> lone_camera_ = lone_camera<Scalar>(engine_.set.likelihood());
   FloorScale<Scalar> floor_scale_;
+  Standards<Scalar> standards_;
+  Judge<Scalar, TheBody::size> judge_;
+  Recollection<Scalar, TheBody::size> last_frame_;
   Output estimate_;
   std::uint64_t frame_ = 0;
   double last_tracked_ = 0, last_uncrossed_ = 0;

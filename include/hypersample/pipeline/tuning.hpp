@@ -16,8 +16,10 @@ struct Tuning {
   float shape_rate = 0.2F;    ///< what one frame at 60 Hz counts for in the fit of the shape
   float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
   bool fits_bones = true;     ///< whether the likelihood can tell where joints and landmarks are
-  float noise_inflation = 1.15F;  ///< of reported covariances, for errors that last across frames
-  float bias = 0.01F;  ///< metres added to every joint's deviation: what the body model gets wrong
+  float noise_inflation = 1;  ///< of the variance of observations, for errors that they share
+  /// Metres added to every joint's deviation, for what no residual shows: a detector's own idea of
+  /// where a joint is, which all views share, and what the body model gets wrong.
+  float bias = 0.016F;
 
   [[nodiscard]] Error validate() const {
     if (!(shape_rate >= 0 && shape_period > 0 && noise_inflation > 0 && bias >= 0)) {
@@ -35,8 +37,8 @@ inline constexpr Tuning outline_tuning{
     .shape_rate = 0.1F,
     .shape_period = 0.1F,
     .fits_bones = false,
-    .noise_inflation = 2.2F,
-    .bias = 0.012F};
+    .noise_inflation = 1.5F,
+    .bias = 0.01F};
 
 template <class Likelihood>
 constexpr Tuning tuning_of() {

@@ -23,11 +23,10 @@ class GaussNewton : public PoseSolver<L, Size> {
   using S = ScalarOf<L>;
   static constexpr int batch_size = lane_count<L>;
 
-  /// What is kept of `batch_size` samples until the next step. The landmarks and their covariances
-  /// are from before the last iteration's move.
+  /// What is kept of `batch_size` samples until the next step. The landmarks are from before the
+  /// last iteration's move.
   struct Batch : PoseProblem<L, Size> {
     Storage<Vec3<L>, Size.landmarks> landmarks;
-    Storage<Sym3<L>, Size.landmarks> covariances;
   };
 
   explicit GaussNewton(const GaussNewtonOptions& settings = {}) : Solver(settings) {}
@@ -48,7 +47,9 @@ class GaussNewton : public PoseSolver<L, Size> {
     const L normaliser = load(batch, skeleton.part_count(), samples, task);
     const L cost = normaliser + this->solve(skeleton, scorer, batch, equations);
     store(batch, equations.tree, cost, samples);
-    keep_landmarks(equations.kinematics.placed(skeleton), equations.tree, batch);
+    const PlacedPose<L> pose = equations.kinematics.placed(skeleton);
+    batch.landmarks.resize(skeleton.landmark_count());
+    for (int k = 0; k < skeleton.landmark_count(); ++k) batch.landmarks[k] = pose.landmark(k);
   }
 
   [[nodiscard]] const Batch& batch_of(int sample) const { return batches_[sample / batch_size]; }
@@ -122,18 +123,6 @@ class GaussNewton : public PoseSolver<L, Size> {
     for (int lane = 0; lane < static_cast<int>(samples.size()); ++lane) {
       const S lane_cost = get_lane(cost, lane);
       samples[lane].log_weight += std::isfinite(lane_cost) ? -lane_cost : log_zero<S>;
-    }
-  }
-
-  [[gnu::flatten, gnu::noinline]] static void keep_landmarks(const PlacedPose<L>& pose,
-                                                             const TreeSolver<L, Size>& tree,
-                                                             Batch& batch) {
-    const Skeleton<S>& skeleton = *pose.skeleton;
-    batch.landmarks.resize(skeleton.landmark_count());
-    batch.covariances.resize(skeleton.landmark_count());
-    for (int k = 0; k < skeleton.landmark_count(); ++k) {
-      batch.landmarks[k] = pose.landmark(k);
-      batch.covariances[k] = tree.site_covariance(skeleton.landmarks[k].site);
     }
   }
 

@@ -41,25 +41,4 @@ void add_dense(const PlacedPose<S>& pose, TreeSolver<S>& terms, Eigen::MatrixXd&
   gradient.head<3>() += to_eigen(cast<double>(terms.gradient(0).move));
 }
 
-/// A site's covariance, given that of the unknowns.
-template <class S>
-Sym3<S> site_covariance(const PlacedPose<S>& pose, int site, const Eigen::MatrixXd& covariance) {
-  const auto each_group = [&](auto visit) {
-    visit(0, Mat3<S>::identity());
-    for (int i = pose.skeleton->sites[site].part; i >= 0; i = pose.skeleton->parts[i].parent) {
-      visit(i + 1, cross(pose.frames[i].pivot - pose.sites[site], pose.frames[i].axes));
-    }
-  };
-  Mat3<S> sum;
-  each_group([&](Eigen::Index row, const Mat3<S>& left) {
-    Mat3<S> product;
-    each_group([&](Eigen::Index column, const Mat3<S>& right) {
-      const Eigen::Matrix3d block = covariance.block<3, 3>(3 * row, 3 * column);
-      product = product + cast<S>(from_eigen(block)) * transposed(right);
-    });
-    sum = sum + left * product;
-  });
-  return Sym3<S>::upper(sum);
-}
-
 }  // namespace hypersample

@@ -156,6 +156,23 @@ struct KeypointScorer {
     return result;
   }
 
+  template <class Sink>
+  void audit(const PlacedPose<S>& pose, Sink& sink) const {
+    const Associated sides = associate(pose);
+    for (std::size_t v = 0; v < views.size(); ++v) {
+      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+        const Landmark& landmark = pose.skeleton->landmarks[k];
+        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
+        const Sighting<S>& sighting = views[v].sightings[swapped ? landmark.mirror : k];
+        if (!(sighting.precision > 0)) continue;
+        const Vec3<S> relative = pose.landmark(k) - views[v].origin;
+        const Vec3<S> miss = sighting.offset(relative);
+        const S angle = std::sqrt(dot(miss, miss) / dot(relative, relative));
+        sink(Residual<S>{views[v].camera, k, miss, sighting.precision, views[v].focal * angle});
+      }
+    }
+  }
+
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     const S near_enough = square(S(0.1) * pose.skeleton->scale);
     const Associated sides = associate(pose);

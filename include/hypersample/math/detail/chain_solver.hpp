@@ -56,36 +56,6 @@ class ChainSolver {
     }
   }
 
-  /// After `solve`, calls `visit(frame, its block of the matrix's inverse)` from the last frame
-  /// down to `first`, by Takahashi's recursion.
-  template <class Visit>
-  void each_covariance(int first, Visit visit) {
-    const Eigen::Index size = inverse(0).rows();
-    Eigen::MatrixXd next = dense::zeros(size, size);  // of frame t + 1
-    Eigen::MatrixXd after = next;                     // of frame t + 2
-    Eigen::MatrixXd between = next;                   // of frame t + 2 with t + 1
-    Eigen::MatrixXd second_gain;
-    for (int t = frames_ - 1; t >= first; --t) {
-      Eigen::MatrixXd own = inverse(t);
-      Eigen::MatrixXd near = dense::zeros(size, size);
-      if (t + 2 < frames_) {
-        apply(links_[t + 2].to_second_last, inverse(t), second_gain);
-        Eigen::MatrixXd minus_far = dense::product(between, gains_[t + 1]);
-        dense::add_product(minus_far, 1, after, second_gain);
-        dense::add_product(own, 1, dense::transposed(second_gain), minus_far);
-        subtract(near, dense::transposed(between), second_gain);
-      }
-      if (t + 1 < frames_) {
-        subtract(near, next, gains_[t + 1]);
-        subtract(own, dense::transposed(gains_[t + 1]), near);
-      }
-      dense::mirror(own);  // rounding in the antisymmetric part would grow from frame to frame
-      after = std::exchange(next, std::move(own));
-      between = std::move(near);
-      visit(t, std::as_const(next));
-    }
-  }
-
  private:
   Eigen::MatrixXd& inverse(int t) { return links_[t].information; }
 

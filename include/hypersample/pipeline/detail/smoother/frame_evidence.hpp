@@ -1,11 +1,11 @@
 // A frame's residuals, kept beyond the frame and free of the likelihood's type.
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <utility>
 
 #include "hypersample/likelihood/kept_scorer.hpp"
-#include "hypersample/solver/tree_solver.hpp"
+#include "hypersample/pipeline/detail/tracker/judge.hpp"
 
 namespace hypersample {
 
@@ -16,14 +16,16 @@ class FrameEvidence {
   FrameEvidence() = default;
 
   template <Keepable Scorer>
-  explicit FrameEvidence(const Scorer& scorer)
-      : linearise_([kept = scorer.kept(keeper_)](const PlacedPose<S>& pose, const Stage<S>& stage,
-                                                 TreeSolver<S>& sink) {
-          return flattened(kept, pose, stage, sink);
-        }) {}
+  explicit FrameEvidence(const Scorer& scorer) : kept_(std::make_shared<Kept<Scorer>>(scorer)) {}
+
+  void judge(Judge<S>& judge, const PlacedPose<S>& pose, const Standards<S>& standards,
+             Estimate<S>& estimate) const {
+    kept_ ? kept_->judge(judge, pose, standards, estimate)
+          : judge(NoEvidence{}, pose, standards, estimate);
+  }
 
   S linearise(const PlacedPose<S>& pose, const Stage<S>& stage, TreeSolver<S>& sink) const {
-    return linearise_ ? linearise_(pose, stage, sink) : 0;
+    return kept_ ? kept_->linearise(pose, stage, sink) : 0;
   }
   /// Only the cost.
   S linearise(const PlacedPose<S>& pose, const Stage<S>& stage, IgnoreTerms& /*sink*/) const {
@@ -33,14 +35,31 @@ class FrameEvidence {
   }
 
  private:
-  template <class Scorer>
-  [[gnu::flatten]] static S flattened(const Scorer& scorer, const PlacedPose<S>& pose,
-                                      const Stage<S>& stage, TreeSolver<S>& sink) {
-    return scorer.linearise(pose, stage, sink);
-  }
+  struct Any {
+    virtual ~Any() = default;
+    virtual S linearise(const PlacedPose<S>&, const Stage<S>&, TreeSolver<S>&) const = 0;
+    virtual void judge(Judge<S>&, const PlacedPose<S>&, const Standards<S>&,
+                       Estimate<S>&) const = 0;
+  };
 
-  Keeper keeper_;
-  std::function<S(const PlacedPose<S>&, const Stage<S>&, TreeSolver<S>&)> linearise_;
+  template <class Scorer>
+  struct Kept final : Any {
+    explicit Kept(const Scorer& live) : scorer(live.kept(keeper)) {}
+
+    [[gnu::flatten]] S linearise(const PlacedPose<S>& pose, const Stage<S>& stage,
+                                 TreeSolver<S>& sink) const override {
+      return scorer.linearise(pose, stage, sink);
+    }
+    void judge(Judge<S>& judge, const PlacedPose<S>& pose, const Standards<S>& standards,
+               Estimate<S>& estimate) const override {
+      judge(scorer, pose, standards, estimate);
+    }
+
+    Keeper keeper;
+    decltype(std::declval<const Scorer&>().kept(keeper)) scorer;
+  };
+
+  std::shared_ptr<const Any> kept_;
 };
 
 }  // namespace hypersample

@@ -34,17 +34,23 @@ class TakeSmoother {
   void drop_first() { records_.pop_front(); }
 
   /// The result does not depend on the executor.
-  void smooth(const Skeleton<S>& skeleton, const AnyExecutor& executor = {}) {
+  void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards,
+              const AnyExecutor& executor = {}) {
     const std::vector<Window> windows = prepare(skeleton, 0);
     std::vector<WindowSolver<S>> solvers(executor.workers());
-    executor(static_cast<int>(windows.size()),
-             [&](int k, int worker) { smooth_window(skeleton, windows[k], solvers[worker]); });
+    executor(static_cast<int>(windows.size()), [&](int k, int worker) {
+      smooth_window(skeleton, standards, windows[k], solvers[worker]);
+    });
+    conclude(standards, skeleton.scale, 0);
   }
 
   /// Smooths the frames from `first` on; earlier ones serve as context and stay as they are. It
   /// keeps its memory for the next call.
-  void smooth(const Skeleton<S>& skeleton, int first) {
-    for (const Window& window : prepare(skeleton, first)) smooth_window(skeleton, window, solver_);
+  void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards, int first) {
+    for (const Window& window : prepare(skeleton, first)) {
+      smooth_window(skeleton, standards, window, solver_);
+    }
+    conclude(standards, skeleton.scale, first);
   }
 
  private:
@@ -139,28 +145,39 @@ class TakeSmoother {
     return std::sqrt(sum / static_cast<S>(first.size()));
   }
 
-  void smooth_window(const Skeleton<S>& skeleton, const Window& window, WindowSolver<S>& solver) {
+  void smooth_window(const Skeleton<S>& skeleton, const Standards<S>& standards,
+                     const Window& window, WindowSolver<S>& solver) {
     std::vector<WindowFrame<S>> frames = window.before;
     append(window.begin, window.end, frames);
     frames.insert(frames.end(), window.after.begin(), window.after.end());
     const int low = window.begin - static_cast<int>(window.before.size());
     solver.solve(skeleton, frames, options_);
-    const Sym3<S> floor =
-        Sym3<S>::isotropic(square(static_cast<S>(tuning_.bias) * skeleton.scale) / 3);
-    const auto inflation = static_cast<S>(options_.noise_inflation);
-    solver.each_result(
-        skeleton, frames, window.begin - low,
-        [&](int t, const PlacedPose<S>& pose, const auto& all) {
-          if (low + t >= window.end) return;
-          Estimate<S>& estimate = records_[low + t].estimate;
-          estimate.pose = frames[t].pose;
-          for (int k = 0; k < skeleton.landmark_count(); ++k) {
-            estimate.joints[k] = to_eigen(pose.landmark(k));
-            estimate.covariances[k] = to_eigen(
-                inflation * site_covariance(pose, skeleton.landmarks[k].site, all) + floor);
-          }
-          estimate.widen(skeleton);
-        });
+    Kinematics<S> kinematics;
+    Judge<S> judge;
+    for (int t = window.begin; t < window.end; ++t) {
+      Estimate<S>& estimate = records_[t].estimate;
+      estimate.pose = frames[t - low].pose;
+      const PlacedPose<S> pose = kinematics.place(skeleton, estimate.pose);
+      for (int k = 0; k < skeleton.landmark_count(); ++k) {
+        estimate.joints[k] = to_eigen(pose.landmark(k));
+        assign(estimate.covariances[k], {});
+      }
+      records_[t].evidence.judge(judge, pose, standards, estimate);
+    }
+  }
+
+  /// Lets each frame vouch for its neighbours, forwards and then backwards, and sets the statuses.
+  void conclude(const Standards<S>& standards, S scale, int first) {
+    Recollection<S> neighbour;
+    if (first > 0) neighbour.remember((*this)[first - 1]);
+    const auto visit = [&](Estimate<S>& estimate) {
+      neighbour.narrow(estimate, scale);
+      neighbour.remember(estimate);
+      if (estimate.status == Status::lost) return;
+      estimate.status = standards.vouch_for(estimate, scale) ? Status::tracked : Status::predicted;
+    };
+    for (int t = first; t < size(); ++t) visit(records_[t].estimate);
+    for (int t = size() - 1; t >= first; --t) visit(records_[t].estimate);
   }
 
   SmoothingOptions options_;

@@ -20,13 +20,11 @@ struct SmoothingOptions {
   float acceleration_freedom = 3;
   float velocity = 1.8F;  ///< the deviation of a first difference
   float velocity_freedom = 1;
-  float prior_weight = 0.2F;     ///< of the joint priors
-  float noise_inflation = 1.9F;  ///< of reported covariances, for errors that persist across frames
+  float prior_weight = 0.2F;  ///< of the joint priors
 
   [[nodiscard]] Error validate() const {
     const bool good = iterations >= 1 && acceleration > 0 && acceleration_freedom > 0 &&
-                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0 &&
-                      noise_inflation > 0;
+                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0;
     return good ? Error{} : Error{"a smoothing option is not positive"};
   }
 };
@@ -57,16 +55,6 @@ class WindowSolver {
       chain_.solve();
       for (int t = 0; t < count; ++t) move(frames[t].pose, chain_[t].step);
     }
-  }
-
-  /// After `solve`, calls `visit(frame, placed pose, covariance of its unknowns)` from the last
-  /// frame down to `first`: see `site_covariance`.
-  template <class Visit>
-  void each_result(const Skeleton<S>& skeleton, std::span<const WindowFrame<S>> frames, int first,
-                   Visit visit) {
-    chain_.each_covariance(first, [&](int t, const Eigen::MatrixXd& covariance) {
-      visit(t, kinematics_.place(skeleton, frames[t].pose), covariance);
-    });
   }
 
  private:

@@ -41,13 +41,11 @@ S add_mode(const Pose<L, Parts>& poses, L weights, const Pose<L, Parts>& best, i
 }  // namespace detail
 
 /// `estimate` comes with the best sample's pose, which becomes the weighted mean of the samples in
-/// its mode. A joint's covariance is the best sample's times `inflation`, plus the variance
-/// `floor`, widened by how far all the others put the joint from there.
+/// its mode. A joint's covariance is how far all the others put it from there.
 template <class L, BodySize Size, int Samples, class Sample, class S>
 void summarise_hypotheses(const Skeleton<S>& skeleton,
                           const GaussNewton<L, Size, Samples>& proposal,
-                          std::span<const Sample> samples, S inflation, S floor,
-                          Estimate<S, Size>& estimate) {
+                          std::span<const Sample> samples, Estimate<S, Size>& estimate) {
   constexpr S temper = S(0.3);  // a frame's errors are not independent, as its weight assumes
   constexpr S negligible = S(0.01);
   const int count = static_cast<int>(samples.size());
@@ -82,11 +80,7 @@ void summarise_hypotheses(const Skeleton<S>& skeleton,
   estimate.pose.position = position + (1 / in_mode) * estimate.pose.position;
   for (Quat<S>& rotation : estimate.pose.rotations) rotation = normalised(rotation);
   for (int j = 0; j < skeleton.landmark_count(); ++j) {
-    const Sym3<S> sum = (1 / total) * to_sym(estimate.covariances[j]) + Sym3<S>::isotropic(floor) +
-                        inflation * extract(own.covariances[j], lane);
-    // If every solve failed, the pose is the prediction and nothing vouches for it.
-    const bool solved = std::isfinite(trace(sum));
-    assign(estimate.covariances[j], solved ? sum : Sym3<S>::isotropic(square(skeleton.scale)));
+    assign(estimate.covariances[j], (1 / total) * to_sym(estimate.covariances[j]));
   }
 }
 

@@ -1,0 +1,233 @@
+// How far a pose can be trusted, from one frame's own evidence. A detector's errors last, so the
+// solve over many frames is surer than it has a right to be; only the frame alone is believed.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "hypersample/math/detail/scratch.hpp"
+#include "hypersample/pipeline/estimate.hpp"
+#include "hypersample/solver/pose_priors.hpp"
+
+namespace hypersample {
+
+/// What a judgement needs to know beyond the frame. Lengths are metres on a body of scale 1.
+template <class S>
+struct Standards {
+  S least_observed = S(0.25), least_explained = S(0.5);  ///< see `TrackerOptions`
+  S noise_inflation = 1, bias = 0;                       ///< see `Tuning`
+  /// Of a body's place along the line of sight, when nothing measures depth.
+  S blind_depth = S(0.3);
+  bool generic_bones = false;  ///< nothing has told the body's bone lengths, as with masks alone
+
+  [[nodiscard]] bool explain(const Support<S>& support) const {
+    return support.observed >= least_observed &&
+           support.explained >= least_explained * support.observed;
+  }
+
+  /// The definition of `Status::tracked`: the pose explains the frame, and most joints are known to
+  /// 10 cm on a person.
+  template <BodySize Size>
+  [[nodiscard]] bool vouch_for(const Estimate<S, Size>& estimate, S scale) const {
+    const Support<S>& support = estimate.support;
+    // Two silhouettes of two legs cross in four places, and only a given start says which are real.
+    if (generic_bones && support.outlined == support.observed && support.observed < 3) return false;
+    const auto loose = [&](const auto& covariance) {
+      return !(covariance.trace() < square(S(0.1) * scale));
+    };
+    return explain(support) &&
+           2 * std::ranges::count_if(estimate.covariances, loose) <= estimate.covariances.size();
+  }
+};
+
+template <class S, BodySize Size = BodySize{}>
+class Judge {
+ public:
+  /// Sets the estimate's support and evidence, and adds to its covariances all that this frame
+  /// leaves open. `pose` is the estimate's.
+  template <class Scorer>
+  [[gnu::noinline]] void operator()(const Scorer& scorer, const PlacedPose<S>& pose,
+                                    const Standards<S>& standards, Estimate<S, Size>& estimate) {
+    auto&& work = work_.take();
+    work.begin(pose, estimate);
+    const Support<S>& fit = estimate.support = support(scorer, pose);
+    if constexpr (Auditable<Scorer, S>) audit(scorer, pose, work);
+    if constexpr (ResidualScorer<Scorer, S>) {
+      const S misfit = fit.misfit > fit.observed ? fit.misfit / fit.observed : 1;
+      work.trust = 1 / (standards.noise_inflation * square(misfit));
+      linearise(scorer, pose, work);
+      work.add_open_pose(pose, estimate);
+      work.add_open_depth(standards.blind_depth * pose.skeleton->scale, estimate);
+    }
+    work.conclude(standards, pose.skeleton->scale, estimate);
+  }
+
+ private:
+  struct Joint {
+    Sym3<S> information;
+    Vec3<S> dissent;  // the largest miss that noise cannot account for
+    int agreeing = 0;
+  };
+
+  /// The sink of a scorer's terms and residuals.
+  struct Work {
+    void begin(const PlacedPose<S>& pose, Estimate<S, Size>& estimate) {
+      skeleton = pose.skeleton;
+      output = &estimate;
+      tree.begin(pose);
+      joints.assign(skeleton->landmark_count(), {});
+      landmark_at.assign(skeleton->site_count(), -1);
+      for (int k = 0; k < joints.size(); ++k) landmark_at[skeleton->landmarks[k].site] = k;
+      information = {};
+      counts.clear();
+      estimate.evidence.assign(joints.size(), {});
+      estimate.misfits.clear();
+    }
+
+    void operator()(const PointTerm<S>& term) {
+      tree(term.scaled(trust));
+      information += term.information;
+      if (const int k = landmark_at[term.site]; k >= 0) joints[k].information += term.information;
+    }
+    void operator()(const SurfaceTerm<S>& term) {
+      tree(term.scaled(trust));
+      information += Sym3<S>::outer(term.weight * term.normal, term.normal);
+    }
+
+    void operator()(const Residual<S>& residual) {
+      constexpr S wild = 12;  // squared deviations
+      while (counts.size() <= residual.camera) {
+        counts.push_back(0);
+        output->misfits.push_back(0);
+      }
+      ++counts[residual.camera];
+      output->misfits[residual.camera] += residual.pixels;
+      if (residual.landmark < 0) return;
+      const S squared = dot(residual.miss, residual.miss);
+      ++output->evidence[residual.landmark].views;
+      output->evidence[residual.landmark].residual += squared;
+      Joint& joint = joints[residual.landmark];
+      if (residual.precision * squared < wild) {
+        ++joint.agreeing;
+      } else if (squared > dot(joint.dissent, joint.dissent)) {
+        joint.dissent = residual.miss;
+      }
+    }
+
+    /// The posterior of this frame's terms and the body's prior, with no prediction.
+    [[gnu::flatten, gnu::noinline]] void add_open_pose(const PlacedPose<S>& pose,
+                                                       Estimate<S, Size>& estimate) {
+      tree.set_position_prior({Sym3<S>::isotropic(1 / square(skeleton->scale)), {}});
+      tree.set_joint_prior(0, {Sym3<S>::isotropic(1), {}});
+      for (int i = 1; i < pose.skeleton->part_count(); ++i) {
+        tree.set_joint_prior(i, {Ldl3<S>(skeleton->parts[i].prior.covariance).inverse(), {}});
+      }
+      tree.eliminate();
+      tree.spread([](int /*part*/, const Sym3<S>& /*covariance*/) {});
+      for (int k = 0; k < joints.size(); ++k) {
+        add(estimate, k, tree.site_covariance(skeleton->landmarks[k].site));
+      }
+    }
+
+    /// A lone view's size and foreshortening seem to give depth, but they rest on the body being
+    /// exactly its model. Only joints whose own observations fix them, or two silhouettes, do.
+    void add_open_depth(S blind_depth, Estimate<S, Size>& estimate) const {
+      if (estimate.support.outlined >= 2) return;
+      const auto inverse = [](const Sym3<S>& matrix) {
+        return Ldl3<S>(matrix + Sym3<S>::isotropic(S(1e-5) * trace(matrix) + S(1e-6))).inverse();
+      };
+      S depth = 1 / square(blind_depth);
+      for (const Joint& joint : joints) depth += 1 / trace(inverse(joint.information));
+      const Sym3<S> along = inverse(information);
+      for (int k = 0; k < joints.size(); ++k) add(estimate, k, 1 / (depth * trace(along)) * along);
+    }
+
+    [[gnu::noinline]] void conclude(const Standards<S>& standards, S scale,
+                                    Estimate<S, Size>& estimate) const {
+      const S floor = square(standards.bias) / 3 + (standards.generic_bones ? square(S(0.009)) : 0);
+      for (int k = 0; k < joints.size(); ++k) {
+        JointEvidence<S>& evidence = estimate.evidence[k];
+        evidence.residual = std::sqrt(evidence.residual / max(S(evidence.views), S(1)));
+        // Two views can share a detector's guess at a hidden joint. Each further one makes that,
+        // and so the dissenting view's being right, ten times less likely.
+        const auto& [unused, dissent, agreeing] = joints[k];
+        S chance = S(0.5) * min(square(scale) / dot(dissent, dissent), S(1));
+        for (int view = 2; view < agreeing; ++view) chance /= 10;
+        add(estimate, k,
+            Sym3<S>::outer(chance * dissent, dissent) + Sym3<S>::isotropic(floor * square(scale)));
+        // If every solve failed, the pose is the prediction and nothing vouches for it.
+        if (!std::isfinite(estimate.covariances[k].trace())) {
+          assign(estimate.covariances[k], Sym3<S>::isotropic(square(scale)));
+        }
+      }
+      for (int view = 0; view < counts.size(); ++view) {
+        estimate.misfits[view] = counts[view] > 0 ? estimate.misfits[view] / S(counts[view])
+                                                  : std::numeric_limits<S>::quiet_NaN();
+      }
+    }
+
+    static void add(Estimate<S, Size>& estimate, int k, const Sym3<S>& covariance) {
+      assign(estimate.covariances[k], to_sym(estimate.covariances[k]) + covariance);
+    }
+
+    const Skeleton<S>* skeleton = nullptr;
+    Estimate<S, Size>* output = nullptr;
+    S trust = 1;
+    TreeSolver<S, Size> tree;
+    Sym3<S> information;  // of all terms, on a move of the whole body
+    Storage<Joint, Size.landmarks> joints;
+    Storage<int, Size.sites> landmark_at;
+    Storage<int, Estimate<S, Size>::max_cameras> counts;
+  };
+
+  template <class Scorer>
+  [[gnu::flatten, gnu::noinline]] static void audit(const Scorer& scorer, const PlacedPose<S>& pose,
+                                                    Work& work) {
+    scorer.audit(pose, work);
+  }
+  template <class Scorer>
+  [[gnu::flatten, gnu::noinline]] static void linearise(const Scorer& scorer,
+                                                        const PlacedPose<S>& pose, Work& work) {
+    scorer.linearise(pose, Stage<S>{1, false}, work);
+  }
+
+  Scratch<Work> work_;
+};
+
+/// A joint is known as well as its frame tells it, or as well as in a neighbouring frame plus how
+/// far it, and its estimate, can have moved since: whichever is better.
+template <class S, BodySize Size = BodySize{}>
+class Recollection {
+ public:
+  void narrow(Estimate<S, Size>& estimate, S scale) const {
+    constexpr S speed = S(1.5);  // metres a second
+    const S drift = speed * scale * static_cast<S>(std::abs(estimate.time - time_));
+    for (int k = 0; k < joints_.size(); ++k) {
+      const auto& [position, deviation] = joints_[k];
+      const S bound = square(deviation + drift + norm(from_eigen(estimate.joints[k]) - position));
+      const Sym3<S> own = to_sym(estimate.covariances[k]);
+      if (bound < trace(own)) assign(estimate.covariances[k], bound / trace(own) * own);
+    }
+  }
+
+  void remember(const Estimate<S, Size>& estimate) {
+    time_ = estimate.time;
+    joints_.resize(estimate.status == Status::lost ? 0 : estimate.joints.size());
+    for (int k = 0; k < joints_.size(); ++k) {
+      joints_[k] = {from_eigen(estimate.joints[k]), estimate.deviation(k)};
+    }
+  }
+
+ private:
+  struct Joint {
+    Vec3<S> position;
+    S deviation = 0;
+  };
+
+  double time_ = 0;
+  Storage<Joint, Size.landmarks> joints_;
+};
+
+}  // namespace hypersample
