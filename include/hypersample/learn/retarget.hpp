@@ -35,6 +35,13 @@ class HumanRig {
     return -1;
   }
 
+  [[nodiscard]] int forearm(const std::string& side) const {
+    return find(side, {"forearm", "lowerarm", "lowarm", "loarm", "elbow"});
+  }
+  [[nodiscard]] int shin(const std::string& side) const {
+    return find(side, {"shin", "calf", "lowerleg", "lowleg", "loleg", "knee", "leg"});
+  }
+
   /// The parent, passing over joints that only share out a limb's twist.
   [[nodiscard]] int above(int joint) const {
     if (joint < 0) return -1;
@@ -99,8 +106,8 @@ inline Result<PoseClip> retarget_to_human(const Motion& motion, int first_frame 
     return sources[skeleton.find_part(Name(prefix, name).view())];
   };
   for (const auto& [side, prefix] : {std::pair{"left", "L"}, {"right", "R"}}) {
-    const int forearm = rig.find(side, {"forearm", "lowerarm", "lowarm", "loarm", "elbow"});
-    const int shin = rig.find(side, {"shin", "calf", "lowerleg", "lowleg", "loleg", "knee", "leg"});
+    const int forearm = rig.forearm(side);
+    const int shin = rig.shin(side);
     source(prefix, "Forearm") = rig.below(forearm) < 0 ? -1 : forearm;
     source(prefix, "UpperArm") = rig.above(forearm);
     source(prefix, "Shin") = shin;
