@@ -28,12 +28,12 @@ inline float joints(const Placed& pose, std::span<const Eigen::Vector3f> seen, f
 
 inline float keypoints(const Placed& pose, const hs::KeypointLikelihood<float>::Scorer& frame) {
   float cost = 0;
-  for (const auto& [origin, sightings] : frame.views) {
+  for (const auto& view : frame.views) {
     std::array<hs::Vec2<float>, hs::Skeleton<float>::max_groups> groups{};  // as seen, and swapped
     for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
-      const auto cost_at = [&, &origin = origin, &sighting = sightings[k]](int landmark) {
+      const auto cost_at = [&, &sighting = view.sightings[k]](int landmark) {
         return student(
-            sighting.precision * sighting.squared_offset(pose.landmark(landmark) - origin),
+            sighting.precision * sighting.squared_offset(pose.landmark(landmark) - view.origin),
             frame.loss.freedom, 2);
       };
       const hs::Landmark& landmark = pose.skeleton->landmarks[k];
