@@ -101,7 +101,7 @@ TEST_CASE("invalid settings are an error on every frame") {
   SECTION("transition") {
     using T = hs::PredictiveOptions;
     tuning.transition.*GENERATE(&T::momentum, &T::smoothing, &T::agility, &T::surprise,
-                                &T::survival, &T::redraw_chance, &T::redraw_penalty) = bad;
+                                &T::challenge_chance, &T::handicap, &T::memory) = bad;
   }
   SECTION("solver") {
     using T = hs::GaussNewtonOptions;

@@ -1,51 +1,32 @@
-// The default tracker's transition: resample, coast on each sample's own velocity, widen, and now
-// and then try a limb somewhere else.
+// The default tracker's transition: the hypotheses that differ and are still plausible coast on
+// their own velocities, and the remaining samples challenge the best one.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <utility>
 
+#include "hypersample/inference/detail/challengers.hpp"
 #include "hypersample/inference/detail/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
-#include "hypersample/math/detail/cholesky3.hpp"
 #include "hypersample/proposal/joint_sample.hpp"
 
 namespace hypersample {
 
-/// Draws a random limb afresh from the body's prior: a part that has a mirror image, if the body
-/// has any, with all that hangs from it. Calls `redrawn(part, rotation)` for each.
-template <class S, class Visit>
-void redraw_limb(const Skeleton<S>& skeleton, Random& random, Visit redrawn) {
-  const auto& parts = skeleton.parts;
-  if (parts.size() < 2) return;
-  int first = 0;
-  for (int tries = 0; tries < 8 && parts[first].mirror < 0; ++tries) {
-    first = 1 + random.below(skeleton.part_count() - 1);
-  }
-  for (int i = first; i < skeleton.part_count(); ++i) {
-    int ancestor = i;
-    while (ancestor > first) ancestor = parts[ancestor].parent;
-    if (ancestor != first) continue;
-    const JointPrior<S>& prior = parts[i].prior;
-    const Vec3<S> draw = Cholesky3<S>(prior.covariance).colour(random.normal3<S>());
-    redrawn(i, retract(prior.mean, draw));
-  }
-}
-
 struct PredictiveOptions {
-  float momentum = 0.5F;     ///< the share of the velocity that carries on
-  float smoothing = 0.024F;  ///< seconds over which the velocity is averaged
-  float agility = 10;        ///< process noise, in units of the prior's `step`
-  float surprise = 2.25F;    ///< process noise, in units of the squared move
-  float survival = 0.5;      ///< the rate that resampling anneals to
-  float redraw_chance = 0.3F;
-  float redraw_penalty = 5;  ///< taken from the log weight of a sample with a redrawn limb
+  float momentum = 0.5F;           ///< the share of the velocity that carries on
+  float smoothing = 0.024F;        ///< seconds over which the velocity is averaged
+  float agility = 10;              ///< process noise, in units of the prior's `step`
+  float surprise = 2.25F;          ///< process noise, in units of the squared move
+  float challenge_chance = 0.75F;  ///< that a spare sample tries another reading of the best
+  float handicap = 4;    ///< in log weight: what any other hypothesis must gain on the best
+  float memory = 0.05F;  ///< seconds over which those gains add up
 
   [[nodiscard]] Error validate() const {
     const bool good = momentum >= 0 && momentum <= 1 && smoothing > 0 && agility > 0 &&
-                      surprise >= 0 && survival > 0 && survival <= 1 && redraw_chance >= 0 &&
-                      redraw_chance <= 1 && redraw_penalty >= 0;
+                      surprise >= 0 && challenge_chance >= 0 && challenge_chance <= 1 &&
+                      handicap >= 0 && memory > 0;
     return good ? Error{} : Error{"a transition option is out of range"};
   }
 };
@@ -75,46 +56,59 @@ class PredictiveTransition {
       last_interval_ = 0;
       return;
     }
-    ancestors[0] = heaviest(previous);
-    if (count > 1) {
-      const S beta = annealing_exponent(previous, static_cast<S>(options.survival));
-      resample(previous, beta, ancestors.subspan(1), step.random.fork(count));
-    }
+    const int kept = survivors(previous, ancestors);
     current_ = 1 - current_;
     auto& histories = histories_[current_];
     const Rates rates = rates_for(skeleton, interval);
-    // Copies that were solved from one start have stayed copies, to the last bit.
-    const auto alike = [&](int a, int b) {
-      const Sample& first = previous[ancestors[a]];
-      const Sample& second = previous[ancestors[b]];
-      return first.log_weight == second.log_weight &&
-             first.root.position.mean == second.root.position.mean;
-    };
-    for (int k = 0; k < count; ++k) {
-      const int twin = k == 0 || alike(k, 0) ? 0 : k - 1;
-      if (k > 0 && alike(twin, k)) {
-        ancestors[k] = ancestors[twin];
-        next[k] = next[twin];
-        histories[k] = histories[twin];
-      } else {
-        next[k] = previous[ancestors[k]];
-        histories[k] = histories_[1 - current_][ancestors[k]];
-        predict(rates, next[k], histories[k]);
-      }
+    const auto handicap = static_cast<S>(options.handicap);
+    const S remembered = std::exp(-interval / static_cast<S>(options.memory));
+    for (int k = 0; k < kept; ++k) {
+      next[k] = previous[ancestors[k]];
+      histories[k] = histories_[1 - current_][ancestors[k]];
+      predict(rates, next[k], histories[k]);
+      const S behind = next[k].log_weight - previous[ancestors[0]].log_weight;
+      next[k].log_weight = k == 0 ? 0 : remembered * (behind + handicap) - handicap;
     }
-    for (int k = 1; k < count; ++k) {
+    for (int k = kept; k < count; ++k) {
+      ancestors[k] = ancestors[0];
+      next[k] = next[0];
+      histories[k] = histories[0];
       Random random = step.random.fork(k);
-      if (random.uniform<float>() >= options.redraw_chance) continue;
-      redraw_limb(skeleton, random, [&](int part, const Quat<S>& rotation) {
-        rotation_of(next[k], part) = {rotation, to_eigen(skeleton.parts[part].prior.covariance)};
-        auto& trail = histories[k].joints[part / width];
-        insert(trail.velocity, part % width, {});
-        set_lane(trail.known, part % width, 0);
-      });
-      next[k].log_weight -= static_cast<S>(options.redraw_penalty);
+      if (skeleton.part_count() < 2 || random.uniform<float>() >= options.challenge_chance)
+        continue;
+      challenge(skeleton, random, next[k], histories[k]);
+      next[k].log_weight = -handicap;
     }
+    for (int k = 0; k < count; ++k) histories[k].head_start = next[k].log_weight;
     interval_before_ = std::exchange(last_interval_, interval);
   }
+
+  /// Lists the samples that the next step carries on, heaviest first, and returns their number: the
+  /// best of each mode that is not far behind, leaving room for challengers.
+  template <HasGaussianJoints Sample>
+  int survivors(std::span<const Sample> samples, std::span<int> list) const {
+    constexpr S hopeless = 40;  // in log weight
+    const int count = static_cast<int>(samples.size());
+    list[0] = heaviest(samples);
+    int kept = 1;
+    for (; kept <= (count - 1) * 2 / 3; ++kept) {
+      S best = samples[list[0]].log_weight - hopeless;
+      list[kept] = -1;
+      for (int k = 0; k < count; ++k) {
+        const auto has_mode = [&](int other) { return same_mode(samples[k], samples[other]); };
+        if (!(samples[k].log_weight > best) || std::ranges::any_of(list.first(kept), has_mode)) {
+          continue;
+        }
+        best = samples[k].log_weight;
+        list[kept] = k;
+      }
+      if (list[kept] < 0) break;
+    }
+    return kept;
+  }
+
+  /// The log weight that a sample had before the last step's evidence.
+  [[nodiscard]] S head_start(int sample) const { return histories_[current_][sample].head_start; }
 
   /// Takes back the last call, which had an interval.
   void undo() {
@@ -123,6 +117,8 @@ class PredictiveTransition {
   }
 
   PredictiveOptions options;
+  /// A camera's position, from which challengers try a limb's other depth.
+  std::optional<Vec3<S>> viewpoint;
 
  private:
   static constexpr int width = lane_count<L>;
@@ -136,9 +132,11 @@ class PredictiveTransition {
   struct History {
     void forget(int parts) {
       position = {};
+      head_start = 0;
       joints.assign(groups_for(parts, width), {});
     }
 
+    S head_start = 0;
     Trail<Vec3, S> position;
     Storage<Trail<Quat, L>, groups_for(Size.parts, width)> joints;
   };
@@ -146,6 +144,45 @@ class PredictiveTransition {
     S kept, gain;  // velocity = kept velocity + gain (last move)
     S interval, position_step;
   };
+
+  template <class Sample>
+  static bool same_mode(const Sample& a, const Sample& b) {
+    constexpr S least_cosine = S(0.9888);           // of half of 0.3 rad
+    if (a.log_weight == b.log_weight) return true;  // unchallenged copies, to the last bit
+    for (int i = 0; i <= a.parts.size(); ++i) {
+      if (abs(dot(rotation_of(a, i).mean, rotation_of(b, i).mean)) < least_cosine) return false;
+    }
+    return true;
+  }
+
+  template <class Sample>
+  [[gnu::noinline]] void challenge(const Skeleton<S>& skeleton, Random& random, Sample& sample,
+                                   History& history) const {
+    const auto rotation = [&](int part) -> Quat<S>& { return rotation_of(sample, part).mean; };
+    const auto forget = [&](int part) {
+      auto& trail = history.joints[part / width];
+      insert(trail.velocity, part % width, {});
+      set_lane(trail.known, part % width, 0);
+    };
+    const int part = random_limb_part(skeleton, random);
+    const int top = top_of_limb(skeleton, part);
+    const auto kind = random.uniform<float>();
+    if (kind < 0.1F && skeleton.parts[top].mirror > 0) {
+      exchange_sides(skeleton, top, rotation);
+      each_below(skeleton, skeleton.parts[top].mirror, forget);
+      each_below(skeleton, top, forget);
+    } else if (kind < 0.55F && viewpoint) {
+      const Vec3<S> sight = normalised(from_eigen(sample.root.position.mean) - *viewpoint);
+      reverse_depth(skeleton, top, sight, 1 + random.below(3), rotation);
+      each_below(skeleton, top, forget);
+    } else {
+      redraw(skeleton, part, random, rotation);
+      each_below(skeleton, part, [&](int i) {
+        assign(rotation_of(sample, i).covariance, skeleton.parts[i].prior.covariance);
+        forget(i);
+      });
+    }
+  }
 
   /// Also sets `steps_`.
   [[nodiscard]] Rates rates_for(const Skeleton<S>& skeleton, S interval) {
@@ -193,7 +230,6 @@ class PredictiveTransition {
         assign(rotation.covariance, to_sym(rotation.covariance) + extract(noise, lane));
       }
     }
-    sample.log_weight = 0;
   }
 
   Storage<Sym3<L>, groups_for(Size.parts, width)>

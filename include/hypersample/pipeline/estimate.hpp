@@ -16,6 +16,7 @@ template <class S>
 struct JointEvidence {
   int views = 0;   ///< that saw it
   S residual = 0;  ///< metres from those observations, as a root mean square
+  S dissent = 0;   ///< metres that its deviation owes to a view that puts it elsewhere
 };
 
 /// In metres and the world's frame. Only `status`, `error`, `hint` and `time` hold when the status
@@ -54,6 +55,10 @@ struct Estimate {
     pose.assign(other.pose);
     copy(other.joints, joints);
     copy(other.covariances, covariances);
+  }
+
+  void widen(int joint, const Sym3<S>& covariance) {
+    hs::assign(covariances[joint], to_sym(covariances[joint]) + covariance);
   }
 
   /// The mean distance of a camera's observations from the pose, in pixels; NaN if it has none.

@@ -2,6 +2,7 @@
 // body's shape fitted on the way.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <type_traits>
 
@@ -46,6 +47,10 @@ class JointEngine {
     const bool convex = step.interval > 0 && step.interval < double{tuning_.convex_interval} &&
                         !lone_camera<S>(set.likelihood());
     set.proposal().options.jitter = max(tuning_.solver.jitter, convex ? 0.F : 1.F);
+    if constexpr (requires { set.likelihood().rig(); }) {
+      const auto& rig = set.likelihood().rig();
+      set.transition().viewpoint = rig[Random(step.random).below(rig.size())].position();
+    }
     set.step(skeleton, scorer, step);
   }
 
@@ -57,7 +62,17 @@ class JointEngine {
 
   void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) const {
     read_pose(set.samples()[set.best()], estimate.pose);
-    summarise_hypotheses(skeleton, set.proposal(), set.samples(), estimate);
+    summarise_hypotheses(
+        skeleton, set.proposal(), set.samples(),
+        [&](int k, int best) { return std::exp(min(evidence(k) - evidence(best), S(0))); },
+        estimate);
+  }
+
+  /// The tempered logarithm of the last frame's evidence for a sample, up to a constant.
+  [[nodiscard]] S evidence(int sample) const {
+    constexpr S temper = S(0.3);  // a frame's errors are not independent, as its weight assumes
+    const S own = set.samples()[sample].log_weight - set.transition().head_start(sample);
+    return max(temper * own, std::numeric_limits<S>::lowest() / 4);
   }
 
   template <class TheBody, class Scorer>

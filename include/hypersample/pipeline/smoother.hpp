@@ -45,7 +45,8 @@ class Smoother {
           }
           restarted = step.interval == 0;
         });
-    if (!estimate.error) take_.add(estimate, std::move(evidence), restarted);
+    if (!estimate.error)
+      take_.add(estimate, std::move(evidence), restarted, readings(estimate.status));
     return estimate;
   }
 
@@ -69,6 +70,22 @@ class Smoother {
   [[nodiscard]] Tuning tuning() const {
     if constexpr (solves) return tracker_.engine().tuning();
     return {};
+  }
+
+  /// The hypotheses that the tracker carries into the next frame, the best first.
+  [[nodiscard]] std::vector<Reading<Scalar>> readings(Status status) const {
+    std::vector<Reading<Scalar>> found;
+    if constexpr (solves) {
+      if (!keeps_evidence_ || status == Status::lost) return found;
+      const auto& set = tracker_.engine().set;
+      std::vector<int> samples(set.size());
+      samples.resize(set.transition().survivors(set.samples(), samples));
+      for (const int k : samples) {
+        found.push_back({{}, tracker_.engine().evidence(k)});
+        read_pose(set.samples()[k], found.back().pose);
+      }
+    }
+    return found;
   }
 
   Tracker tracker_;

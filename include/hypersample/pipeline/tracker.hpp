@@ -9,6 +9,7 @@
 
 #include "hypersample/pipeline/detail/tracker/floor_scale.hpp"
 #include "hypersample/pipeline/detail/tracker/judge.hpp"
+#include "hypersample/pipeline/detail/tracker/recollection.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 #include "hypersample/pipeline/starters.hpp"
@@ -129,7 +130,6 @@ class Tracker {
 
  private:
   static constexpr double longest_interval = 1;   // seconds; a pose says little about a later one
-  static constexpr double longest_swap = 0.15;    // seconds for which detectors err together
   static constexpr double longest_glitch = 0.11;  // seconds
 
   template <class Observation, class Witness>
@@ -154,11 +154,10 @@ class Tracker {
     }
     const bool recent = has_pose_ && time - last_tracked_ <= options_.patience;
     estimate_.status = recent ? Status::predicted : Status::lost;
-    last_frame_.narrow(estimate_, skeleton().scale);
+    last_frame_.revise(estimate_, skeleton().scale);
     if (tracked && standards_.vouch_for(estimate_, skeleton().scale)) {
       estimate_.status = Status::tracked;
     }
-    last_frame_.remember(estimate_);
     if (!recent && Starter::automatic) has_pose_ = false;
     if (recent) estimate_.hint = {};
   }
@@ -267,12 +266,9 @@ class Tracker {
     return follow_from(estimate_.pose, observation, step, witness);
   }
 
-  /// Whether a pose that still holds fits badly, or has had its sides crossed for a while.
-  bool in_doubt() {
-    const Support<Scalar>& support = estimate_.support;
-    const bool crossed = support.crossed > 0 && estimate_.time - last_uncrossed_ > longest_swap;
-    if (crossed || support.crossed == 0) last_uncrossed_ = estimate_.time;
-    return crossed || support.explained < Scalar(0.7) * support.observed;
+  /// Whether a pose that still holds fits badly.
+  [[nodiscard]] bool in_doubt() const {
+    return estimate_.support.explained < Scalar(0.7) * estimate_.support.observed;
   }
 
   /// Asks the starter for a pose, which must beat the current one clearly if that still holds.
@@ -303,7 +299,7 @@ class Tracker {
   Recollection<Scalar, TheBody::size> last_frame_;
   Output estimate_;
   std::uint64_t frame_ = 0;
-  double last_tracked_ = 0, last_uncrossed_ = 0;
+  double last_tracked_ = 0;
   bool has_pose_ = false, just_started_ = false, ever_tracked_ = false;
 };
 

@@ -31,7 +31,7 @@ struct Tuning {
 };
 
 inline constexpr Tuning outline_tuning{
-    .transition = {.momentum = 0.7F, .agility = 7, .surprise = 1},
+    .transition = {.momentum = 0.7F, .agility = 7, .surprise = 1, .challenge_chance = 0.3F},
     .solver = {.iterations = 6, .widening = 3, .prior_weight = 0.7F},
     .convex_interval = 0,
     .shape_rate = 0.1F,

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "hypersample/inference/any_executor.hpp"
+#include "hypersample/pipeline/detail/smoother/readings.hpp"
 #include "hypersample/pipeline/detail/smoother/window_solver.hpp"
+#include "hypersample/pipeline/detail/tracker/recollection.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
 
@@ -20,13 +22,16 @@ class TakeSmoother {
   TakeSmoother(const SmoothingOptions& options, const Tuning& tuning)
       : options_(options), tuning_(tuning) {}
 
-  /// `restarted` says that the pose does not follow from the last frame's.
+  /// `restarted` says that the pose does not follow from the last frame's. The first of
+  /// `readings`, if there are any, is the estimate's.
   template <BodySize Size>
-  void add(const Estimate<S, Size>& estimate, FrameEvidence<S> evidence, bool restarted) {
+  void add(const Estimate<S, Size>& estimate, FrameEvidence<S> evidence, bool restarted,
+           std::vector<Reading<S>> readings = {}) {
     Record& record = records_.emplace_back();
     record.estimate.assign(estimate);
     record.evidence = std::move(evidence);
     record.restarted = restarted;
+    record.readings = std::move(readings);
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(records_.size()); }
@@ -60,6 +65,7 @@ class TakeSmoother {
   struct Record {
     Estimate<S> estimate;
     FrameEvidence<S> evidence;
+    std::vector<Reading<S>> readings;
     bool restarted = false;
   };
 
@@ -75,8 +81,10 @@ class TakeSmoother {
     }
   }
 
-  /// Mends the restarts, and cuts each run of frames into windows of equal length.
+  /// Chooses the hypotheses, mends the restarts, and cuts each run of frames into windows of equal
+  /// length.
   std::vector<Window> prepare(const Skeleton<S>& skeleton, int first) {
+    choose_readings(first);
     for (int t = size() - 1; t > first; --t) {
       if (records_[t].restarted) mend_before(skeleton, t, first);
     }
@@ -100,6 +108,31 @@ class TakeSmoother {
   [[nodiscard]] bool follows(int t) const {
     return !records_[t].restarted && (*this)[t].status != Status::lost &&
            (*this)[t - 1].status != Status::lost;
+  }
+
+  /// Puts first in each frame the reading on the likeliest path. Frames before `first` keep theirs.
+  void choose_readings(int first) {
+    const auto linked = [&](int t) {
+      return t > 0 && follows(t) && !records_[t].readings.empty() &&
+             !records_[t - 1].readings.empty();
+    };
+    for (int t = first; t < size(); ++t) {
+      auto& readings = records_[t].readings;
+      for (Reading<S>& reading : readings) reading.score = reading.evidence;
+      if (!linked(t)) continue;
+      const std::span earlier = records_[t - 1].readings;
+      extend_paths<S>(t == first ? earlier.first(1) : earlier, readings,
+                      static_cast<S>((*this)[t].time - (*this)[t - 1].time));
+    }
+    for (int t = size() - 1; t >= first; --t) {
+      auto& readings = records_[t].readings;
+      const auto chosen = t + 1 < size() && linked(t + 1)
+                              ? readings.begin() + records_[t + 1].readings[0].before
+                              : std::ranges::max_element(readings, {}, &Reading<S>::score);
+      if (chosen == readings.begin()) continue;
+      std::swap(readings[0], *chosen);
+      records_[t].estimate.pose = readings[0].pose;
+    }
   }
 
   /// A tracker restarts some frames after it went wrong. This tracks back from the restart for as
@@ -153,6 +186,7 @@ class TakeSmoother {
     const int low = window.begin - static_cast<int>(window.before.size());
     solver.solve(skeleton, frames, options_);
     Kinematics<S> kinematics;
+    Kinematics<S> rival_kinematics;
     Judge<S> judge;
     for (int t = window.begin; t < window.end; ++t) {
       Estimate<S>& estimate = records_[t].estimate;
@@ -160,8 +194,8 @@ class TakeSmoother {
       const PlacedPose<S> pose = kinematics.place(skeleton, estimate.pose);
       for (int k = 0; k < skeleton.landmark_count(); ++k) {
         estimate.joints[k] = to_eigen(pose.landmark(k));
-        assign(estimate.covariances[k], {});
       }
+      spread_rivals<S>(skeleton, records_[t].readings, rival_kinematics, estimate);
       records_[t].evidence.judge(judge, pose, standards, estimate);
     }
   }
@@ -171,8 +205,7 @@ class TakeSmoother {
     Recollection<S> neighbour;
     if (first > 0) neighbour.remember((*this)[first - 1]);
     const auto visit = [&](Estimate<S>& estimate) {
-      neighbour.narrow(estimate, scale);
-      neighbour.remember(estimate);
+      neighbour.revise(estimate, scale);
       if (estimate.status == Status::lost) return;
       estimate.status = standards.vouch_for(estimate, scale) ? Status::tracked : Status::predicted;
     };

@@ -41,12 +41,13 @@ S add_mode(const Pose<L, Parts>& poses, L weights, const Pose<L, Parts>& best, i
 }  // namespace detail
 
 /// `estimate` comes with the best sample's pose, which becomes the weighted mean of the samples in
-/// its mode. A joint's covariance is how far all the others put it from there.
-template <class L, BodySize Size, int Samples, class Sample, class S>
+/// its mode. `weight(sample, best)` is relative to the best. A joint's covariance is how far all
+/// the others put it from there.
+template <class L, BodySize Size, int Samples, class Sample, class S, class Weight>
 void summarise_hypotheses(const Skeleton<S>& skeleton,
                           const GaussNewton<L, Size, Samples>& proposal,
-                          std::span<const Sample> samples, Estimate<S, Size>& estimate) {
-  constexpr S temper = S(0.3);  // a frame's errors are not independent, as its weight assumes
+                          std::span<const Sample> samples, Weight weight,
+                          Estimate<S, Size>& estimate) {
   constexpr S negligible = S(0.01);
   const int count = static_cast<int>(samples.size());
   const int best = heaviest(samples);
@@ -61,7 +62,7 @@ void summarise_hypotheses(const Skeleton<S>& skeleton,
     const L weights = make_lanes<L>([&](int offset) {
       const int k = first + offset;
       if (k == best || k >= count) return S(0);
-      return annealed_weight(samples[k].log_weight, samples[best].log_weight, temper);
+      return weight(k, best);
     });
     const auto counted = weights > L(negligible);
     if (!any(counted)) continue;
@@ -73,7 +74,7 @@ void summarise_hypotheses(const Skeleton<S>& skeleton,
       const Vec3<L> centre = cast<L>(extract(own.landmarks[j], lane));
       const Vec3<L> apart = select(counted, batch.landmarks[j], centre) - centre;
       const Sym3<S> spread = map(Sym3<L>::outer(kept * apart, apart), sum_lanes<L>);
-      assign(estimate.covariances[j], to_sym(estimate.covariances[j]) + spread);
+      estimate.widen(j, spread);
     }
   }
 

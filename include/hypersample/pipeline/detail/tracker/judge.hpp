@@ -127,7 +127,7 @@ class Judge {
       tree.eliminate();
       tree.spread([](int /*part*/, const Sym3<S>& /*covariance*/) {});
       for (int k = 0; k < joints.size(); ++k) {
-        add(estimate, k, tree.site_covariance(skeleton->landmarks[k].site));
+        estimate.widen(k, tree.site_covariance(skeleton->landmarks[k].site));
       }
     }
 
@@ -141,7 +141,7 @@ class Judge {
       S depth = 1 / square(blind_depth);
       for (const Joint& joint : joints) depth += 1 / trace(inverse(joint.information));
       const Sym3<S> along = inverse(information);
-      for (int k = 0; k < joints.size(); ++k) add(estimate, k, 1 / (depth * trace(along)) * along);
+      for (int k = 0; k < joints.size(); ++k) estimate.widen(k, 1 / (depth * trace(along)) * along);
     }
 
     [[gnu::noinline]] void conclude(const Standards<S>& standards, S scale,
@@ -155,8 +155,9 @@ class Judge {
         const auto& [unused, dissent, agreeing] = joints[k];
         S chance = S(0.5) * min(square(scale) / dot(dissent, dissent), S(1));
         for (int view = 2; view < agreeing; ++view) chance /= 10;
-        add(estimate, k,
-            Sym3<S>::outer(chance * dissent, dissent) + Sym3<S>::isotropic(floor * square(scale)));
+        evidence.dissent = std::sqrt(chance * dot(dissent, dissent));
+        estimate.widen(k, Sym3<S>::outer(chance * dissent, dissent) +
+                              Sym3<S>::isotropic(floor * square(scale)));
         // If every solve failed, the pose is the prediction and nothing vouches for it.
         if (!std::isfinite(estimate.covariances[k].trace())) {
           assign(estimate.covariances[k], Sym3<S>::isotropic(square(scale)));
@@ -166,10 +167,6 @@ class Judge {
         estimate.misfits[view] = counts[view] > 0 ? estimate.misfits[view] / S(counts[view])
                                                   : std::numeric_limits<S>::quiet_NaN();
       }
-    }
-
-    static void add(Estimate<S, Size>& estimate, int k, const Sym3<S>& covariance) {
-      assign(estimate.covariances[k], to_sym(estimate.covariances[k]) + covariance);
     }
 
     const Skeleton<S>* skeleton = nullptr;
@@ -194,40 +191,6 @@ class Judge {
   }
 
   Scratch<Work> work_;
-};
-
-/// A joint is known as well as its frame tells it, or as well as in a neighbouring frame plus how
-/// far it, and its estimate, can have moved since: whichever is better.
-template <class S, BodySize Size = BodySize{}>
-class Recollection {
- public:
-  void narrow(Estimate<S, Size>& estimate, S scale) const {
-    constexpr S speed = S(1.5);  // metres a second
-    const S drift = speed * scale * static_cast<S>(std::abs(estimate.time - time_));
-    for (int k = 0; k < joints_.size(); ++k) {
-      const auto& [position, deviation] = joints_[k];
-      const S bound = square(deviation + drift + norm(from_eigen(estimate.joints[k]) - position));
-      const Sym3<S> own = to_sym(estimate.covariances[k]);
-      if (bound < trace(own)) assign(estimate.covariances[k], bound / trace(own) * own);
-    }
-  }
-
-  void remember(const Estimate<S, Size>& estimate) {
-    time_ = estimate.time;
-    joints_.resize(estimate.status == Status::lost ? 0 : estimate.joints.size());
-    for (int k = 0; k < joints_.size(); ++k) {
-      joints_[k] = {from_eigen(estimate.joints[k]), estimate.deviation(k)};
-    }
-  }
-
- private:
-  struct Joint {
-    Vec3<S> position;
-    S deviation = 0;
-  };
-
-  double time_ = 0;
-  Storage<Joint, Size.landmarks> joints_;
 };
 
 }  // namespace hypersample

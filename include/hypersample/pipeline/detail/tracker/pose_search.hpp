@@ -10,20 +10,13 @@
 
 namespace hypersample {
 
-/// Exchanges the left and right rotations of the `pair`-th pair of limbs; false if there is none.
-/// A solve cannot uncross limbs that it has taken to be swapped in every view.
-template <class Sample, class S>
-bool exchange_sides(const Skeleton<S>& skeleton, Sample& sample, int pair) {
-  const auto& parts = skeleton.parts;
-  int top = -1;
+/// The top of the `pair`-th left limb, or 0 if there are fewer.
+template <class S>
+int top_of_pair(const Skeleton<S>& skeleton, int pair) {
   for (int i = 1; i < skeleton.part_count(); ++i) {
-    if (parts[i].mirror < i) continue;
-    int own_top = i;
-    while (parts[parts[own_top].parent].mirror >= 0) own_top = parts[own_top].parent;
-    if (own_top == i && pair-- == 0) top = i;
-    if (own_top == top) std::swap(sample.parts[i - 1], sample.parts[parts[i].mirror - 1]);
+    if (skeleton.parts[i].mirror > i && top_of_limb(skeleton, i) == i && pair-- == 0) return i;
   }
-  return top >= 0;
+  return 0;
 }
 
 /// Restarts every sample from its own last pose.
@@ -38,12 +31,12 @@ struct SearchTransition {
       next[k] = previous[ancestors[k] = focused ? heaviest(previous) : k];
       Random random = step.random.fork(k);
       const int from_last = static_cast<int>(next.size()) - 1 - k;
-      const bool redraws =
-          focused && !(from_last < 2 && exchange_sides(skeleton, next[k], from_last));
+      const auto rotation = [&](int part) -> Quat<S>& { return rotation_in(next[k], part); };
+      const int top = focused && from_last < 2 ? top_of_pair(skeleton, from_last) : 0;
+      if (top > 0) exchange_sides(skeleton, top, rotation);
+      const bool redraws = focused && top == 0 && skeleton.part_count() > 1;
       for (int limb = 0; redraws && limb < std::min(k, 3); ++limb) {
-        redraw_limb(skeleton, random, [&](int part, const Quat<S>& rotation) {
-          next[k].parts[part - 1].value = rotation;
-        });
+        redraw(skeleton, random_limb_part(skeleton, random), random, rotation);
       }
       next[k].log_weight = 0;
     }
