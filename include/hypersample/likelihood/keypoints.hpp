@@ -43,6 +43,7 @@ class KeypointLikelihood {
   /// if the pose is not known.
   Scorer bind(const Detections auto& detections, const PlacedPose<S>& pose) {
     reader_.attach(*pose.skeleton);
+    reader_.weigh_scores(detections);
     const S scale = pose.skeleton->scale;
     S nearest = far * scale;
     for (int v = 0; v < views_.size(); ++v) nearest = min(choose(detections, v, pose), nearest);

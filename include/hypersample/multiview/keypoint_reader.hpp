@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/body/skeleton.hpp"
@@ -39,6 +40,19 @@ class KeypointReader {
     }
   }
 
+  /// Takes the frame's highest score for 1, so that a detector's scale of scores does not matter.
+  void weigh_scores(const Detections auto& detections) {
+    constexpr S widest_scale = 100;  // more is a fault in the data
+    top_score_ = 0;
+    for (int view = 0; view < rig.size(); ++view) {
+      for (int i = 2; i < value_count(detections[view]); i += 3) {
+        const auto score = static_cast<S>(value_at(detections[view], i));
+        if (score <= widest_scale) top_score_ = max(score, top_score_);
+      }
+    }
+    if (!(top_score_ > std::numeric_limits<S>::epsilon())) top_score_ = 1;
+  }
+
   /// The number of landmarks that the layout has.
   [[nodiscard]] int matched() const { return matched_; }
   [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
@@ -64,7 +78,7 @@ class KeypointReader {
     using L = NativeLanes<S>;
     const auto& values = detections[view];
     const Camera<S>& camera = rig[view];
-    const auto confident = static_cast<S>(options.confident);
+    const auto confident = static_cast<S>(options.confident) * top_score_;
     out.resize(sources_.size());
     for (int first = 0; first < out.size(); first += lane_count<L>) {
       const int count = std::min(lane_count<L>, out.size() - first);
@@ -94,7 +108,7 @@ class KeypointReader {
   KeypointLayout layout_;
   Storage<int, Landmarks> sources_;  // per landmark, its place in the layout or -1
   int matched_ = 0;
-  S precision_ = 0;
+  S precision_ = 0, top_score_ = 1;
 };
 
 }  // namespace hypersample

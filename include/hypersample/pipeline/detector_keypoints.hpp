@@ -28,6 +28,7 @@ class KeypointCue {
   std::span<const Candidate> find(const Detections auto& detections,
                                   const DetectorOptions& /*options*/) {
     sighted_.people.clear();
+    reader_.weigh_scores(detections);
     for (int view = 0; view < reader_.rig.size(); ++view) {
       for (int k = 0; k < reader_.people(detections, view); ++k) {
         reader_.read(detections, view, k, sighted_.add_person(view).points);
