@@ -59,9 +59,9 @@ honest 98
 at_most 23.5 "$rendered"/*/ --input masks --cameras 2
 at_most 18.2 "$rendered/walk_turn" --input images --backgrounds --cameras 3
 at_most 36 "$real/balance" --input keypoints --cameras 3
-at_most 23.1 "$lifelike"/*/ --input keypoints --cameras 3
+at_most 23 "$lifelike"/*/ --input keypoints --cameras 3
 honest 98
-at_most 23.6 "$lifelike"/*/ --input keypoints --cameras 2
+at_most 23.5 "$lifelike"/*/ --input keypoints --cameras 2
 honest 98
 options="--people all"
 at_most 47 "$real/shelf" --input keypoints

@@ -22,6 +22,7 @@
 #include "hypersample/capture/crowd.hpp"
 #include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
+#include "hypersample/capture/size_in_masks.hpp"
 #include "hypersample/capture/synchronised.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/capture/up_axis.hpp"

@@ -163,6 +163,8 @@ TEST_CASE("one camera gives a pose, and says that its depth is uncertain") {
     const int k = frame % estimate.joints.size();
     pixels += (camera.project(estimate.joints[k]) - camera.project(truth[k])).norm() / frames;
     const Eigen::Vector3f ray = (estimate.joints[k] - to_eigen(camera.position())).normalized();
+    // A joint whose keypoint is missing or wild is uncertain across the ray too.
+    if (estimate.evidence[k].views == 0 || estimate.evidence[k].dissent > 0) continue;
     REQUIRE(ray.dot(estimate.covariances[k] * ray) > 0.7F * estimate.covariances[k].trace());
   }
   CAPTURE(floor, tracker.skeleton().scale, take.body().skeleton().scale);

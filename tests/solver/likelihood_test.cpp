@@ -157,7 +157,8 @@ TEST_CASE_METHOD(Scene, "a sum weighs its terms' costs, residuals and part score
 TEST_CASE_METHOD(Scene, "a term without support is no evidence beside one that has it") {
   const simulation::Keypoints nobody(cameras.size());
   hs::KeypointLikelihood keypoints(cameras, hs::halpe26);
-  const hs::SumScorer<hs::NoEvidence, hs::NoEvidence> priors{};
+  struct Prior {};
+  const hs::SumScorer<Prior, Prior> priors{};
   const hs::SumScorer<decltype(priors), decltype(keypoints)::Scorer> both{
       {priors, keypoints.bind(nobody, placed)}, {1, 1}};
   CHECK(hs::support(both, placed).observed == 0);
@@ -185,7 +186,7 @@ TEST_CASE_METHOD(Scene, "keypoints read the same from Eigen's matrices as from f
   CHECK(expected > 0);
   CHECK(cost_of(maps) == expected);
   CHECK(cost_of(stacked) == expected);
-  CHECK(cost_of(single) == expected);
+  CHECK(cost_of(single) == cost_of(take.keypoints(frame)));
 
   stacked[0].resize(0, 0);
   stacked[1].transposeInPlace();

@@ -266,9 +266,14 @@ class Tracker {
     return follow_from(estimate_.pose, observation, step, witness);
   }
 
-  /// Whether a pose that still holds fits badly.
-  [[nodiscard]] bool in_doubt() const {
-    return estimate_.support.explained < Scalar(0.7) * estimate_.support.observed;
+  /// Whether a pose that still holds fits badly, or has had its sides crossed for a while: a few
+  /// hypotheses, or a long interval, leave no time to challenge that.
+  bool in_doubt() {
+    constexpr double longest_swap = 0.15;  // seconds for which detectors err together
+    const Support<Scalar>& support = estimate_.support;
+    const bool crossed = support.crossed > 0 && estimate_.time - last_uncrossed_ > longest_swap;
+    if (crossed || support.crossed == 0) last_uncrossed_ = estimate_.time;
+    return crossed || support.explained < Scalar(0.7) * support.observed;
   }
 
   /// Asks the starter for a pose, which must beat the current one clearly if that still holds.
@@ -299,7 +304,7 @@ class Tracker {
   Recollection<Scalar, TheBody::size> last_frame_;
   Output estimate_;
   std::uint64_t frame_ = 0;
-  double last_tracked_ = 0;
+  double last_tracked_ = 0, last_uncrossed_ = 0;
   bool has_pose_ = false, just_started_ = false, ever_tracked_ = false;
 };
 
