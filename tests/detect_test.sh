@@ -5,7 +5,7 @@
 
 detect() { "$tool" detect "$@" 2>log; }
 train() { "$tool" train detector "$@" 2>log; }
-found() { grep -c ',tracked,' "$1" || true; }
+found() { grep -cE ",(${2:-tracked|predicted})," "$1" || true; }
 
 "$demo" simulate take >/dev/null
 find take -name '000*' ! -name '00000[01]*' -delete
@@ -14,6 +14,7 @@ for case in keypoints:4 masks:2; do # the keypoints also show a bystander
   detect --calibration take/calibration.toml "--$input" "take/$input" \
     --out poses.csv --out poses.json --out "$input.png"
   [ "$(found poses.csv)" = "${case#*:}" ] || fail "$input: the wrong number of people"
+  [ "$(found poses.csv 0,tracked)" = 2 ] || fail "$input: three views do not vouch for the subject"
   [ -s "${input}_1_000001.png" ] || fail "$input: no overlay"
   python3 -c 'import json, sys; assert json.load(sys.stdin)["people"][1]["hypotheses"]' <poses.json
   same_on_threads json detect --calibration take/calibration.toml "--$input" "take/$input"

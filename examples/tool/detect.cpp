@@ -4,19 +4,13 @@
 #include <stdexcept>
 
 #include "detect_job.hpp"
-#include "hypersample/capture/size_in_masks.hpp"
-#include "hypersample/capture/units.hpp"
 #include "hypersample/io/detector_model.hpp"
-#include "hypersample/io/keypoint_source.hpp"
-#include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/overlay.hpp"
 #include "progress.hpp"
 
 namespace io = hs::io;
 
 namespace {
-
-constexpr int frames_for_size = 100;
 
 hs::DetectorModel model_for(const DetectOptions& options) {
   return options.model.empty()
@@ -43,16 +37,9 @@ std::vector<io::Path> photos_in(const io::Path& path) {
 }
 
 void detect_in_keypoints(DetectJob& job) {
-  io::KeypointSource source(job.recording, job.options.layout);
-  std::cerr << "keypoint layout: " << source.layout().name << '\n';
-  const hs::HumanBody body = hs::human_body();
-  job.place(job.cameras.size() < 2
-                ? std::nullopt
-                : hs::subject_size(body.skeleton(), {job.cameras, source.layout()},
-                                   std::min(job.recording.frame_count(), frames_for_size),
-                                   [&](int frame) -> auto& { return source.read(frame); }));
   job.run(
-      source, [&] { return keypoint_detector(job.cameras, source.layout(), job.settings); },
+      std::bind_front(&io::Take::keypoints, &job.take),
+      [&] { return keypoint_detector(job.cameras, job.take.layout(), job.settings); },
       [&](int view, const std::vector<float>& points) {
         io::ColourImage image;
         io::resize(image, job.cameras[view].width, job.cameras[view].height,
@@ -65,14 +52,9 @@ void detect_in_keypoints(DetectJob& job) {
 }
 
 void detect_in_masks(DetectJob& job) {
-  io::MaskSource source(job.recording);
-  job.place(job.cameras.size() < 2
-                ? std::nullopt
-                : hs::size_in_masks(job.cameras,
-                                    std::min(job.recording.frame_count(), frames_for_size),
-                                    [&](int frame) -> auto& { return source.read(frame); }));
   job.run(
-      source, [&] { return mask_detector(job.cameras, job.settings); },
+      std::bind_front(&io::Take::masks, &job.take),
+      [&] { return mask_detector(job.cameras, job.settings); },
       [](int /*view*/, const hs::MaskView& mask) {
         return painted(
             mask, [](std::uint8_t set) { return set != 0 ? io::Rgb{110, 110, 110} : io::Rgb{}; });
@@ -84,10 +66,9 @@ void detect_in_images(DetectJob& job) {
     throw io::FileError(job.options.folders.images, "--method paper takes one camera");
   }
   const hs::DetectorModel model = model_for(job.options);
-  io::ImageSource source(job.recording);
-  job.place(std::nullopt);
+  io::ImageSource source(job.take.recording());
   job.run(
-      source,
+      [&](int frame) -> auto& { return source.read(frame); },
       [&] { return image_detector(job.cameras, model, job.options.published, job.settings); },
       [](int /*view*/, const hs::ColourView& image) { return painted(image, std::identity{}); });
 }
@@ -111,7 +92,7 @@ void detect_in_photos(const DetectOptions& options) {
                                .executor = io::thread_executor(options.threads)};
   if (!options.camera_height) settings.ground.level.reset();
 
-  DetectOutputs outputs(options, 1, std::ssize(photos));
+  DetectOutputs outputs(options, {}, std::ssize(photos));
   outputs.inputs = photos;
   Progress progress("detecting", static_cast<int>(photos.size()), "photos");
   const auto detect = [&](int frame, const io::ColourImage& image) {

@@ -40,10 +40,11 @@ inline void add_detect_inputs(CLI::App& command, DetectOptions& options) {
 
 inline void add_detect(CLI::App& app) {
   const auto options = std::make_shared<DetectOptions>();
+  options->stills = true;
   CLI::App& command = *app.add_subcommand("detect", "Find people's poses in each frame alone");
   add_detect_inputs(command, *options);
   add_value(command, "--out", "FILE", options->outputs,
-            "Pose .csv, .json with hypotheses, or .png overlay; may repeat")
+            "Pose .csv, .quality.csv, .json with hypotheses, or .png overlay; may repeat")
       ->required();
   add_choice<bool>(command, "--method", options->published, {{"joint", false}, {"paper", true}},
                    "The detector, joint by default");
@@ -52,7 +53,7 @@ inline void add_detect(CLI::App& app) {
   add_seed_and_threads(command, *options);
   command.callback([options] {
     require_input(options->folders);
-    check_outputs(options->outputs, {".csv", ".json", ".png"},
+    check_outputs(options->outputs, {".csv", ".quality.csv", ".json", ".png"},
                   {options->calibration, options->model, options->folders.images});
     run_detect(*options);
   });

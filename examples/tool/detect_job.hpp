@@ -7,10 +7,8 @@
 #include "detect_outputs.hpp"
 #include "detectors.hpp"
 #include "hypersample/camera/up_axis.hpp"
-#include "hypersample/capture/units.hpp"
 #include "hypersample/inference/in_order.hpp"
-#include "hypersample/io/calibration.hpp"
-#include "hypersample/io/recording.hpp"
+#include "hypersample/io/take.hpp"
 #include "hypersample/io/threads.hpp"
 #include "progress.hpp"
 
@@ -38,12 +36,11 @@ struct KeptFrame<std::vector<hs::ImageView<Pixel>>> {
 };
 
 struct DetectJob {
-  /// Opens the recording, and says what it found.
+  /// Opens the recording, settles the up direction and the floor, and says what it found.
   explicit DetectJob(const DetectOptions& given)
       : options(given),
-        recording(io::read_calibration(given.calibration), given.folders),
-        cameras(recording.cameras<float>()) {
-    std::cerr << recording.description();
+        take(given, [](const std::string& line) { std::cerr << line << '\n'; }),
+        cameras(take.cameras()) {
     for (const io::Path& output : options.outputs) {
       for (const io::Path& folder :
            {given.folders.keypoints, given.folders.masks, given.folders.images}) {
@@ -54,33 +51,17 @@ struct DetectJob {
           throw io::FileError(output, "is among this run's inputs; write it elsewhere");
       }
     }
-  }
-
-  /// Settles the unit, the up direction and the floor. `size` is a person's in the calibration's
-  /// unit, relative to a generic body, if several views tell it.
-  void place(std::optional<float> size) {
-    if (options.metres_per_unit) {
-      metres_per_unit = *options.metres_per_unit;
-    } else {
-      const auto unit =
-          size ? hs::unit_for(*size) : hs::unit_by_distance(recording.views()[0].camera);
-      if (!unit)
-        throw io::OptionNeeded(options.calibration, "does not tell its unit", "metres_per_unit");
-      metres_per_unit = unit->metres;
-      std::cerr << "unit, by the " << (size ? "person's size: " : "camera's distance: ")
-                << (unit->name.empty() ? "none of m, cm or mm" : unit->name) << '\n';
-    }
-    cameras = recording.cameras<float>(metres_per_unit);
     settings = {.least_score = options.least_score,
                 .seed = options.seed,
                 .executor = io::thread_executor(options.threads)};
     hs::Ground& ground = settings.ground;
+    // A search needs some direction before it has seen anybody, so in doubt it takes the likeliest.
     ground.up = options.up ? hs::cast<float>(*options.up) : hs::up_from_cameras(cameras);
     if (!options.up) {
       std::cerr << "up, if the cameras are upright (else give --up): " << ground.up.x << ' '
                 << ground.up.y << ' ' << ground.up.z << '\n';
     }
-    ground.level = static_cast<float>(options.floor.value_or(0) * metres_per_unit);
+    ground.level = static_cast<float>(options.floor.value_or(0) * take.scaling().world);
     if (options.no_floor) ground.level.reset();
     if (const auto height = ground.height_of_viewpoint(cameras[0].position())) {
       std::cerr << "floor: " << *height << " m below the first camera (else give --floor)\n";
@@ -90,16 +71,18 @@ struct DetectJob {
     }
   }
 
-  /// Each thread has a `make_detector()`. `canvas(view, what the source gave for it)` is a picture.
-  template <class Source, class Make, class Canvas>
-  void run(Source& source, Make make_detector, Canvas canvas) const {
+  /// Each thread has a `make_detector()`. `canvas(view, what `read(frame)` gave for it)` is a
+  /// picture.
+  template <class Read, class Make, class Canvas>
+  void run(Read read, Make make_detector, Canvas canvas) const {
     struct Worker {
       std::invoke_result_t<Make> detector;
-      KeptFrame<typename Source::Frame> frame{};
+      KeptFrame<std::remove_cvref_t<std::invoke_result_t<Read, int>>> frame{};
     };
-    DetectOutputs outputs(options, metres_per_unit, recording.frame_count() * std::ssize(cameras));
-    const double fps = options.fps ? *options.fps : recording.fps().value_or(io::unknown);
-    Progress progress("detecting", recording.frame_count());
+    const int frames = take.recording().frame_count();
+    DetectOutputs outputs(options, {hs::cast<double>(settings.ground.up), take.scaling().world},
+                          frames * std::ssize(cameras), take.recording().camera_names());
+    Progress progress("detecting", frames);
     const auto detect = [&](int frame, Worker& worker) {
       People people = worker.detector(worker.frame.views);
       for (int view = 0; people && view < std::ssize(cameras); ++view) {
@@ -110,19 +93,18 @@ struct DetectJob {
       return people;
     };
     hs::in_order(
-        settings.executor, recording.frame_count(), [&] { return Worker{make_detector()}; },
-        [&](int frame, Worker& worker) { worker.frame.keep(source.read(frame)); }, detect,
+        settings.executor, frames, [&] { return Worker{make_detector()}; },
+        [&](int frame, Worker& worker) { worker.frame.keep(read(frame)); }, detect,
         [&](int frame, const People& people) {
           if (!people) throw io::FileError(options.calibration, people.error().message);
-          outputs.write(frame, frame / fps, *people);
+          outputs.write(frame, frame / take.fps(), *people);
           progress.advance();
         });
     outputs.finish();
   }
 
   const DetectOptions& options;
-  const hs::io::Recording recording;
-  std::vector<hs::Camera<float>> cameras;  ///< in metres, once placed
+  io::Take take;
+  std::vector<hs::Camera<float>> cameras;  ///< in metres
   hs::DetectorOptions settings;
-  double metres_per_unit = 1;
 };

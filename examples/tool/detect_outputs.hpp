@@ -11,24 +11,21 @@
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/image.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/io/pose_csv.hpp"
+#include "hypersample/io/pose_outputs.hpp"
 
 namespace io = hs::io;
 
 class DetectOutputs {
  public:
   /// An overlay of one of several `pictures` has that picture's name added to its own.
-  DetectOutputs(const DetectOptions& options, double metres_per_unit, std::int64_t pictures)
-      : metres_per_unit_(metres_per_unit), one_picture_(pictures == 1) {
-    const hs::HumanBody body = hs::human_body();
-    for (const io::Path& path : options.outputs) {
-      if (io::has_extension(path, ".png")) {
-        overlays_.push_back(path);
-      } else if (io::has_extension(path, ".json")) {
-        lists_.emplace_back(path, metres_per_unit);
-      } else {
-        tables_.emplace_back(path, io::landmark_names(body.skeleton()));
-      }
+  DetectOutputs(const DetectOptions& options, const io::World& world, std::int64_t pictures,
+                std::span<const std::string> cameras = {})
+      : world_(world),
+        one_picture_(pictures == 1),
+        overlays_(those(options.outputs, ".png")),
+        tables_(those(options.outputs, ".csv"), body_.skeleton(), {}, cameras) {
+    for (const io::Path& path : those(options.outputs, ".json")) {
+      lists_.emplace_back(path, world.metres_per_unit);
     }
   }
 
@@ -37,15 +34,14 @@ class DetectOutputs {
     occupied_ += people.empty() ? 0 : 1;
     people_ += people.size();
     for (auto& list : lists_) list.write(frame, people);
-    for (auto& table : tables_) {
-      if (people.empty())
-        table.write({frame, time, 0, hs::Status::lost,
-                     std::vector<io::JointSample>(hs::human_size.landmarks)});
-      for (int person = 0; person < std::ssize(people); ++person) {
-        io::PoseRecord row = io::to_record(people[person], frame, metres_per_unit_, person);
-        row.time = time;
-        table.write(row);
-      }
+    if (people.empty()) {
+      tables_.write({{frame, time, 0, hs::Status::lost,
+                      std::vector<io::JointSample>(hs::human_size.landmarks)}});
+    }
+    for (int person = 0; person < std::ssize(people); ++person) {
+      io::PoseRecord row = io::to_record(people[person], frame, world_.metres_per_unit, person);
+      row.time = time;
+      tables_.write(row);
     }
   }
 
@@ -67,10 +63,11 @@ class DetectOutputs {
 
   void finish() {
     std::vector<io::OutputFile*> files;
-    files.reserve(tables_.size() + lists_.size());
-    for (auto& table : tables_) files.push_back(&table.file());
+    files.reserve(lists_.size());
     for (auto& list : lists_) files.push_back(&list.finish());
-    io::commit_together(files);
+    constexpr double any_rate = 1;  // no CSV holds one
+    tables_.commit(world_, any_rate, [&](int /*person*/) { return body_.skeleton(); }, files);
+    std::cerr << tables_.summary();
     if (people_ == 0) std::cerr << "nobody was found\n";
     std::cerr << people_ << " detections in " << occupied_ << " of " << frames_ << " frames\n";
   }
@@ -78,10 +75,16 @@ class DetectOutputs {
   std::vector<io::Path> inputs;  ///< that no overlay may replace
 
  private:
-  double metres_per_unit_;
+  static std::vector<io::Path> those(std::vector<io::Path> paths, std::string_view extension) {
+    std::erase_if(paths, [&](const io::Path& path) { return !io::has_extension(path, extension); });
+    return paths;
+  }
+
+  hs::HumanBody body_ = hs::human_body();
+  io::World world_;
   bool one_picture_;
-  std::list<io::PoseCsvWriter> tables_;
-  std::list<io::DetectionJsonWriter> lists_;
   std::vector<io::Path> overlays_;
+  io::PoseOutputs tables_;
+  std::list<io::DetectionJsonWriter> lists_;
   std::size_t frames_ = 0, occupied_ = 0, people_ = 0;
 };

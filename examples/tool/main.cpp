@@ -49,7 +49,7 @@ void add_track(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
   add_track_inputs(command, *options);
   add_value(command, "--out", "FILE", options->outputs,
-            ".csv, .angles.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
+            ".csv, .angles.csv, .quality.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
       ->required();
   add_choice<Method>(command, "--method", options->method,
                      {{"joint", Method::joint},
@@ -67,7 +67,7 @@ void add_track(CLI::App& app) {
   command.callback([options] {
     require_input(options->folders);
     check_outputs(options->outputs,
-                  {".csv", ".angles.csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
+                  {".csv", ".angles.csv", ".quality.csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
                   {options->calibration, options->initial_pose, options->body});
     run_track(*options);
   });

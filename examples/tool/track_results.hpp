@@ -18,7 +18,7 @@ class TrackResults {
   TrackResults(const TrackOptions& options, hs::io::Take& take)
       : options_(options),
         take_(take),
-        outputs_(pose_paths(), take.body().skeleton(), inputs()),
+        outputs_(pose_paths(), take.body().skeleton(), inputs(), take.recording().camera_names()),
         reports_(options.outputs, take, inputs()) {
     reports_.scene.title =
         std::filesystem::absolute(options.calibration).lexically_normal().parent_path().filename();
@@ -101,6 +101,7 @@ class TrackResults {
       others.push_back(&*saved_body_);
     }
     outputs_.commit(world, take_.fps(), fitted, others);
+    std::cerr << outputs_.summary();
     const auto [tracked, predicted, lost] = rows_by_status_;
     if (options_.everybody) std::cerr << bodies_.size() << " people: ";
     std::cerr << tracked << " frames tracked, " << predicted << " predicted, " << lost << " lost\n";

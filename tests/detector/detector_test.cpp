@@ -36,6 +36,8 @@ float mean_error(Detector detector, const Take& take, Read read) {
     float total = 0;
     for (const hs::Hypothesis& hypothesis : hypotheses) total += hypothesis.weight;
     CHECK((total > 0.5F && total < 1.001F));
+    CHECK(people->front().status ==
+          (take.cameras().size() > 1 ? hs::Status::tracked : hs::Status::predicted));
     sum += error_of(people->front(), take, frame) / 4;
   }
   return sum;
@@ -60,6 +62,7 @@ TEST_CASE("one mask leaves several distinct hypotheses") {
   REQUIRE(people->size() == 1);
   CHECK(error_of(people->front(), take, 0) < 300);
   CHECK(people->front().hypotheses.size() > 1);
+  CHECK(people->front().status == hs::Status::predicted);
 }
 
 TEST_CASE("two people are found, whichever order each view lists them in") {
@@ -159,6 +162,7 @@ TEST_CASE("the published detector places somebody on the floor, and needs to be 
   const auto people = hs::PublishedDetector(camera.cast<double>(), model, options).detect(images);
   REQUIRE(people->size() == 1);
   CHECK(norm(people->front().pose.position - hips) < 0.5F);
+  CHECK(people->front().status == hs::Status::predicted);
   options.ground.level = 5;
   CHECK(hs::PublishedDetector(camera, model, options).detect(images).error().message ==
         "the camera is not above the floor");

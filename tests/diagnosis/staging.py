@@ -58,14 +58,15 @@ class Camera:
     focal: float = 600.0
     distortions: tuple = (-0.1, 0.02, 0.001, -0.001)
     fisheye: bool = False
+    name: str = ""
 
     @property
     def matrix(self):
         return np.array([[self.focal, 0, 319.5], [0, self.focal, 239.5], [0, 0, 1]])
 
-    def film(self, joints, seed=0):
-        """(frames, joints, 3) as x, y, score, with 10 mm of noise."""
-        noisy = joints + 0.01 * np.random.default_rng(seed).normal(size=joints.shape)
+    def film(self, joints, seed=0, noise=0.01):
+        """(frames, joints, 3) as x, y, score, with `noise` in metres."""
+        noisy = joints + noise * np.random.default_rng(seed).normal(size=joints.shape)
         project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
         pixels = project(
             noisy.reshape(-1, 1, 3),
@@ -78,7 +79,8 @@ class Camera:
 
     def toml(self, name):
         return (
-            f'[{name}]\nname = "{name}"\nsize = [640, 480]\nmatrix = {self.matrix.tolist()}\n'
+            f"[{name}]\nname = {json.dumps(self.name or name)}\nsize = [640, 480]\n"
+            f"matrix = {self.matrix.tolist()}\n"
             f"distortions = {list(self.distortions)}\nfisheye = {str(self.fisheye).lower()}\n"
             f"rotation = {Rotation.from_matrix(self.rotation).as_rotvec().tolist()}\n"
             f"translation = {self.translation.tolist()}\n"
@@ -103,22 +105,25 @@ def film(cameras, joints=None):
 
 
 class Run:
-    """A view's frame is one person, several, or None for a missing file."""
+    """A view's frame is one person, several, or None for a missing file. A view may be None."""
 
-    def __init__(self, cameras, views, *options, outputs=()):
+    def __init__(self, cameras, views, *options, outputs=(), verb="track", fps=60):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             tables = [camera.toml(f"cam{i + 1}") for i, camera in enumerate(cameras)]
             (folder / "calibration.toml").write_text("\n".join(tables))
             for i, view in enumerate(views):
-                self.write_view(folder / "keypoints" / f"cam{i + 1}", view)
-            command = [TOOL, "track", "--calibration", "calibration.toml", "--fps", "60"]
+                if view is not None:
+                    self.write_view(folder / "keypoints" / (cameras[i].name or f"cam{i + 1}"), view)
+            command = [TOOL, verb, "--calibration", "calibration.toml"]
+            command += ["--fps", str(fps)] if fps else []
             command += ["--keypoints", "keypoints", *options]
             command += [word for kind in ("csv", *outputs) for word in ("--out", f"out.{kind}")]
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-            self.files = {file.suffix[1:]: file.read_text() for file in folder.glob("out.*")}
+            self.files = {file.name[4:]: file.read_text() for file in folder.glob("out.*")}
         self.code, self.log = done.returncode, done.stderr
         rows = list(csv.DictReader(self.files.get("csv", "").splitlines()))
+        self.quality = list(csv.DictReader(self.files.get("quality.csv", "").splitlines()))
         self.status = np.array([row["status"] for row in rows])
         self.joints, self.sd = columns(rows, NAMES, "xyz"), columns(rows, NAMES, ["sd"])
 

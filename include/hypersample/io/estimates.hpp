@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,15 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
   for (const Quat<S>& turn : estimate.pose.rotations)
     record.rotations.push_back(cast<double>(turn));
+  record.misfits.assign(estimate.misfits.begin(), estimate.misfits.end());
+  // A silhouette shows the subject without saying which joints.
+  const auto unseen = [](const JointEvidence<S>& joint) { return joint.views == 0; };
+  if (estimate.support.observed > 0 && std::ranges::all_of(estimate.evidence, unseen))
+    return record;
+  for (const JointEvidence<S>& joint : estimate.evidence) {
+    record.evidence.push_back(
+        {joint.views, unseen(joint) ? unknown : joint.residual / metres_per_unit});
+  }
   return record;
 }
 

@@ -15,29 +15,37 @@
 #include "hypersample/io/c3d.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/pose_csv.hpp"
+#include "hypersample/io/quality.hpp"
 #include "hypersample/io/trc.hpp"
 
 namespace hypersample::io {
 
 /// Nothing appears until `commit`, and then everything does. The CSV formats hold everybody. The
 /// others hold one person, so with several, `walk.trc` becomes `walk_person0.trc` and so on; each
-/// spans all the frames, so that they play together. A pose CSV is streamed, while any other format
-/// keeps the records in memory.
+/// spans all the frames, so that they play together. A pose or quality CSV is streamed, while any
+/// other format keeps the records in memory.
 class PoseOutputs {
  public:
-  /// A `Skeleton` converts to `armature`. None of `inputs` will be overwritten.
-  PoseOutputs(std::span<const Path> paths, Armature armature, std::vector<Path> inputs = {})
-      : armature_(std::move(armature)), inputs_(std::move(inputs)) {
+  /// A `Skeleton` converts to `armature`. None of `inputs` will be overwritten. `cameras` names
+  /// those that the tracker was given, in its order, as `Recording::camera_names` does.
+  PoseOutputs(std::span<const Path> paths, Armature armature, std::vector<Path> inputs = {},
+              std::span<const std::string> cameras = {})
+      : armature_(std::move(armature)),
+        inputs_(std::move(inputs)),
+        summary_(armature_.landmarks, cameras) {
     for (const Path& path : paths) {
       refuse_overwriting(path, inputs_);
       const auto is = [&](const char* extension) { return has_extension(path, extension); };
-      if (is(".csv") && !has_extension(path.stem(), ".angles")) {
+      if (is(".csv") && has_extension(path.stem(), ".quality")) {
+        qualities_.emplace_back(path, armature_.landmarks, cameras);
+      } else if (is(".csv") && !has_extension(path.stem(), ".angles")) {
         streams_.emplace_back(path, armature_.landmarks);
       } else if (is(".csv") || is(".trc") || is(".bvh") || is(".c3d")) {
         const OutputFile writable(path);  // fail now rather than after the work
         deferred_.push_back(path);
       } else {
-        throw FileError(path, "poses are written as .csv, .angles.csv, .trc, .bvh or .c3d");
+        throw FileError(path,
+                        "poses are written as .csv, .angles.csv, .quality.csv, .trc, .bvh or .c3d");
       }
     }
   }
@@ -51,8 +59,13 @@ class PoseOutputs {
                 (!record.has_pose() || record.rotations.size() == armature_.part_count),
             "the record is not of this skeleton");
     for (PoseCsvWriter& stream : streams_) stream.write(record);
-    if (needs_up()) records_.push_back(record);
+    for (QualityCsvWriter& stream : qualities_) stream.write(record);
+    summary_.add(record);
+    if (needs_up()) records_.push_back({record, record.root, record.rotations});
   }
+
+  /// Of the evidence in the records so far: see `QualitySummary::text`.
+  [[nodiscard]] std::string summary() const { return summary_.text(); }
 
   /// `fitted(person)` gives that person's final `Skeleton`, for the bone lengths of BVH. Returns
   /// the files that were written. `others` appear together with them.
@@ -69,8 +82,9 @@ class PoseOutputs {
       }
     }
     std::vector<OutputFile*> all(others.begin(), others.end());
-    all.reserve(all.size() + streams_.size() + files.size());
+    all.reserve(all.size() + streams_.size() + qualities_.size() + files.size());
     for (PoseCsvWriter& stream : streams_) all.push_back(&stream.file());
+    for (QualityCsvWriter& stream : qualities_) all.push_back(&stream.file());
     for (OutputFile& file : files) all.push_back(&file);
     commit_together(all);
     std::vector<Path> written(all.size());
@@ -159,6 +173,8 @@ class PoseOutputs {
   Armature armature_;
   std::vector<Path> inputs_, deferred_;
   std::list<PoseCsvWriter> streams_;
+  std::list<QualityCsvWriter> qualities_;
+  QualitySummary summary_;
   std::vector<PoseRecord> records_;
 };
 

@@ -35,11 +35,23 @@ struct PoseRow {
   std::vector<JointSample> joints;
 };
 
-/// A row with the pose behind its joints.
+/// What one frame says of one joint.
+struct JointQuality {
+  int views = 0;              ///< that saw it
+  double residual = unknown;  ///< its distance from them, in the calibration's unit
+};
+
+/// A row with the pose and the evidence behind its joints.
 struct PoseRecord : PoseRow {
   Vec3<double> root{};                    ///< in the calibration's frame and unit
   std::vector<Quat<double>> rotations{};  ///< as in `Pose`; empty if there are only positions
+  std::vector<JointQuality> evidence{};   ///< per joint; empty if unknown
+  std::vector<double> misfits{};          ///< per camera, as far as they are known: see `misfit`
 
+  /// In pixels; NaN if the camera did not see the person.
+  [[nodiscard]] double misfit(std::size_t camera) const {
+    return camera < misfits.size() ? misfits[camera] : unknown;
+  }
   [[nodiscard]] bool has_pose() const { return status != Status::lost && !rotations.empty(); }
 };
 

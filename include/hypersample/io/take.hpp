@@ -1,5 +1,5 @@
-// A recording made ready for a tracker: its files opened, its conventions worked out and its
-// keypoints diagnosed.
+// A recording made ready for a tracker or a detector: its files opened, its conventions worked out
+// and its keypoints diagnosed.
 #pragma once
 
 #include <functional>
@@ -45,7 +45,7 @@ class Take {
     if (!options_.folders.keypoints.empty()) open_keypoints();
     if (!options_.folders.masks.empty()) {
       masks_ = MaskSource(recording_, options_.threads);
-    } else if (!options_.folders.images.empty()) {
+    } else if (!options_.folders.images.empty() && !options_.stills) {
       masks_ = foreground_source(recording_, options_.threads);
     }
 
@@ -63,6 +63,7 @@ class Take {
   Take& operator=(const Take&) = delete;
 
   [[nodiscard]] const Recording& recording() const { return recording_; }
+  /// NaN for stills that do not tell it.
   [[nodiscard]] double fps() const { return fps_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
   [[nodiscard]] const Body<float>& body() const { return body_; }
@@ -129,6 +130,7 @@ class Take {
 
   void find_fps() {
     const std::optional<double> fps = options_.fps ? options_.fps : recording_.fps();
+    if (!fps && options_.stills) return;
     if (!fps)
       throw OptionNeeded(recording_.paths().front(), "numbered frames do not tell their rate",
                          "fps");
@@ -140,7 +142,8 @@ class Take {
     const Skeleton<float> skeleton = body_.skeleton();
     KeypointSource& source =
         keypoints_.emplace(recording_, options_.layout, KeypointSource::first_that_fits);
-    sample_ = sample_keypoints(recording_.frame_count(), fps_,
+    constexpr double usual_rate = 30;  // it only sets how far a time offset is looked for
+    sample_ = sample_keypoints(recording_.frame_count(), std::isnan(fps_) ? usual_rate : fps_,
                                [&](int frame) -> auto& { return source.read(frame); });
     if (!options_.layout && source.names().empty()) {
       const int points = source.layout().size();
@@ -151,8 +154,9 @@ class Take {
     say_(joined("keypoint layout: ", layout_.name));
     if (std::ranges::count_if(layout_.points,
                               [&](auto name) { return skeleton.find_landmark(name) >= 0; }) < 3) {
-      throw OptionNeeded(options_.folders.keypoints,
-                         "its points are not named as the body's landmarks", "body");
+      constexpr std::string_view cause = "its points are not named as the body's landmarks";
+      if (options_.stills) throw FileError(options_.folders.keypoints, cause);
+      throw OptionNeeded(options_.folders.keypoints, cause, "body");
     }
 
     const Diagnosis diagnosis = diagnose(recording_.cameras<float>(), skeleton, layout_, sample_,
@@ -179,7 +183,8 @@ class Take {
                   unit.name.empty() ? "none of m, cm or mm" : unit.name));
     } else if (!options_.metres_per_unit) {
       auto found = initial ? initial->unit_in_view(recording_.cameras(), up()) : std::nullopt;
-      if (recording_.views().size() == 1) found = unit_by_distance(recording_.views()[0].camera);
+      if (recording_.views().size() == 1 || options_.stills)
+        found = unit_by_distance(recording_.views()[0].camera);
       if (!found)
         throw OptionNeeded(options_.calibration, "its unit is unclear", "metres_per_unit");
       unit = *found;
@@ -191,7 +196,7 @@ class Take {
   /// The subject's size relative to the body, in the calibration's unit, if the input can tell.
   std::optional<float> measure(const std::optional<InitialPose<float>>& initial) {
     if (initial && !initial->upright) return initial->size;
-    if (recording_.views().size() < 2 || (!keypoints_ && initial)) return std::nullopt;
+    if (recording_.views().size() < 2 || (!keypoints_ && (initial || !masks_))) return std::nullopt;
     const auto cameras = recording_.cameras<float>();
     const int frames = recording_.frame_count();
     const std::optional<float> size =
@@ -199,7 +204,7 @@ class Take {
             ? subject_size(body_.skeleton(), {cameras, layout_}, frames,
                            [&](int frame) -> auto& { return keypoints(frame); })
             : size_in_masks(cameras, frames, [&](int frame) -> auto& { return masks(frame); });
-    if (size) return size;
+    if (size || (options_.stills && !keypoints_)) return size;
     throw FileError(recording_.paths().front(),
                     "no two cameras agree on a subject in any frame; check the calibration, and "
                     "which entry belongs to which camera");
@@ -210,7 +215,7 @@ class Take {
   Recording recording_;
   Body<float> body_;
   std::vector<CameraCorrection> corrections_;
-  double fps_ = 0;
+  double fps_ = unknown;
   Scaling scaling_;
   UpAxisFinder up_finder_;
   std::vector<Eigen::Vector3f> initial_joints_;

@@ -27,6 +27,9 @@ struct TakeOptions {
   std::optional<double> metres_per_unit{};  ///< of the calibration's lengths
   std::optional<KeypointLayout> layout{};
   int threads = 1;  ///< the others decode images ahead of the caller
+  /// For a detector, which takes each frame alone: the rate may stay unknown, images need no
+  /// backgrounds, and a unit that no subject shows is taken from where the cameras are.
+  bool stills = false;
 };
 
 }  // namespace hypersample::io

@@ -54,7 +54,7 @@ class KeypointLikelihood {
       View& view = views_[v];
       if (!(view.distance < gate)) view.chosen = -1;
       const Camera<S>& camera = reader_.rig[v];
-      if (view.chosen >= 0) sighted_.push_back({camera.position(), view.person, v, camera.focal.y});
+      if (view.chosen >= 0) sighted_.push_back({camera.position(), view.person, v, &camera});
     }
     return {sighted_,
             {static_cast<S>(reader_.options.freedom)},

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "hypersample/math/vector3.hpp"
+#include "hypersample/camera/camera.hpp"
 
 namespace hypersample {
 
@@ -32,7 +32,7 @@ struct SightedView {
   Vec3<S> origin;
   std::span<const Sighting<S>> sightings;
   int camera = 0;
-  S focal = 0;  ///< pixels
+  const Camera<S>* optics = nullptr;  ///< that camera, which a scorer needs
 };
 
 }  // namespace hypersample

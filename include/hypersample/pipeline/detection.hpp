@@ -37,11 +37,23 @@ struct Hypothesis {
 };
 
 /// `joints` is the posterior mean among the hypotheses that face the likeliest way, which is nearer
-/// to the truth than any one of them; `covariances` spans them all. `pose` is the first one's.
+/// to the truth than any one of them; `covariances` spans them all. `pose` is the first one's,
+/// and `evidence` and `misfits` are of that pose. The status is `tracked` by the tracker's
+/// definition, which one view never meets, and otherwise `predicted`.
 struct Detection : Estimate<float, human_size> {
   float score = 0;  ///< from 0 to 1: how sure it is that somebody is there
   /// Heaviest first, no two alike, with weights that sum to at most one.
   Storage<Hypothesis, 8> hypotheses;
+
+  /// Adds the doubt about the distance from a lone camera, which rests on the person's size. A
+  /// usual size is off by 6%. A floor gives the size to 1.5%, but may itself be wrong, so all that
+  /// it makes unusual is in doubt too.
+  void doubt_distance(const Vec3<float>& viewpoint, const Ground& ground) {
+    const float share = std::hypot(ground.height_of_viewpoint(viewpoint) ? 0.015F : 0.06F,
+                                   1 / hypotheses[0].scale - 1);
+    const Vec3<float> along = share * (pose.position - viewpoint);
+    for (int k = 0; k < joints.size(); ++k) widen(k, Sym3<float>::outer(along, along));
+  }
 
   /// Puts the middle of the hips at the origin, for when the distance means nothing.
   void centre_on_hips() {

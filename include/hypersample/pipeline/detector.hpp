@@ -5,6 +5,8 @@
 //   validate(), check(observation)      what is wrong with its settings, or with a frame
 //   find(observation, options)          a span of `Candidate`s: who may be there, and roughly where
 //   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
+//   evidence(...)                       optional: as `bind`, but of only what each view shows by
+//                                       itself; it is called last, to judge the pose
 //   alone, together                     each a `CueTuning`, for a person in one view or in several
 //   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
 #pragma once
@@ -13,6 +15,7 @@
 
 #include "hypersample/likelihood/detail/standing.hpp"
 #include "hypersample/pipeline/detail/detector/search.hpp"
+#include "hypersample/pipeline/detail/tracker/judge.hpp"
 
 namespace hypersample {
 
@@ -106,17 +109,33 @@ class Detector {
     modes_.reserve(poses_.capacity());
     Detection found = summarise_poses(poses_, tuning.deviation, modes_);
     found.score = readings[0].score;
-    found.support = support;
-    if (const auto& viewpoint = readings[0].viewpoint) {
-      // The size decides the distance: it is known to 1.5% from the floor, else to 6%.
-      const float share = options_.ground.height_of_viewpoint(*viewpoint) ? 0.015F : 0.06F;
-      const Eigen::Vector3f along = share * to_eigen(found.pose.position - *viewpoint);
-      for (Eigen::Matrix3f& covariance : found.covariances) covariance += along * along.transpose();
-    }
     const auto repeats = [&](const Detection& other) {
       return norm(other.pose.position - found.pose.position) < same_place;
     };
-    if (std::ranges::none_of(people, repeats)) people.push_back(found);
+    if (std::ranges::any_of(people, repeats)) return;
+    judge(observation, readings[0], found);
+    people.push_back(found);
+  }
+
+  /// Adds what the frame leaves open to what the hypotheses do, and sets the status.
+  template <class Observation>
+  void judge(const Observation& observation, const Candidate& candidate, Detection& found) {
+    Standards<float> standards{.generic_bones = true};
+    if (candidate.viewpoint) {
+      found.doubt_distance(*candidate.viewpoint, options_.ground);
+      standards.blind_depth = 0.2F;  // less than usual, since the size's share is counted
+    }
+    body_.reset_shape(found.hypotheses[0].scale);
+    const Skeleton<float> skeleton = body_.skeleton();
+    const PlacedPose<float> placed = kinematics_.place(skeleton, found.pose);
+    judged_.assign(found);
+    if constexpr (requires { cue_.evidence(observation, candidate, placed); }) {
+      judge_(cue_.evidence(observation, candidate, placed), placed, standards, judged_);
+    } else {
+      judge_(cue_.bind(observation, candidate, placed), placed, standards, judged_);
+    }
+    if (standards.vouch_for(judged_, skeleton.scale)) judged_.status = Status::tracked;
+    found.assign(judged_);
   }
 
   /// Adds the reading's poses, and returns how well the best of them explains the frame.
@@ -184,6 +203,8 @@ class Detector {
   Kinematics<float, human_size> kinematics_;
   std::vector<Hypothesis> poses_;
   std::vector<PoseMode> modes_;
+  Judge<float> judge_;  // of no fixed size, so that a program's trackers share its code
+  Estimate<float> judged_;
 };
 
 }  // namespace hypersample

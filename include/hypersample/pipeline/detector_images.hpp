@@ -91,9 +91,16 @@ class ImageCue {
               const PlacedPose<float>& /*pose*/) {
     // Each reading of a lone view has its own sides; several views may disagree on them.
     const KeypointOptions sides{.swap_cost = candidate.viewpoint ? 1e3F : 2};
-    return {sighted_.scorer(candidate.members, sides),
+    return {sighted_.scorer(rig_, candidate.members, sides),
             candidate.viewpoint ? &seen_[candidate.members[0]].reading.joints : nullptr,
             1 / square(options.relief_deviation)};
+  }
+
+  /// What each view read by itself. The rays that `sharpen` leaves agree whatever the images show.
+  KeypointScorer<float, 32> evidence(const auto& images, const Candidate& candidate,
+                                     const PlacedPose<float>& pose) {
+    for (const int k : candidate.members) aim(seen_[k], sighted_.people[k]);
+    return bind(images, candidate, pose).rays;
   }
 
   /// Moves the members' rays to where the part classifiers find the limbs.
@@ -143,9 +150,14 @@ class ImageCue {
 
   void add(int view, const SeenPerson& seen) {
     seen_.push_back(seen);
-    SightedPerson& person = sighted_.add_person(view, seen.score);
+    aim(seen, sighted_.add_person(view, seen.score));
+  }
+
+  void aim(const SeenPerson& seen, SightedPerson& person) const {
+    person.points.clear();
     for (const Vec3<float>& joint : seen.reading.joints) {
-      const PixelRay<float> ray = rig_[view].ray(seen.window.patch.to_pixel({joint.x, joint.y}));
+      const PixelRay<float> ray =
+          rig_[person.view].ray(seen.window.patch.to_pixel({joint.x, joint.y}));
       person.points.push_back(
           ray.valid ? Sighting<float>{normalised(ray.direction), 1 / square(options.deviation)}
                     : Sighting<float>{});

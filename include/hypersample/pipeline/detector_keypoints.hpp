@@ -39,11 +39,11 @@ class KeypointCue {
 
   auto bind(const Detections auto& /*detections*/, const Candidate& candidate,
             const PlacedPose<float>& /*pose*/) {
-    return sighted_.scorer(candidate.members, reader_.options);
+    return sighted_.scorer(reader_.rig, candidate.members, reader_.options);
   }
 
   CueTuning alone{.search = {.temper = 0.6F}, .deviation = 0.035F};
-  CueTuning together{.search = {}, .deviation = 0.025F};
+  CueTuning together{.search = {}, .deviation = 0.016F};
 
  private:
   KeypointReader<float, dynamic, dynamic> reader_;

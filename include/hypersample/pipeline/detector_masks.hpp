@@ -93,6 +93,11 @@ class MaskCue {
     return {contour_.bind(shown_, pose), fields_, candidate.viewpoint ? 0.5F : 0.7F};
   }
 
+  auto evidence(const MaskRange auto& masks, const Candidate& candidate,
+                const PlacedPose<float>& pose) {
+    return bind(masks, candidate, pose).contour;
+  }
+
   CueTuning alone{
       .search = {.kept = 3, .limb_trials = 32, .iterations = 10, .widening = 1.2F, .temper = 0.4F},
       .least_explained = 0.7F,
@@ -105,7 +110,7 @@ class MaskCue {
                                 .temper = 0.3F},
                      .scale_reach = 0.15F,
                      .least_explained = 0.6F,
-                     .deviation = 0.03F,
+                     .deviation = 0.016F,
                      .polish = true};
 
  private:

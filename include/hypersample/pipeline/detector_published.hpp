@@ -152,6 +152,7 @@ class PublishedDetector {
     found.score = cell.score;
     found.pose = best.pose;
     for (int k = 0; k < human_size.landmarks; ++k) found.joints[k] = to_eigen(best.joints[k]);
+    found.doubt_distance(rig_[0].position(), options_.ground);
     return found;
   }
 

@@ -151,24 +151,41 @@ struct KeypointScorer {
   [[nodiscard]] KeypointScorer kept(auto& keeper) const {
     KeypointScorer result = *this;
     const auto own = keeper.copy(views);
-    for (auto& view : own) view.sightings = keeper.copy(view.sightings);
+    for (auto& view : own) {
+      view.sightings = keeper.copy(view.sightings);
+      view.optics = keeper.copy(std::span(view.optics, 1)).data();
+    }
     result.views = own;
     return result;
   }
 
   template <class Sink>
   void audit(const PlacedPose<S>& pose, Sink& sink) const {
+    using L = NativeLanes<S>;
     const Associated sides = associate(pose);
+    const int landmarks = pose.skeleton->landmark_count();
     for (std::size_t v = 0; v < views.size(); ++v) {
-      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+      const SightedView<S>& view = views[v];
+      const auto sighting_of = [&](int k) -> const Sighting<S>& {
         const Landmark& landmark = pose.skeleton->landmarks[k];
         const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
-        const Sighting<S>& sighting = views[v].sightings[swapped ? landmark.mirror : k];
-        if (!(sighting.precision > 0)) continue;
-        const Vec3<S> relative = pose.landmark(k) - views[v].origin;
-        const Vec3<S> miss = sighting.offset(relative);
-        const S angle = std::sqrt(dot(miss, miss) / dot(relative, relative));
-        sink(Residual<S>{views[v].camera, k, miss, sighting.precision, views[v].focal * angle});
+        return view.sightings[swapped ? landmark.mirror : k];
+      };
+      for (int first = 0; first < landmarks; first += lane_count<L>) {
+        const int count = std::min(lane_count<L>, landmarks - first);
+        Vec3<L> points;
+        Vec3<L> directions;
+        for (int lane = 0; lane < count; ++lane) {
+          insert(points, lane, pose.landmark(first + lane));
+          insert(directions, lane, sighting_of(first + lane).direction);
+        }
+        const L pixels = pixels_apart(*view.optics, points, directions);
+        for (int k = first; k < first + count; ++k) {
+          const Sighting<S>& sighting = sighting_of(k);
+          if (!(sighting.precision > 0)) continue;
+          sink(Residual<S>{view.camera, k, sighting.offset(pose.landmark(k) - view.origin),
+                           sighting.precision, get_lane(pixels, k - first)});
+        }
       }
     }
   }
@@ -206,6 +223,18 @@ struct KeypointScorer {
 
  private:
   static constexpr S usual_misfit = S(1.25);  // the mean length of a standard normal in a plane
+
+  /// Between the images of a point and of a ray, and at most the image's width plus its height: a
+  /// lens model means nothing far outside it.
+  template <class L>
+  static L pixels_apart(const Camera<S>& camera, const Vec3<L>& point, const Vec3<L>& direction) {
+    const Vec3<L> own = camera.to_camera(point);
+    const Vec2<L> apart =
+        camera.to_pixel(own) - camera.to_pixel(cast<L>(camera.rotation) * direction);
+    const L pixels = sqrt(dot(apart, apart));
+    const L most = static_cast<S>(camera.width + camera.height);
+    return select(camera.faces(own) && pixels < most, pixels, most);
+  }
 
   /// Times a squared residual in deviations, it is what `loss.base` adds to one.
   [[nodiscard]] S per_freedom(const Stage<S>& stage) const {

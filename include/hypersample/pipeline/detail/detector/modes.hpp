@@ -66,7 +66,7 @@ inline Detection summarise_poses(std::span<Hypothesis> poses, float floor,
   }
   std::ranges::sort(alike, std::greater{}, &PoseMode::weight);
   Detection result;
-  result.status = Status::tracked;
+  result.status = Status::predicted;
   auto& modes = result.hypotheses;
   for (const auto& [pose, weight] : alike) {
     if (!modes.full()) modes.push_back({pose->pose, pose->scale, pose->joints, weight});

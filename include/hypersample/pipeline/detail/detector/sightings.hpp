@@ -55,9 +55,13 @@ class SightedPeople {
   }
 
   /// Valid until the next call.
-  KeypointScorer<float, 32> scorer(std::span<const int> chosen, const KeypointOptions& options) {
+  KeypointScorer<float, 32> scorer(const Rig<float>& rig, std::span<const int> chosen,
+                                   const KeypointOptions& options) {
     views_.clear();
-    for (const int k : chosen) views_.push_back({people[k].origin, people[k].points});
+    for (const int k : chosen) {
+      const SightedPerson& person = people[k];
+      views_.push_back({person.origin, person.points, person.view, &rig[person.view]});
+    }
     return {views_, {options.freedom}, options.swap_cost, 1.0F / human_size.landmarks};
   }
 
