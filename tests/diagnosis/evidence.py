@@ -1,5 +1,6 @@
 """What the tool says of its evidence, against OpenCV's projections of the joints that it writes."""
 
+import itertools
 import re
 import unittest
 from dataclasses import replace
@@ -34,7 +35,8 @@ def reprojected(camera, view, joints):
 
 def off_the_rays(camera, view, joints):
     undistort = cv2.fisheye.undistortPoints if camera.fisheye else cv2.undistortPoints
-    flat = undistort(view[..., :2].copy().reshape(-1, 1, 2), camera.matrix, np.array(camera.distortions))
+    pixels = view[..., :2].copy().reshape(-1, 1, 2)
+    flat = undistort(pixels, camera.matrix, np.array(camera.distortions))
     rays = np.insert(flat.reshape(len(view), -1, 2), 2, 1, axis=2)
     own = joints @ camera.rotation.T + camera.translation
     return np.linalg.norm(np.cross(own, rays), axis=2) / np.linalg.norm(rays, axis=2)
@@ -83,7 +85,8 @@ class Quality(unittest.TestCase):
             pixels = reprojected(camera, view, result.joints)
             self.assert_close(misfits(result, name), pixels)
             expected = [np.isfinite(pixels).sum(), FRAMES, np.nanmedian(pixels), np.nanmax(pixels)]
-            self.assert_close(np.array(figures, float), [*expected, np.nanargmax(pixels)], atol=0.06)
+            self.assert_close(np.array(figures[:4], float), expected, atol=0.06)
+            self.assertEqual(int(figures[4]), np.nanargmax(pixels))
 
     def test_cameras_keep_their_names(self):
         """The first has no entry, and the third is miscalibrated."""
@@ -162,6 +165,15 @@ class Detect(unittest.TestCase):
                 self.assert_covered(result, truth - origin)
                 deviations.append(result.sd.mean())
         self.assertLess(deviations[0], min(0.45, *deviations[1:]))
+
+    def test_unrelated_stills_are_no_fault(self):
+        for cameras, frames in itertools.product([2, 3], [1, 3, 40]):
+            with self.subTest(cameras=cameras, frames=frames):
+                truth = np.random.default_rng(frames).permutation(motion())[:frames]
+                result = self.detect(ring(cameras), film(ring(cameras), truth))
+                self.assertEqual(list(result.status), ["tracked"] * frames, result.log)
+                self.assertNotRegex(result.log, "offset|left out|roughly")
+                self.assertLess(result.errors(truth).mean(), {2: 27, 3: 20}[cameras])
 
     def test_is_diagnosed_as_a_tracked_take_is(self):
         truth = motion()[:40]

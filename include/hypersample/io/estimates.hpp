@@ -47,7 +47,7 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   for (const Quat<S>& turn : estimate.pose.rotations)
     record.rotations.push_back(cast<double>(turn));
   record.misfits.assign(estimate.misfits.begin(), estimate.misfits.end());
-  // A silhouette shows the subject without saying which joints.
+  // A likelihood may see the subject without saying which joints.
   const auto unseen = [](const JointEvidence<S>& joint) { return joint.views == 0; };
   if (estimate.support.observed > 0 && std::ranges::all_of(estimate.evidence, unseen))
     return record;
