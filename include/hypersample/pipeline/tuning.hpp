@@ -14,7 +14,7 @@ struct Tuning {
   /// Otherwise, and with a lone camera, hypotheses start apart, with a `jitter` of at least 1.
   float convex_interval = 0.05F;
   float shape_rate = 0.05F;   ///< what one frame at 60 Hz counts for in the fit of the shape
-  float shape_period = 0.2F;  ///< seconds between fits of the shape, at most
+  float shape_period = 0.4F;  ///< seconds between fits of the shape, at most
   bool fits_bones = true;     ///< whether the likelihood can tell where joints and landmarks are
   float noise_inflation = 1;  ///< of the variance of observations, for errors that they share
   /// Metres added to every joint's deviation, for what no residual shows: a detector's own idea of

@@ -70,6 +70,68 @@ struct KeypointScorer {
       return needs_cost ? gain * sum.total() + cost_of_swaps<L>() : 0;
     }
 
+    template <class Sink>
+    void audit(const PlacedPose<S>& pose, Sink& sink) const {
+      using L = NativeLanes<S>;
+      const auto views = scorer->views;
+      const int landmarks = pose.skeleton->landmark_count();
+      for (std::size_t v = 0; v < views.size(); ++v) {
+        const SightedView<S>& view = views[v];
+        const auto sighting_of = [&](int k) -> const Sighting<S>& {
+          const Landmark& landmark = pose.skeleton->landmarks[k];
+          const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
+          return view.sightings[crossed ? landmark.mirror : k];
+        };
+        for (int first = 0; first < landmarks; first += lane_count<L>) {
+          const int count = std::min(lane_count<L>, landmarks - first);
+          Vec3<L> points;
+          Vec3<L> directions;
+          for (int lane = 0; lane < count; ++lane) {
+            insert(points, lane, pose.landmark(first + lane));
+            insert(directions, lane, sighting_of(first + lane).direction);
+          }
+          const L pixels = pixels_apart(*view.optics, points, directions);
+          for (int k = first; k < first + count; ++k) {
+            const Sighting<S>& sighting = sighting_of(k);
+            if (!(sighting.precision > 0)) continue;
+            sink(Residual<S>{view.camera, k, sighting.offset(pose.landmark(k) - view.origin),
+                             sighting.precision, get_lane(pixels, k - first)});
+          }
+        }
+      }
+    }
+
+    [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
+      const S near_enough = square(S(0.1) * pose.skeleton->scale);
+      const auto views = scorer->views;
+      Support<S> result;
+      std::array<Support<S>, Skeleton<S>::max_groups> groups{};
+      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+        const Landmark& landmark = pose.skeleton->landmarks[k];
+        Support<S> sum;
+        for (std::size_t v = 0; v < views.size(); ++v) {
+          const Sighting<S>& sighting = views[v].sightings[k];
+          if (!(sighting.precision > 0)) continue;
+          const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
+          const Vec3<S> relative = pose.landmark(crossed ? landmark.mirror : k) - views[v].origin;
+          const S squared = sighting.squared_offset(relative);
+          const S near = squared < near_enough ? scorer->per_point : 0;
+          sum.observed += scorer->per_point;
+          sum.explained += near;
+          if (crossed) sum.crossed += near;
+          sum.misfit += std::sqrt(min(sighting.precision * squared, S(9)));
+        }
+        sum.misfit *= scorer->per_point / usual_misfit;
+        Support<S>& total = landmark.mirror < 0 ? result : groups[landmark.group];
+        total = total + sum;
+      }
+      for (Support<S>& group : groups) {
+        if (group.crossed < S(0.62) * group.observed) group.crossed = 0;
+        result = result + group;
+      }
+      return result;
+    }
+
    private:
     template <class L>
     [[nodiscard]] L cost_of_swaps() const {
@@ -161,64 +223,10 @@ struct KeypointScorer {
 
   template <class Sink>
   void audit(const PlacedPose<S>& pose, Sink& sink) const {
-    using L = NativeLanes<S>;
-    const Associated sides = associate(pose);
-    const int landmarks = pose.skeleton->landmark_count();
-    for (std::size_t v = 0; v < views.size(); ++v) {
-      const SightedView<S>& view = views[v];
-      const auto sighting_of = [&](int k) -> const Sighting<S>& {
-        const Landmark& landmark = pose.skeleton->landmarks[k];
-        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
-        return view.sightings[swapped ? landmark.mirror : k];
-      };
-      for (int first = 0; first < landmarks; first += lane_count<L>) {
-        const int count = std::min(lane_count<L>, landmarks - first);
-        Vec3<L> points;
-        Vec3<L> directions;
-        for (int lane = 0; lane < count; ++lane) {
-          insert(points, lane, pose.landmark(first + lane));
-          insert(directions, lane, sighting_of(first + lane).direction);
-        }
-        const L pixels = pixels_apart(*view.optics, points, directions);
-        for (int k = first; k < first + count; ++k) {
-          const Sighting<S>& sighting = sighting_of(k);
-          if (!(sighting.precision > 0)) continue;
-          sink(Residual<S>{view.camera, k, sighting.offset(pose.landmark(k) - view.origin),
-                           sighting.precision, get_lane(pixels, k - first)});
-        }
-      }
-    }
+    associate(pose).audit(pose, sink);
   }
-
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
-    const S near_enough = square(S(0.1) * pose.skeleton->scale);
-    const Associated sides = associate(pose);
-    Support<S> result;
-    std::array<Support<S>, Skeleton<S>::max_groups> groups{};
-    for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
-      const Landmark& landmark = pose.skeleton->landmarks[k];
-      Support<S> sum;
-      for (std::size_t v = 0; v < views.size(); ++v) {
-        const Sighting<S>& sighting = views[v].sightings[k];
-        if (!(sighting.precision > 0)) continue;
-        const bool swapped = landmark.mirror >= 0 && sides.swapped[v][landmark.group] != 0;
-        const Vec3<S> relative = pose.landmark(swapped ? landmark.mirror : k) - views[v].origin;
-        const S squared = sighting.squared_offset(relative);
-        const S near = squared < near_enough ? per_point : 0;
-        sum.observed += per_point;
-        sum.explained += near;
-        if (swapped) sum.crossed += near;
-        sum.misfit += std::sqrt(min(sighting.precision * squared, S(9)));
-      }
-      sum.misfit *= per_point / usual_misfit;
-      Support<S>& total = landmark.mirror < 0 ? result : groups[landmark.group];
-      total = total + sum;
-    }
-    for (Support<S>& group : groups) {
-      if (group.crossed < S(0.62) * group.observed) group.crossed = 0;
-      result = result + group;
-    }
-    return result;
+    return associate(pose).support(pose);
   }
 
  private:

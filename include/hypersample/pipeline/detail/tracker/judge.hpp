@@ -48,8 +48,19 @@ class Judge {
   /// Sets the estimate's support and evidence, and adds to its covariances all that this frame
   /// leaves open. `pose` is the estimate's.
   template <class Scorer>
-  [[gnu::noinline]] void operator()(const Scorer& scorer, const PlacedPose<S>& pose,
-                                    const Standards<S>& standards, Estimate<S, Size>& estimate) {
+  void operator()(const Scorer& scorer, const PlacedPose<S>& pose, const Standards<S>& standards,
+                  Estimate<S, Size>& estimate) {
+    if constexpr (requires { requires Auditable<typename Scorer::Associated, S>; }) {
+      judge(scorer.associate(pose), pose, standards, estimate);
+    } else {
+      judge(scorer, pose, standards, estimate);
+    }
+  }
+
+ private:
+  template <class Scorer>
+  [[gnu::noinline]] void judge(const Scorer& scorer, const PlacedPose<S>& pose,
+                               const Standards<S>& standards, Estimate<S, Size>& estimate) {
     auto&& work = work_.take();
     work.begin(pose, estimate);
     const Support<S>& fit = estimate.support = support(scorer, pose);
@@ -64,7 +75,6 @@ class Judge {
     work.conclude(standards, pose.skeleton->scale, estimate);
   }
 
- private:
   struct Joint {
     Sym3<S> information;
     Vec3<S> dissent;  // the largest miss that noise cannot account for
