@@ -32,6 +32,10 @@ TRACKERS = {
         "solve/ceres_cholesky": "That solve by Ceres, `DENSE_NORMAL_CHOLESKY`",
         "solve/ceres_qr": "That solve by Ceres, `DENSE_QR`",
     },
+    "Each limb in one view only": {
+        "ambiguous/joint": "The default: eight hypotheses",
+        "ambiguous/joint_one": "One hypothesis",
+    },
     "Masks": {
         "masks/joint": "The default: eight hypotheses in SIMD lanes, on contours",
         "masks/joint_one": "One hypothesis, without lanes",

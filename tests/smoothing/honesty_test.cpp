@@ -1,5 +1,6 @@
 // What `tracked`, `sd` and the evidence say when views lack, contradict or rescale their keypoints.
 #include "hypersample/inference/detail/challengers.hpp"
+#include "hypersample/likelihood/sum.hpp"
 #include "hypersample/pipeline/smoother.hpp"
 #include "simulation/take.hpp"
 #include "subjects/any_tracker.hpp"
@@ -103,6 +104,39 @@ TEST_CASE("a joint that two views guess alike is in doubt while the third disagr
         never_confidently_wrong(estimate, truth);
       });
   CHECK(doubted > 105);
+}
+
+/// Holds every landmark's distance along one axis to 2 cm, as a depth camera would.
+struct DepthTerm {
+  hs::Vec3<float> axis;
+
+  template <class L>
+  L linearise(const hs::PlacedPose<L>& pose, const auto& /*stage*/, auto& sink) const {
+    for (const hs::Landmark& landmark : pose.skeleton->landmarks) {
+      sink(hs::PointTerm<L>{landmark.site, hs::Sym3<L>::outer(2500 * axis, axis), {}});
+    }
+    return 0;
+  }
+};
+
+TEST_CASE("a depth term beside one camera counts as depth, and a term across the view does not") {
+  const Take take({.cameras = 1, .shape_spread = 0});
+  const hs::Skeleton<float> skeleton = human().skeleton();
+  hs::Estimate<float> estimate;
+  estimate.pose.assign(take.pose(0));
+  estimate.covariances.assign(skeleton.landmark_count(), Eigen::Matrix3f::Zero());
+  hs::Kinematics<float> kinematics;
+  const hs::PlacedPose<float> pose = kinematics.place(skeleton, estimate.pose);
+  const hs::Vec3<float> sight = normalised(estimate.pose.position - take.cameras()[0].position());
+  const bool along = GENERATE(true, false);
+  const DepthTerm term{along ? sight : normalised(cross(sight, hs::Vec3<float>{0, 1, 0}))};
+  hs::KeypointLikelihood keypoints(take.cameras(), hs::halpe26);
+  const hs::SumScorer<decltype(keypoints)::Scorer, DepthTerm> sum{
+      {keypoints.bind(take.keypoints(0), pose), term}, {1, 1}};
+  const hs::Standards<float> standards;
+  hs::Judge<float>()(sum, pose, standards, estimate);
+  CHECK(estimate.has_depth == along);
+  CHECK(standards.vouch_for(estimate, 1) == along);
 }
 
 TEST_CASE("the scale of the scores changes nothing") {

@@ -35,6 +35,7 @@ struct Estimate {
   CheckedStorage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
   CheckedStorage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
   Support<S> support;
+  bool has_depth = false;  ///< whether the frame measures it: by two views, or by a depth term
   CheckedStorage<JointEvidence<S>, Size.landmarks> evidence;  ///< per joint
   Storage<S, max_cameras> misfits;                            ///< see `misfit`
 
@@ -50,6 +51,7 @@ struct Estimate {
     hint = other.hint;
     time = other.time;
     support = other.support;
+    has_depth = other.has_depth;
     copy(other.evidence, evidence);
     copy(other.misfits, misfits);
     pose.assign(other.pose);

@@ -202,7 +202,7 @@ class Tracker {
       }
     }
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
-      if (tracked && !lone_camera_) engine_.adapt(subject_, scorer, step);
+      if (tracked && estimate_.has_depth) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
   }

@@ -94,6 +94,7 @@ class Judge {
       counts.clear();
       estimate.evidence.assign(joints.size(), {});
       estimate.misfits.clear();
+      estimate.has_depth = true;
     }
 
     void operator()(const PointTerm<S>& term) {
@@ -150,6 +151,7 @@ class Judge {
       };
       S depth = 1 / square(blind_depth);
       for (const Joint& joint : joints) depth += 1 / trace(inverse(joint.information));
+      estimate.has_depth = depth > 10 / square(blind_depth);
       const Sym3<S> along = inverse(information);
       for (int k = 0; k < joints.size(); ++k) estimate.widen(k, 1 / (depth * trace(along)) * along);
     }
