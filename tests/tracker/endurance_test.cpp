@@ -123,7 +123,7 @@ TEST_CASE("the shape settles though landmarks come and go in all views") {
     }
   }
   CHECK(longest_step < 0.01);
-  CHECK(fits > 400);  // every 0.2 s: none is dropped for equations that are not positive
+  CHECK(fits > 220);  // every 0.4 s: none is dropped for equations that are not positive
 }
 
 TEST_CASE("a camera that has the subject behind it, or inside the body, spoils nothing") {
