@@ -125,7 +125,7 @@ class CellGrid {
   }
 
   /// L1-normalised, except that a faint cell stays faint.
-  [[nodiscard]] OrientationHistogram cell(int column, int row) const {
+  [[nodiscard, gnu::always_inline]] OrientationHistogram cell(int column, int row) const {
     const Vec2<float> at =
         first_ + static_cast<float>(column) * column_step_ + static_cast<float>(row) * row_step_;
     const auto left = static_cast<int>(clamp(at.x, -1e5F, 1e5F));
