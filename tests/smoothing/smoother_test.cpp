@@ -71,6 +71,27 @@ TEST_CASE("smoothing beats tracking, across windows and uneven times, with const
   CHECK(error.millimetres() < 0.75 * online.millimetres());
 }
 
+TEST_CASE("smoothing settles though the body is too short for the subject") {
+  const Take take;
+  auto body = hs::human_body<float, hs::BodySize{}>();
+  const auto shape = take.body().skeleton().shape;
+  body.reshape([&](int k) { return shape[k].value - (k == 0 ? 0.1F : 0); });
+  body.set_fitted(true);
+  const hs::JointMethod<> unshaped{.tuning = hs::Tuning{.shape_rate = 0}};
+  const hs::KeypointLikelihood likelihood{take.cameras(), hs::halpe26};
+  hs::Smoother smoother(hs::make_tracker(body, likelihood, unshaped), {.iterations = 10});
+  simulation::JointError online;
+  simulation::JointError error;
+  for (int frame = 0; frame < 60; ++frame) {
+    online.add_joints(smoother.update(take.time(frame), take.keypoints(frame)).joints,
+                      take.joints(frame));
+  }
+  const auto& smoothed = smoother.smooth();
+  for (int frame = 0; frame < 60; ++frame)
+    error.add_joints(smoothed[frame].joints, take.joints(frame));
+  CHECK(error.millimetres() < online.millimetres() + 1);
+}
+
 TEST_CASE("a fixed lag gives every frame once, in order, and beats tracking") {
   const Take take;
   const int lag = GENERATE(0, 6);

@@ -30,7 +30,7 @@ class ShapeFit {
     const Skeleton<S> skeleton = subject.body.skeleton();
     auto&& shape = shape_.take();
     shape.begin(skeleton, pose.tree, update.lane, [&](int k) {
-      return (update.fits_bones && !subject.keeps_bones) ||
+      return (update.fits_bones && (!subject.keeps_bones || shapes_spine(skeleton, k))) ||
              (k == 0 ? !subject.bones_fitted : !skeleton.shape[k].skeletal);
     });
     solver.linearise(skeleton, scorer, Stage<S>{1, false}, problem, pose, shape);
@@ -41,6 +41,25 @@ class ShapeFit {
   }
 
  private:
+  /// Whether a parameter moves an end of a spine: a part that has no landmark and turns every way.
+  /// It stands for something that bends all along, and where it does so best depends on the motion,
+  /// so a fitted body does not keep that from one take to the next.
+  static bool shapes_spine(const Skeleton<S>& skeleton, int parameter) {
+    constexpr S locked = 5000;  // 1 / rad^2, about a hinge's other axes
+    const auto is_spine = [&](int part) {
+      const auto on_it = [&](const Landmark& mark) {
+        return skeleton.sites[mark.site].part == part || mark.site == skeleton.parts[part].pivot;
+      };
+      return part > 0 && std::ranges::none_of(skeleton.landmarks, on_it) &&
+             trace(Ldl3<S>(skeleton.parts[part].prior.covariance).inverse()) < locked;
+    };
+    return std::ranges::any_of(skeleton.modes, [&](const ShapeMode<S>& mode) {
+      const Site<S>& site = skeleton.sites[mode.site];
+      return mode.parameter == parameter && site.child > 0 &&
+             (is_spine(site.part) || is_spine(site.child));
+    });
+  }
+
   Scratch<ShapeEquations<L, Size, TheReach>> shape_;
 };
 

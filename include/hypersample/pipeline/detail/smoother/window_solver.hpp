@@ -59,6 +59,7 @@ class WindowSolver {
 
  private:
   static constexpr double damping = 0.1;  // 1 / m^2 or 1 / rad^2, for what nothing else holds
+  static constexpr S lever = S(0.1);      // metres: about half the way to the next joint
 
   void prepare(const Skeleton<S>& skeleton, const SmoothingOptions& options) {
     postures_.clear();
@@ -86,7 +87,10 @@ class WindowSolver {
     link.information.diagonal().array() += damping;
     for (int i = 1; i < skeleton.part_count(); ++i) {
       const Quadratic<S> posture = postures_[i](frame.pose.rotations[i]).quadratic;
-      add(link, i + 1, posture.information, posture.gradient);
+      // Gauss-Newton does not see that a chain under load, such as a spine that is too short for
+      // the subject, is stiff as a taut string is. Without that, steps overshoot and grow.
+      const S load = lever * skeleton.scale * norm(terms_.gradient(i).move);
+      add(link, i + 1, posture.information + Sym3<S>::isotropic(load), posture.gradient);
     }
   }
 
