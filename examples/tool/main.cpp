@@ -60,6 +60,8 @@ void add_track(CLI::App& app) {
                      "The tracker, joint by default");
   add_choice<bool>(command, "--people", options->everybody, {{"main", false}, {"all", true}},
                    "Whom to follow, the main person by default");
+  add_number(command, "--person", options->person, 0, 9999,
+             "Follow this one of the people that the tool lists");
   add_value(command, "--save-body", "TOML", options->saved_body,
             "Write the fitted body, for --body");
   command.add_flag("--online", options->online, "Use no future frames");

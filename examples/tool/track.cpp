@@ -5,6 +5,7 @@
 #include "hypersample/io/threads.hpp"
 #include "track_job.hpp"
 #include "track_results.hpp"
+#include "track_subject.hpp"
 
 namespace {
 
@@ -15,6 +16,9 @@ void refuse_conflicts(const TrackOptions& options, bool masks) {
   if (options.method != Method::joint && options.initial_pose.empty()) {
     throw std::runtime_error(
         "only --method joint starts by itself; the others need --initial-pose");
+  }
+  if (options.person && (options.everybody || options.folders.keypoints.empty())) {
+    throw std::runtime_error("--person takes --keypoints, and no --people all");
   }
   if (options.everybody &&
       (masks || !options.initial_pose.empty() || !options.saved_body.empty())) {
@@ -34,20 +38,20 @@ void run_track(const TrackOptions& options) {
   };
   hs::io::Take take(options, say);
   TrackResults results(options, take);
-  const TrackJob job{options,
-                     hs::io::thread_executor(options.threads),
-                     take.recording().frame_count(),
-                     take.fps(),
-                     take.body(),
-                     take.cameras(),
-                     take.ground(),
-                     take.layout(),
-                     take.initial_joints(),
-                     std::bind_front(&TrackResults::keypoints, &results),
-                     std::bind_front(&TrackResults::masks, &results),
-                     std::bind_front(&TrackResults::write, &results),
-                     std::bind_front(&TrackResults::finish, &results),
-                     results.rival_writer()};
+  TrackJob job{options,
+               hs::io::thread_executor(options.threads),
+               take.recording().frame_count(),
+               take.fps(),
+               take.body(),
+               take.cameras(),
+               take.ground(),
+               take.layout(),
+               take.initial_joints(),
+               std::bind_front(&TrackResults::keypoints, &results),
+               std::bind_front(&TrackResults::masks, &results),
+               std::bind_front(&TrackResults::write, &results),
+               std::bind_front(&TrackResults::finish, &results),
+               results.rival_writer()};
   if (masks && job.body.skeleton().capsules.empty()) {
     throw hs::io::FileError(options.body, "the body has no capsules to fit to masks");
   }
@@ -55,6 +59,8 @@ void run_track(const TrackOptions& options) {
     say(std::string("one camera cannot measure depth, so frames are marked predicted") +
         (job.ground.level ? "; the floor is taken to pass through the origin" : ""));
   }
+  TrackSubject subject(take, say);
+  if (!options.folders.keypoints.empty()) subject.choose(job);
   if (options.method != Method::joint) {
     track_by_sampling(job);
   } else if (options.folders.keypoints.empty()) {
@@ -64,5 +70,6 @@ void run_track(const TrackOptions& options) {
   } else {
     track_keypoints(job);
   }
+  subject.review(job);
   results.commit(diagnosis);
 }

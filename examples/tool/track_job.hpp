@@ -8,6 +8,7 @@
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/camera/ground.hpp"
+#include "hypersample/capture/census.hpp"
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/report_rivals.hpp"
@@ -32,6 +33,7 @@ struct TrackJob {
   std::function<void(int person, const hs::Skeleton<float>&, bool fitted)> finish;
   /// Empty unless a report shows them.
   std::function<void(int person, double time, std::vector<hs::io::Rival>)> write_rivals;
+  bool alone = false;  ///< the keypoints show nobody but the subject
 
   [[nodiscard]] hs::TrackerOptions tracker_options() const {
     return {.seed = options.seed, .ground = ground};
@@ -87,6 +89,7 @@ struct TrackJob {
   template <class Tracker, class Read>
   void follow_and_smooth(Tracker tracker, Read read) const {
     hs::Smoother smoother = smoothed(std::move(tracker));
+    if (alone) smoother.assume_alone();
     follow(smoother, read, [&](const auto& estimate) {
       note_rivals(0, smoother, estimate);
       drain(0, smoother.take());
@@ -95,6 +98,7 @@ struct TrackJob {
   }
 };
 
+std::vector<hs::Census::Person> count_people(const TrackJob& job);
 void track_keypoints(const TrackJob& job);
 void track_masks(const TrackJob& job);
 void track_both(const TrackJob& job);

@@ -3,16 +3,47 @@
 #include "hypersample/likelihood/keypoints.hpp"
 #include "track_job.hpp"
 
-void track_keypoints(const TrackJob& job) {
-  const auto make_tracker = [&] {
-    return hs::make_tracker(job.body, hs::KeypointLikelihood{job.cameras, job.layout},
-                            hs::JointMethod<>{}, job.tracker_options());
+namespace {
+
+auto keypoint_tracker(const TrackJob& job) {
+  return hs::make_tracker(job.body, hs::KeypointLikelihood{job.cameras, job.layout},
+                          hs::JointMethod<>{}, job.tracker_options());
+}
+
+auto crowd_of(const TrackJob& job, bool online, const hs::CrowdOptions& options) {
+  const auto make = [&job, online] {
+    hs::Smoother smoother(keypoint_tracker(job));
+    if (online) smoother.stay_online();
+    return smoother;
   };
+  return hs::Crowd(job.cameras, job.layout, make, options);
+}
+
+}  // namespace
+
+std::vector<hs::Census::Person> count_people(const TrackJob& job) {
+  auto crowd = crowd_of(job, true, {.memory = 0});
+  hs::Census census(job.fps);
+  Progress progress("looking for people", job.frames);
+  for (int frame = 0; frame < job.frames; ++frame) {
+    job.check(crowd.update(frame / job.fps, job.keypoints(frame)));
+    for (auto& person : crowd.people()) {
+      census.add(frame, person);
+      person.tracker.take().drop_first();
+    }
+    for (const auto& person : crowd.retired()) census.close(person);
+    progress.advance();
+  }
+  for (const auto& person : crowd.people()) census.close(person);
+  return std::move(census).people();
+}
+
+void track_keypoints(const TrackJob& job) {
   if (!job.options.everybody) {
-    job.follow_and_smooth(make_tracker(), job.keypoints);
+    job.follow_and_smooth(keypoint_tracker(job), job.keypoints);
     return;
   }
-  hs::Crowd crowd(job.cameras, job.layout, [&] { return job.smoothed(make_tracker()); });
+  auto crowd = crowd_of(job, job.options.online, {});
   Progress progress("tracking", job.frames);
   for (int frame = 0; frame < job.frames; ++frame) {
     job.check(crowd.update(frame / job.fps, job.keypoints(frame)));

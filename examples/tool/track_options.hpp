@@ -16,6 +16,7 @@ struct TrackOptions : hs::io::TakeOptions {
   hs::io::Path saved_body;
   Method method = Method::joint;
   bool everybody = false;
+  std::optional<int> person;  ///< by falling presence: 0 is the main person
   bool online = false;
   std::uint64_t seed = 0;
 };

@@ -19,6 +19,7 @@
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/camera/lens.hpp"
 #include "hypersample/camera/up_axis.hpp"
+#include "hypersample/capture/census.hpp"
 #include "hypersample/capture/crowd.hpp"
 #include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"

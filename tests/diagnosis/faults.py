@@ -1,7 +1,9 @@
 """Each fault gives a correct result or a message that names its cause, never a wrong pose."""
 
 import functools
+import itertools
 import re
+import tempfile
 import unittest
 from dataclasses import replace
 
@@ -9,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from staging import FRAMES, LAYOUTS, MIRROR, NAMES, Run
-from staging import film, first_bvh_frame, first_trc_frame, motion, ring
+from staging import film, first_bvh_frame, first_trc_frame, motion, ring, together
 
 GAP = slice(60, 90)
 NOBODY = np.zeros((0, 25, 3))
@@ -199,6 +201,62 @@ class Faults(unittest.TestCase):
         run = track(ring(3), film(ring(3), truth))
         self.assert_never_wrong(run, truth)
         self.assertEqual(set(run.status[:73]) | set(run.status[95:]), {"tracked"})
+
+    def test_stranger_while_the_subject_is_hidden(self):
+        subject = motion()
+        subject[40:110] = np.nan
+        # Of the very same build and near by, only their being there at once tells them apart.
+        for size, options in (1, []), (1, ["--online"]), (0.88, ["--people", "all"]):
+            with self.subTest(options):
+                stranger = size * motion()[::-1] + [-1.2, 0, -1.2]
+                stranger[:85] = stranger[130:] = np.nan
+                run = track(ring(3), together(ring(3), stranger, subject), *options)
+                self.assertIn("2 people", run.log)
+                own = run.joints[(run.people == 0) & (run.status == "tracked")]
+                self.assertEqual(len(own), 80)
+                truth = np.delete(subject, slice(40, 110), 0)
+                self.assertLess(np.linalg.norm(own - truth, axis=2).mean(), 0.02)
+
+    def test_operator_who_looks_larger(self):
+        operator = 1.1 * np.repeat(motion()[:1] - motion()[0].mean(0) * [1, 0, 1], FRAMES, 0)
+        operator += [-1.2, 0, -1.2]
+        views = together(ring(3), operator, motion())
+        run = track(ring(3), views)
+        self.assert_good(run, like=3)
+        self.assertRegex(run.log, r"2 people.*--person N")
+        listed = re.search(r"person 1: in 150 frames from 0 to 149, around \((.*)\)", run.log)
+        place = np.array(listed[1].split(","), float)
+        self.assertLess(np.linalg.norm(place - operator[0].mean(0)), 0.1)
+        self.assert_good(track(ring(3), views, "--person", "1"), truth=operator)
+        self.assert_refused(track(ring(3), views, "--person", "2"), "no --person 2")
+        self.assertNotIn("people", clean(3).log)
+
+    def test_saved_body(self):
+        with tempfile.TemporaryDirectory() as folder:
+            body = f"{folder}/body.toml"
+            track(ring(3), film(ring(3)), "--save-body", body)
+            for size in 1, 0.9, 1.07, 1.3:
+                with self.subTest(size):
+                    run = track(ring(3), film(ring(3), size * motion()), "--body", body)
+                    self.assert_good(run, like=3, truth=size * motion())
+                    self.assertEqual("fitted anew" in run.log, size != 1, run.log)
+
+    def test_part_of_a_person(self):
+        parts = {"limbs": range(5, 17), "upper": range(11), "left": range(5, 17, 2)}
+        for (name, seen), count in itertools.product(parts.items(), (1, 2)):
+            for guess in 0, 0.1:
+                with self.subTest(name, cameras=count, score=guess):
+                    views = film(ring(count))
+                    for seed, view in enumerate(views):
+                        guesses = np.random.default_rng(seed).normal(view, [40, 40, 0])
+                        guesses[..., 2] = guess
+                        view[:] = np.where(np.isin(range(25), seen)[:, None], view, guesses)
+                    run = track(ring(count), views, "--up", "y")
+                    self.assertEqual(run.code, 0, run.log)
+                    self.assertLess((run.status == "lost").sum(), 5)
+                    for camera in ring(count):
+                        pixels = camera.film(np.nan_to_num(run.joints)) - camera.film(motion())
+                        self.assertLess(np.linalg.norm(pixels[5:, seen], axis=2).mean(), 3)
 
     def test_still_person(self):
         views = [np.repeat(view[:1], FRAMES, 0) for view in film(ring(3))]

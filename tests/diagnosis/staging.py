@@ -104,6 +104,15 @@ def film(cameras, joints=None):
     return [camera.film(joints, seed) for seed, camera in enumerate(cameras)]
 
 
+def together(cameras, *people):
+    """Each person is (frames, joints, 3), NaN while they are away."""
+    films = [film(cameras, np.nan_to_num(joints)) for joints in people]
+    here = np.isfinite(np.array(people)).all((2, 3)).T
+    return [
+        [frame[present] for frame, present in zip(np.stack(view, 1), here)] for view in zip(*films)
+    ]
+
+
 class Run:
     """A view's frame is one person, several, or None for a missing file. A view may be None."""
 
@@ -124,6 +133,7 @@ class Run:
         self.code, self.log = done.returncode, done.stderr
         rows = list(csv.DictReader(self.files.get("csv", "").splitlines()))
         self.quality = list(csv.DictReader(self.files.get("quality.csv", "").splitlines()))
+        self.people = np.array([int(row["person"]) for row in rows])
         self.status = np.array([row["status"] for row in rows])
         self.joints, self.sd = columns(rows, NAMES, "xyz"), columns(rows, NAMES, ["sd"])
 

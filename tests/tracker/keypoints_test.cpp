@@ -140,6 +140,45 @@ TEST_CASE("a hidden subject is predicted, lost and found again, whoever else is 
   CHECK(track(tracker, take, hidden_from + 30, hidden_from + 60, observe) < keypoint_limit);
 }
 
+TEST_CASE("a stranger who comes while the subject is hidden inherits nothing") {
+  // One is where the subject could be but is smaller; the other could not have got there.
+  const auto [size, place] = GENERATE(std::pair{0.85F, 0.F}, std::pair{1.F, -2.4F});
+  CAPTURE(size);
+  const Take take;
+  const auto skeleton = take.body().skeleton();
+  auto stranger = take.body();
+  stranger.reshape([&](int k) { return skeleton.shape[k].value + (k == 0 ? std::log(size) : 0); });
+  simulation::HumanPose standing = take.pose(30);
+  standing.position = {place * standing.position.x, size * standing.position.y,
+                       place * standing.position.z};
+  const auto observe = [&](int frame) {
+    Keypoints keypoints = frame < 30 || frame >= 120 ? take.keypoints(frame) : Keypoints(3);
+    const auto own = stranger.skeleton();
+    simulation::HumanKinematics kinematics;
+    for (int view = 0; view < 3 && frame >= 60; ++view) {
+      simulation::detect_person(take.cameras()[view], kinematics.place(own, standing), hs::halpe26,
+                                {}, hs::Random(frame).fork(view), keypoints[view]);
+    }
+    return keypoints;
+  };
+  auto tracker = fixed_tracker(take.cameras());
+  track(tracker, take, 0, 30, observe);
+  auto trusting = tracker;
+  trusting.assume_alone();
+  const float scale = tracker.skeleton().scale;
+  int frames_taken = 0;
+  for (int frame = 30; frame < 135; ++frame) {
+    const hs::Status status = update(tracker, take.time(frame), observe(frame)).status;
+    if (frame < 60 || frame >= 120) continue;
+    CHECK(status == hs::Status::lost);
+    CHECK(tracker.skeleton().scale == scale);
+    frames_taken +=
+        update(trusting, take.time(frame), observe(frame)).status == hs::Status::lost ? 0 : 1;
+  }
+  CHECK(track(tracker, take, 135, 165, observe) < keypoint_limit);
+  CHECK(frames_taken > 30);
+}
+
 TEST_CASE("the first frame after a start or a restart has its limbs on the right sides") {
   const Take take;
   auto restarted = fixed_tracker(take.cameras());

@@ -27,6 +27,7 @@ struct CrowdOptions {
 /// `update(time, Frame)` returning an `Estimate`. From a person's first frame to their retirement,
 /// their tracker is updated once in every frame, with no detections while they are away. The first
 /// tracker is nobody's: it is tried on one blank frame, and what it refuses the crowd refuses.
+/// The crowd decides who is who, and says so to a tracker that has `assume_alone()`.
 template <class S, class Make>
 class Crowd {
  public:
@@ -36,7 +37,9 @@ class Crowd {
       0.0, std::declval<const Frame&>()))>;
 
   struct Person {
-    explicit Person(Make& make) : tracker(make()) {}
+    explicit Person(Make& make) : tracker(make()) {
+      if constexpr (requires { tracker.assume_alone(); }) tracker.assume_alone();
+    }
 
     int number = 0;  ///< from 0, in order of appearance; never given to another
     Tracker tracker;
@@ -74,7 +77,7 @@ class Crowd {
       Person& person = people_.emplace_back(make_);
       person.trace.picks = picks;
       feed(person, detections);
-      if (person.estimate.status == Status::tracked) {
+      if (!person.trace.points.empty()) {
         person.number = count_++;
       } else {
         people_.pop_back();
@@ -113,8 +116,12 @@ class Crowd {
       }
     }
     person.estimate = person.tracker.update(time_, std::as_const(own_));
-    if (person.estimate.status == Status::tracked)
-      person.trace.record(person.estimate.joints, time_);
+    // Part of a person, or one view, may not be `tracked`, yet tells where they are.
+    const auto& fit = person.estimate.support;
+    if (person.estimate.status == Status::tracked ||
+        (person.estimate.status == Status::predicted && 2 * fit.explained > fit.observed)) {
+      person.trace.see(person.estimate.joints, time_);
+    }
     if (person.estimate.status != Status::predicted) person.trace.adrift = false;
   }
 

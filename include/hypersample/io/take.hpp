@@ -53,6 +53,9 @@ class Take {
     if (!options_.initial_pose.empty())
       initial = read_initial_pose(options_.initial_pose, body_.skeleton());
     scaling_ = find_scaling(initial);
+    if (body_.fitted() && !scaling_.units_agree) {
+      say_("the saved body is of another size or unit, so the body's bones are fitted anew");
+    }
     body_ = scaling_.for_tracking(body_);
     if (!initial) return;
     initial_joints_ = initial->in({initial->upright ? up() : World{}.up, scaling_.world});
@@ -79,8 +82,14 @@ class Take {
   /// Synchronised. Both hold until the next call, and are quickest with rising frames.
   const KeypointFrame& keypoints(int frame) {
     if (!synchronised_) throw std::logic_error("the take has no keypoints");
-    return (*synchronised_)(frame);
+    return frame < std::ssize(kept_) ? kept_[frame] : (*synchronised_)(frame);
   }
+  /// Reads one frame after another into memory, for a caller that goes through them twice.
+  const KeypointFrame& keep_next_keypoints() {
+    return kept_.emplace_back(keypoints(static_cast<int>(kept_.size())));
+  }
+  /// What the conventions were worked out from.
+  [[nodiscard]] const KeypointSample& sample() const { return sample_; }
   /// A camera that the keypoints show to be wrong, or out of step, has no mask.
   const std::vector<MaskView>& masks(int frame) {
     if (!masks_) throw std::logic_error("the take has neither masks nor images");
@@ -222,6 +231,7 @@ class Take {
   std::optional<KeypointSource> keypoints_;
   KeypointLayout layout_;
   KeypointSample sample_;
+  std::vector<KeypointFrame> kept_;
   std::optional<Synchronised<ReadKeypoints>> synchronised_;
   std::optional<detail::PixelSource<std::uint8_t>> masks_;
   std::vector<MaskView> frame_;

@@ -105,6 +105,7 @@ class HeatmapLikelihood {
   }
   [[nodiscard]] const auto& rig() const { return peaks_.rig(); }
   void confirm() { peaks_.confirm(); }
+  void disown() { peaks_.disown(); }
 
  private:
   void find_peaks(std::span<const Heatmaps> maps, const PlacedPose<S>& pose) {

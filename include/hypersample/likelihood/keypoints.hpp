@@ -59,13 +59,22 @@ class KeypointLikelihood {
     return {sighted_,
             {static_cast<S>(reader_.options.freedom)},
             static_cast<S>(reader_.options.swap_cost),
-            S(1) / static_cast<S>(std::max(reader_.matched(), 1))};
+            static_cast<S>(std::clamp(reader_.matched(), 1, whole_view))};
   }
 
   /// Says that the last `bind` found the subject, so that the others in view are bystanders.
   void confirm() {
     for (View& view : views_) {
       if (view.chosen >= 0) view.bystanders = view.others;
+    }
+  }
+
+  /// Says that the last `bind` found a stranger, who is a bystander from now on.
+  void disown() {
+    for (View& view : views_) {
+      if (view.chosen < 0) continue;
+      if (view.bystanders.full()) view.bystanders.resize(view.bystanders.size() - 1);
+      view.bystanders.push_back(Bearing<S>::of(view.person));
     }
   }
 
@@ -105,8 +114,9 @@ class KeypointLikelihood {
  private:
   using Finder = PersonFinder<S, Views, Landmarks>;
   using Person = Storage<Sighting<S>, Landmarks>;
-  static constexpr S far = 1;         // metres; no keypoint counts as further from its landmark
-  static constexpr S close = S(0.1);  // metres; someone nearer to the pose is no bystander
+  static constexpr int whole_view = 12;  // keypoints: as many as a person's limbs have
+  static constexpr S far = 1;            // metres; no keypoint counts as further from its landmark
+  static constexpr S close = S(0.1);     // metres; someone nearer to the pose is no bystander
 
   struct View {
     Person person;

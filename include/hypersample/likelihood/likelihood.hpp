@@ -47,6 +47,7 @@ concept PartScorer = requires(const Scorer& scorer, const PlacedPart<L>& part) {
 
 /// A likelihood that can triangulate its subject with `locate(observation, pose)`, so that a
 /// tracker starts by itself, and is told by `confirm()` when it has bound the right person.
+/// With `disown()` it is also told of a stranger, whom `locate` should then pass over.
 template <class Likelihood>
 concept Locating = requires(Likelihood& likelihood) { likelihood.confirm(); };
 

@@ -178,6 +178,11 @@ class SumLikelihood {
   {
     std::get<0>(terms_).confirm();
   }
+  void disown()
+    requires requires(First& first) { first.disown(); }
+  {
+    std::get<0>(terms_).disown();
+  }
 
  private:
   std::tuple<First, Rest...> terms_;

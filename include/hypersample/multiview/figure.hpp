@@ -57,14 +57,17 @@ struct Figure {
 
   void reserve(int landmarks) { midpoints.resize((landmarks + width - 1) / width); }
 
-  /// `person` has a sighting per landmark, from a camera at `camera`.
+  /// `person` has a sighting per landmark, from a camera at `camera`. If `one_sided`, as in a
+  /// profile, either side stands for the midpoint where the other is missing or faint.
   void outline(const Skeleton<S>& skeleton, const Vec3<S>& camera,
-               std::span<const Sighting<S>> person) {
+               std::span<const Sighting<S>> person, bool one_sided = false) {
     origin = camera;
     bearing = Bearing<S>::of(person);
     midpoints.clear();
     each_midpoint(skeleton, [&](int slot, int k, int mirror) {
       if (slot % width == 0) midpoints.push_back({});
+      if (one_sided && person[k].precision < S(faint_share) * person[mirror].precision) k = mirror;
+      if (one_sided && person[mirror].precision < S(faint_share) * person[k].precision) mirror = k;
       const S precision = min(person[k].precision, person[mirror].precision);
       if (precision == 0) return;
       set_lane(midpoints.back().precision, slot % width, precision);
@@ -113,8 +116,9 @@ S distance_to_pose(const SightedView<S>& view, const Skeleton<S>& skeleton, Posi
       if (dot(across, across) == 0) {
         // A starter's stand-in has both sides at their midpoint, however far the limbs are spread.
         const Sighting<S>& other = view.sightings[mirror];
-        if (other.precision == 0) continue;
-        squared = Sighting<S>{normalised(ray.direction + other.direction)}.squared_offset(relative);
+        if (other.precision > S(faint_share) * ray.precision)
+          squared =
+              Sighting<S>{normalised(ray.direction + other.direction)}.squared_offset(relative);
       }
     }
     if (std::isnan(squared)) continue;

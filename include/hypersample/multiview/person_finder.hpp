@@ -36,7 +36,13 @@ class PersonFinder {
     } else {
       people.resize(people.size() + 1);
     }
-    slot->outline(skeleton, person.origin, person.sightings);
+    const S faint = faint_precision(person.sightings);
+    int whole = 0;
+    each_midpoint(skeleton, [&](int /*slot*/, int k, int mirror) {
+      const S least = min(person.sightings[k].precision, person.sightings[mirror].precision);
+      whole += k != mirror && least > faint ? 1 : 0;
+    });
+    slot->outline(skeleton, person.origin, person.sightings, whole < 2);
     slot->bystander = bystander;
   }
 

@@ -7,6 +7,9 @@
 
 namespace hypersample {
 
+/// Below this share of a sure keypoint's precision, one is a detector's guess at what is hidden.
+inline constexpr double faint_share = 1.0 / 32;
+
 /// A keypoint as a unit direction in the world. A missing one has no precision.
 template <class S>
 struct Sighting {
@@ -25,6 +28,13 @@ struct Sighting {
     return dot(miss, miss);
   }
 };
+
+template <class S>
+S faint_precision(std::span<const Sighting<S>> person) {
+  S surest = 0;
+  for (const Sighting<S>& sighting : person) surest = max(sighting.precision, surest);
+  return S(faint_share) * surest;
+}
 
 /// One camera's sightings of one person, a sighting per landmark.
 template <class S>

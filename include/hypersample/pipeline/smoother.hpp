@@ -30,6 +30,8 @@ class Smoother {
     return tracker_.start(start);
   }
 
+  void assume_alone() { tracker_.assume_alone(); }
+
   /// Returns the online estimate. A frame that is refused is not kept.
   template <class Observation>
   const typename Tracker::Output& update(double time, const Observation& observation) {
@@ -109,6 +111,8 @@ class FixedLagSmoother {
   decltype(auto) start(const Start& start) {
     return smoother_.start(start);
   }
+
+  void assume_alone() { smoother_.assume_alone(); }
 
   /// Calls `emit(estimate)` once, except in the first `lag` frames and for a frame that is refused.
   template <class Observation, class Emit>

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "hypersample/pipeline/detail/tracker/pose_search.hpp"
+#include "hypersample/pipeline/detail/tracker/recognition.hpp"
 
 namespace hypersample {
 
@@ -21,6 +22,9 @@ struct StartRequest {
   Step step;
   /// `Estimate::hint`. Null once a frame has been tracked, which clears the calibration of blame.
   std::string_view* hint = nullptr;
+  /// Where the subject was last seen, if whoever is found now may be somebody else.
+  const Whereabouts<S>* missing = nullptr;
+  double time = 0;
 
   /// What a starter returns when it finds no pose; the cause is empty if nobody is in view.
   [[nodiscard]] std::nullptr_t fail(std::string_view cause) const {
@@ -58,6 +62,7 @@ struct ManualStarter {
 
 /// Triangulates the main person's keypoints, then searches headings and limbs with the tracker's
 /// own likelihood. Needs no knowledge of which way is up. With one camera the body keeps its size.
+/// After a loss it takes only somebody whose place and build make them likelier than a stranger.
 template <class TheBody, Reach TheReach = Reach::surface>
 class KeypointStarter {
  public:
@@ -69,6 +74,8 @@ class KeypointStarter {
                                                                    Likelihood& likelihood,
                                                                    const Observation& observation,
                                                                    const StartRequest<S>& request) {
+    free_.reserve([&](auto& free) { free.reserve(*request.last.skeleton); });
+    if (request.missing == nullptr) recognition_.reset(*request.last.skeleton);
     const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
     if (cloud.points.empty() && request.hint == nullptr) return nullptr;
     auto&& search = search_.take();
@@ -93,8 +100,9 @@ class KeypointStarter {
     const auto scorer =
         bind_frame(likelihood, observation, at_midpoints(search.place(skeleton), cloud));
     search.find_pose(skeleton, scorer, 12, request.step.random);
+    if (first) resize(subject, scorer, search, cloud, request.step.random);
     // A body of roughly known proportions explains little until they are fitted.
-    const bool rough = first && is_rough(skeleton);
+    const bool rough = first && is_rough(subject.body.skeleton());
     if (rough) {
       shape_.clear();
       for (const ShapeParameter<S>& parameter : skeleton.shape) shape_.push_back(parameter.value);
@@ -103,12 +111,22 @@ class KeypointStarter {
     const Skeleton<S> shaped = subject.body.skeleton();
     const Support<S> fit = support(scorer, search.place(shaped));
     if (fit.explained - fit.crossed <=
-        max(max(request.least_explained, S(0.6) * fit.observed), S(0.6))) {
+        max(max(request.least_explained, S(0.6) * fit.observed), S(0.4))) {
       if (rough) {
         subject.body.reshape([&](int k) { return shape_[k]; });
         subject.forget_shape();
       }
       return request.fail(detail::no_pose_fits);
+    }
+    if (request.missing != nullptr) {
+      auto&& free = free_.take();
+      const PlacedPose<S> pose = search.place(shaped);
+      const Verdict verdict = recognition_(*request.missing, free.find(scorer, pose), pose,
+                                           request.time, request.step.interval);
+      if constexpr (requires { likelihood.disown(); }) {
+        if (verdict == Verdict::stranger) likelihood.disown();
+      }
+      if (verdict != Verdict::subject) return nullptr;
     }
     if (first) search.fit_shape(subject, scorer, request.step.random);
     pose_ = search.pose();
@@ -125,6 +143,20 @@ class KeypointStarter {
     });
   }
 
+  /// Midpoints come closer together as left and right part, so without a trunk in view they tell
+  /// the size badly. A first pose sorts out the sides, and the bones can then be measured.
+  template <class Search>
+  [[gnu::noinline]] void resize(auto& subject, const auto& scorer, Search& search,
+                                const LandmarkCloud<S>& cloud, Random random) {
+    const Skeleton<S> skeleton = subject.body.skeleton();
+    auto&& free = free_.take();
+    const S size = rigid_size(skeleton, free.find(scorer, search.place(skeleton))).value_or(1);
+    if (abs(size - 1) < S(0.1) || !plausible_scale(size * skeleton.scale)) return;
+    subject.rescale(size * skeleton.scale);
+    search.begin(subject.body.skeleton(), cloud);
+    search.find_pose(subject.body.skeleton(), scorer, 12, random);
+  }
+
   /// A stand-in pose by which the likelihood picks the person that was triangulated.
   PlacedPose<S> at_midpoints(const PlacedPose<S>& rough, const LandmarkCloud<S>& cloud) {
     const Skeleton<S>& skeleton = *rough.skeleton;
@@ -137,6 +169,8 @@ class KeypointStarter {
   }
 
   Scratch<PoseSearch<TheBody, TheReach>> search_;
+  Scratch<FreeLandmarks<S, TheBody::size.landmarks>> free_;
+  Recognition<S, TheBody::size.landmarks> recognition_;
   Pose<S, TheBody::size.parts> pose_;
   Storage<Vec3<S>, TheBody::size.sites> sites_;
   Storage<S, TheBody::size.shape> shape_;

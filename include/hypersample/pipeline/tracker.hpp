@@ -91,6 +91,9 @@ class Tracker {
     return pose.error();
   }
 
+  /// Says that the frames show nobody else, so that whoever is found after a loss is the subject.
+  void assume_alone() { alone_ = true; }
+
   /// `time` is in seconds and must rise. The reference holds until the next call.
   template <class Observation>
   const Output& update(double time, const Observation& observation) {
@@ -149,6 +152,9 @@ class Tracker {
     if (tracked) {
       last_tracked_ = time;
       ever_tracked_ = true;
+      // In one view of several, the pose may drift anywhere along its rays.
+      if (estimate_.support.explained > Scalar(1.1) || lone_camera_)
+        whereabouts_.record(estimate_.joints, time);
       starter_.confirm(engine_.set.likelihood());
       tracked = stand_on_floor(observation, step, witness);
     }
@@ -286,7 +292,9 @@ class Tracker {
         .last = holds ? kinematics_.placed(view) : PlacedPose<Scalar>{&view, {}, {}},
         .least_explained = holds ? now.explained - now.crossed + now.observed / 10 : 0,
         .step = step,
-        .hint = ever_tracked_ ? nullptr : &estimate_.hint};
+        .hint = ever_tracked_ ? nullptr : &estimate_.hint,
+        .missing = ever_tracked_ && !holds && !alone_ ? &whereabouts_ : nullptr,
+        .time = estimate_.time};
     const auto* pose = starter_(subject_, engine_.set.likelihood(), observation, request);
     return pose == nullptr ? holds : follow_from(*pose, observation, step, witness);
   }
@@ -302,10 +310,11 @@ class Tracker {
   Standards<Scalar> standards_;
   Judge<Scalar, TheBody::size> judge_;
   Recollection<Scalar, TheBody::size> last_frame_;
+  Whereabouts<Scalar> whereabouts_;
   Output estimate_;
   std::uint64_t frame_ = 0;
   double last_tracked_ = 0, last_uncrossed_ = 0;
-  bool has_pose_ = false, just_started_ = false, ever_tracked_ = false;
+  bool has_pose_ = false, just_started_ = false, ever_tracked_ = false, alone_ = false;
 };
 
 /// `method` is `JointMethod`, or one of those in sampling_methods.hpp. The tracker works on the

@@ -17,8 +17,8 @@ struct KeypointScorer {
 
   std::span<const SightedView<S>> views;
   StudentLoss<S, 2> loss;
-  S swap_cost = 0;  ///< of taking a group's left for its right in one view
-  S per_point = 0;  ///< a keypoint's share of a whole view
+  S swap_cost = 0;   ///< of taking a group's left for its right in one view
+  S whole_view = 1;  ///< so many keypoints or more count as a whole view, in any layout
 
   /// The scorer with each view's sides settled.
   struct Associated {
@@ -106,24 +106,28 @@ struct KeypointScorer {
       const auto views = scorer->views;
       Support<S> result;
       std::array<Support<S>, Skeleton<S>::max_groups> groups{};
-      for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
-        const Landmark& landmark = pose.skeleton->landmarks[k];
-        Support<S> sum;
-        for (std::size_t v = 0; v < views.size(); ++v) {
-          const Sighting<S>& sighting = views[v].sightings[k];
-          if (!(sighting.precision > 0)) continue;
+      for (std::size_t v = 0; v < views.size(); ++v) {
+        // A detector's faint guesses at hidden limbs hardly count.
+        const auto sightings = views[v].sightings;
+        const S faint = faint_precision(sightings);
+        S count = 0;
+        for (const Sighting<S>& sighting : sightings) count += min(sighting.precision, faint);
+        const S per_point = 1 / max(count, scorer->whole_view * faint);
+        for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
+          const Landmark& landmark = pose.skeleton->landmarks[k];
+          if (!(sightings[k].precision > 0)) continue;
           const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
           const Vec3<S> relative = pose.landmark(crossed ? landmark.mirror : k) - views[v].origin;
-          const S squared = sighting.squared_offset(relative);
-          const S near = squared < near_enough ? scorer->per_point : 0;
-          sum.observed += scorer->per_point;
+          const S squared = sightings[k].squared_offset(relative);
+          const S share = per_point * min(sightings[k].precision, faint);
+          const S near = squared < near_enough ? share : 0;
+          Support<S>& sum = landmark.mirror < 0 ? result : groups[landmark.group];
+          sum.observed += share;
           sum.explained += near;
           if (crossed) sum.crossed += near;
-          sum.misfit += std::sqrt(min(sighting.precision * squared, S(9)));
+          sum.misfit +=
+              share / usual_misfit * std::sqrt(min(sightings[k].precision * squared, S(9)));
         }
-        sum.misfit *= scorer->per_point / usual_misfit;
-        Support<S>& total = landmark.mirror < 0 ? result : groups[landmark.group];
-        total = total + sum;
       }
       for (Support<S>& group : groups) {
         if (group.crossed < S(0.62) * group.observed) group.crossed = 0;

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "hypersample/capture/detail/crowd/identity.hpp"
+#include "hypersample/capture/detail/crowd/trace.hpp"
 
 namespace hypersample {
 

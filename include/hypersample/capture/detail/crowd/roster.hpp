@@ -54,12 +54,11 @@ class CrowdRoster {
     Picks picks;
     Points<S> points;
     double since = 0, not_before = 0;
-    std::vector<Points<S>> sightings;  ///< the last few whole ones, for their size
+    Build<S> build;
     bool placed = false, doubt = false;
   };
 
   Newcomer sighted(const Skeleton<S>& generic, const Match<S>& match) {
-    constexpr std::size_t most_sightings = 8;
     const auto distance = [&](const Newcomer& earlier) {
       return mean_distance(generic, match.points, earlier.points);
     };
@@ -71,21 +70,12 @@ class CrowdRoster {
     }
     result.picks = match.picks;
     result.points = match.points;
-    if (!match.whole) return result;
-    if (result.sightings.size() == most_sightings) result.sightings.erase(result.sightings.begin());
-    result.sightings.push_back(match.points);
+    result.build.add(generic, {match.points});
     return result;
   }
 
   /// The log odds that a newcomer is this member.
   [[nodiscard]] double odds(const Newcomer& newcomer, const Trace<S>& member) const {
-    double sum = 0;
-    int frames = 0;
-    for (const Points<S>& points : newcomer.sightings) {
-      const std::optional<S> size = rigid_size(member.skeleton, {points});
-      sum += std::log(static_cast<double>(size.value_or(1)));
-      frames += size ? 1 : 0;
-    }
     double absence = time_ - member.time;
     for (std::size_t v = 0; v < newcomer.picks.size(); ++v) {
       // Followed in this one view, they may have drifted far along its rays.
@@ -94,13 +84,12 @@ class CrowdRoster {
     if (member.adrift) absence += 0.5;
     const S distance = mean_distance(member.skeleton, newcomer.points, member.expected);
     return odds_by_place(static_cast<double>(distance / member.skeleton.scale), absence) +
-           (frames > 0 ? odds_by_build(sum / frames, frames) : 0);
+           newcomer.build.odds(member.skeleton, member.frames).value_or(0);
   }
 
   /// Gives newcomers to the members who are not firmly followed, the likeliest first. Unless the
   /// odds are clear, that waits for the probation's frames to measure their build.
   void recognise(std::vector<Newcomer>& waiting) {
-    constexpr double clear = 2;
     std::vector<std::tuple<double, Newcomer*, Trace<S>*>> options;
     for (Newcomer& newcomer : waiting) {
       newcomer.doubt = false;
@@ -110,9 +99,9 @@ class CrowdRoster {
     }
     std::ranges::sort(options, std::greater{});
     for (const auto& [value, newcomer, member] : options) {
-      if (newcomer->placed || member->found || value < -2 * clear) continue;
+      if (newcomer->placed || member->found || value < -clear_odds) continue;
       newcomer->doubt = true;
-      if (value < (time_ - newcomer->since < probation_ ? clear : 0)) continue;
+      if (value < (time_ - newcomer->since < probation_ ? clear_odds : 0)) continue;
       newcomer->placed = member->found = true;
       // A tracker that can hold on to a wrong pose in one view would ignore the others.
       const S distance = mean_distance(member->skeleton, newcomer->points, member->expected);
@@ -124,7 +113,7 @@ class CrowdRoster {
       std::ranges::fill(member->picks, -1);
       // They are expected here from now on, however long their tracker takes to start.
       member->points = newcomer->points;
-      member->velocity.setZero();
+      member->velocity = {};
       member->time = time_;
     }
   }

@@ -42,7 +42,6 @@ template <class S>
 struct Match {
   Picks picks;
   Points<S> points;
-  bool whole = false;  ///< most keypoints meet: a fragment has no long bones to tell its build by
 };
 
 template <class S>
@@ -107,7 +106,6 @@ class CrowdViews {
     std::vector<SightLine<S>> all;
     S sum = 0;
     S total = 0;
-    int met = 0;
     for (int k = 0; k < std::ssize(match.points); ++k) {
       std::span<SightLine<S>> lines = sides_.append(k, all);
       if (lines.size() < 2) continue;
@@ -115,11 +113,8 @@ class CrowdViews {
       const auto meeting = triangulate(lines);
       sum += weight * (meeting ? meeting->misfit : S(stray_misfit));
       total += weight;
-      if (!meeting) continue;
-      match.points[k] = to_eigen(meeting->point);
-      ++met;
+      if (meeting) match.points[k] = to_eigen(meeting->point);
     }
-    match.whole = 2 * met > reader.matched();
     return sum / total;
   }
 
