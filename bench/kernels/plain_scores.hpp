@@ -80,7 +80,9 @@ inline float contour(const Placed& pose, const hs::ContourLikelihood<float>::Sco
         if (rank < least) gap = contact.gap;
         least = std::min(rank, least);
       }
-      cost += student(frame.precision * gap * gap, frame.loss.freedom, 1);
+      const float squared = frame.precision * gap * gap;
+      cost += student(squared, frame.loss.freedom, 1) -
+              frame.loss.gain() * std::log(1 + squared / frame.clutter);
     }
   }
   return -cost;

@@ -207,6 +207,27 @@ TEST_CASE("a starter's searches thin out while nothing changes, and resume when 
   CHECK(norm(pose->position - take.pose(0).position - hs::Vec3<float>{0, 0.7F, 0}) < 0.3F);
 }
 
+TEST_CASE(
+    "a given pose stands if it fits the first frame, and else gives way to the person there") {
+  const Take take({.shape_spread = 0});
+  const std::vector<simulation::Mask> masks = take.masks(0);
+  LostTracker tracker(take.cameras(), y_up.ground);
+  const hs::Skeleton<float> skeleton = tracker.subject.body.skeleton();
+  const bool stale = GENERATE(false, true);
+  hs::HumanPose given = take.pose(0);
+  if (stale) given.position += {0.2F, 0, 0.1F};
+  simulation::HumanKinematics kinematics;
+  const hs::PlacedPose<float> placed = kinematics.place(skeleton, given);
+  const hs::Support<float> fit = tracker.likelihood.bind(masks, placed).support(placed);
+  const hs::HumanPose* rival =
+      tracker.starter.rival(tracker.likelihood, masks, placed, fit, {1, {}});
+  REQUIRE((rival != nullptr) == stale);
+  if (!stale) return;
+  simulation::JointError error;
+  error.add_joints(simulation::joints_of(tracker.subject.body, *rival), take.joints(0));
+  CHECK(error.millimetres() < 40);
+}
+
 TEST_CASE("masks under a calibration in millimetres start nobody, with a hint") {
   const Take take;
   auto cameras = take.cameras();

@@ -108,6 +108,78 @@ TEST_CASE("a camera without frames leaves the others to track") {
         }) < mask_limit);
 }
 
+/// The estimate after 20 frames whose masks `spoil(view, camera, joint, mask)` has changed.
+/// `joint(name)` is where that truly is.
+struct Spoilt {
+  explicit Spoilt(auto spoil) {
+    auto tracker = mask_tracker(take.cameras());
+    REQUIRE(!start(tracker, take.joints(0)));
+    for (int frame = 0; frame < 20; ++frame) {
+      truth = take.joints(frame);
+      Masks masks = take.masks(frame);
+      const auto joint = [&](std::string_view name) { return hs::from_eigen(truth[index(name)]); };
+      for (int view = 0; view < 3; ++view) spoil(view, take.cameras()[view], joint, masks[view]);
+      estimate = update(tracker, take.time(frame), masks);
+    }
+  }
+  [[nodiscard]] int index(std::string_view name) const {
+    return take.body().skeleton().find_landmark(name);
+  }
+  [[nodiscard]] float deviation(std::string_view name) const {
+    return estimate.deviation(index(name));
+  }
+  void check_covered() const {
+    for (const std::string_view name : simulation::limb_joints) {
+      CAPTURE(name);
+      CHECK((estimate.joints[index(name)] - truth[index(name)]).norm() < 3 * deviation(name));
+    }
+  }
+
+  Take take;
+  simulation::Joints truth;
+  Estimate estimate;
+};
+
+TEST_CASE("a thing in the masks puts the limb that it touches in doubt, and no other") {
+  const float aside = GENERATE(0.2F, 0.25F);
+  const Spoilt result([&](int /*view*/, const auto& camera, auto joint, auto& mask) {
+    const auto out = normalised(joint("LHip") - joint("RHip"));
+    simulation::draw_sphere(camera, joint("LAnkle") + aside * out, 0.2F, mask);
+  });
+  result.check_covered();
+  CHECK(result.deviation("LAnkle") > 0.1F);
+  CHECK(result.deviation("RWrist") < 0.05F);
+}
+
+TEST_CASE("a large thing that does not touch the body changes nothing") {
+  const Spoilt clean([](auto&&... /*unused*/) {});
+  const Spoilt result([](int /*view*/, const auto& camera, auto joint, auto& mask) {
+    simulation::draw_sphere(camera, joint("Head") + hs::Vec3<float>{0, 0.5F, 0}, 0.35F, mask);
+  });
+  CHECK(to_string(result.estimate.status) == "tracked");
+  CHECK(result.deviation("Head") == Approx(clean.deviation("Head")).epsilon(0.05));
+  for (int view = 0; view < 3; ++view) CHECK(result.estimate.misfit(view) < 1.5F);
+  CHECK(result.estimate.evidence[result.index("LKnee")].views == 3);
+}
+
+TEST_CASE("a camera's misfit tells whose mask is unexplained") {
+  const Spoilt result([](int view, const auto& camera, auto joint, auto& mask) {
+    if (view == 1) simulation::draw_sphere(camera, joint("Hip"), 0.45F, mask);
+  });
+  result.check_covered();
+  CHECK(result.estimate.misfit(1) > 2 * result.estimate.misfit(0));
+  CHECK(result.estimate.misfit(1) > 2 * result.estimate.misfit(2));
+}
+
+TEST_CASE("shins that are missing from every mask are in doubt") {
+  const Spoilt result([](int /*view*/, const auto& camera, auto joint, auto& mask) {
+    const auto row = static_cast<int>(camera.to_pixel(camera.to_camera(joint("LKnee"))).y);
+    std::fill(mask.pixels.begin() + row * mask.width, mask.pixels.end(), 0);
+  });
+  result.check_covered();
+  CHECK(result.deviation("LAnkle") > 0.1F);
+}
+
 TEST_CASE("a start takes the rows of a matrix of doubles, one for each landmark") {
   const Take take;
   const simulation::Joints joints = take.joints(0);
@@ -121,9 +193,10 @@ TEST_CASE("a start takes the rows of a matrix of doubles, one for each landmark"
 
 TEST_CASE("invalid contour options are an error") {
   const Take take;
-  auto tracker = mask_tracker(take.cameras(), GENERATE(hs::ContourOptions{.points = 0},
-                                                       hs::ContourOptions{.points = 100000},
-                                                       hs::ContourOptions{.margin = NAN}));
+  auto tracker = mask_tracker(
+      take.cameras(),
+      GENERATE(hs::ContourOptions{.points = 0}, hs::ContourOptions{.points = 100000},
+               hs::ContourOptions{.margin = NAN}, hs::ContourOptions{.clutter = 0.01F}));
   REQUIRE(!start(tracker, take.joints(0)));
   CHECK_THAT(std::string(update(tracker, 0, take.masks(0)).error.message),
              ContainsSubstring("contour option"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "hypersample/camera/camera.hpp"
@@ -23,12 +24,14 @@ struct ContourOptions {
   float least_hole = 0.06F;   ///< and as the smallest hole
   /// If the floor is known, shadows on it are left out of the outlines.
   Ground ground{.level = std::nullopt};
+  float clutter = 0.065F;  ///< a point further from the body is more likely something else's
 
   static constexpr int max_points = 256;
 
   [[nodiscard]] Error validate() const {
     const bool good = points >= 8 && points <= max_points && deviation > 0 && freedom > 0 &&
-                      normal_cost >= 0 && margin >= 0 && least_blob >= 0 && least_hole >= 0;
+                      normal_cost >= 0 && margin >= 0 && least_blob >= 0 && least_hole >= 0 &&
+                      std::isfinite(clutter) && square(clutter / deviation) > freedom;
     return good ? ground.validate() : Error{"a contour option is out of range"};
   }
 };
@@ -80,7 +83,8 @@ class ContourLikelihood {
     return {views_,
             {static_cast<S>(options_.freedom)},
             1 / square(static_cast<S>(options_.deviation) * scale),
-            static_cast<S>(options_.normal_cost) * scale};
+            static_cast<S>(options_.normal_cost) * scale,
+            static_cast<S>(square(options_.clutter / options_.deviation))};
   }
 
  private:
@@ -99,14 +103,23 @@ class ContourLikelihood {
       return metres * static_cast<float>(pose.skeleton->scale * camera.focal.y / plane.distance);
     };
     const ContourScales scales{square(pixels(options_.least_blob)),
-                               square(pixels(options_.least_hole)), pixels(0.015F), pixels(0.04F)};
+                               square(pixels(options_.least_hole)), pixels(0.015F), pixels(0.04F),
+                               square(pixels(0.3F))};
     Points& points = points_[view];
     points.clear();
     const PixelBox box = box_around(camera, pose, pixels(options_.margin));
-    tracer_(mask, box, scales, options_.points,
-            [&](const Vec2<float>& point, const Vec2<float>& normal) {
-              points.push_back({hs::cast<S>(point), hs::cast<S>(normal)});
-            });
+    const auto add = [&](const Vec2<float>& point, const Vec2<float>& normal) {
+      points.push_back({hs::cast<S>(point), hs::cast<S>(normal)});
+    };
+    // A blob that is larger than a limb and does not touch the body is somebody or something else.
+    const FlatBody<S> flats(plane, pose, 0);
+    const auto touches = [&](const Vec2<float>& pixel) {
+      const Vec3<S> ray = camera.ray(hs::cast<S>(pixel)).direction;
+      const Vec2<S> point = plane.project(ray, plane.magnification(ray));
+      return flats[static_cast<int>(flats.nearest(point, {}))].touch(point).gap <
+             S(0.05) * pose.skeleton->scale;
+    };
+    tracer_(mask, box, scales, options_.points, add, touches);
     move_to_plane(camera, plane, points);
     const std::span<const ContourPoint<S>> all = points;
     const int lit = options_.ground.level
@@ -115,8 +128,9 @@ class ContourLikelihood {
     const auto inset = static_cast<int>(pixels(options_.margin));
     const bool complete = mask.contains(box.left + inset, box.top + inset) &&
                           mask.contains(box.right - inset, box.bottom - inset);
-    if (lit >= least_points)
-      views_.push_back({plane, all.first(lit), complete ? all : all.first(0)});
+    if (lit < least_points) return;
+    views_.push_back({plane, all.first(lit), complete ? all : all.first(0), view,
+                      camera.focal.y / plane.distance});
   }
 
   static PixelBox box_around(const Camera<S>& camera, const PlacedPose<S>& pose, float margin) {

@@ -50,6 +50,14 @@ struct Residual {
   S pixels = 0;       ///< the length of `miss` in the image
 };
 
+/// What `audit` may also pass: how far off a landmark may be, however well it fits, because its
+/// observations may be of something else.
+template <class S>
+struct Doubt {
+  int landmark = 0;
+  S variance = 0;  ///< m^2, summed over the axes
+};
+
 /// Where an iterated solve stands.
 template <class S>
 struct Stage {

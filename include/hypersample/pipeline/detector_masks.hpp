@@ -52,8 +52,10 @@ class MaskCue {
   };
 
   template <std::ranges::range Cameras>
-  explicit MaskCue(const Cameras& cameras,
-                   const ContourOptions& options = {.points = 90, .freedom = 4, .margin = 0.55F})
+  explicit MaskCue(const Cameras& cameras, const ContourOptions& options = {.points = 90,
+                                                                            .freedom = 4,
+                                                                            .margin = 0.55F,
+                                                                            .clutter = 0.2F})
       : rig_(cameras), contour_(rig_, options), fields_(rig_.size()) {}
 
   [[nodiscard]] Error validate() const { return contour_.validate(); }

@@ -3,7 +3,7 @@
 
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/likelihood/detail/silhouette/floor_shadows.hpp"
-#include "hypersample/pipeline/detail/tracker/heading_check.hpp"
+#include "hypersample/pipeline/detail/tracker/rival_search.hpp"
 #include "hypersample/pipeline/detector_masks.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
@@ -36,60 +36,82 @@ class DetectorStarterFor {
   template <class Likelihood, MaskRange Masks>
   const ThePose* operator()(Subject<TheBody>& subject, Likelihood& likelihood, const Masks& masks,
                             const StartRequest<float>& request) {
-    if (request.last.known() ? !due_in_doubt(request.step) : !due_when_lost(masks, request.step)) {
-      return nullptr;
-    }
-    doubted_for_ = 0;
-    const Error error = detector_.detect(erase_shadows_(ground_, rig_, masks), people_);
-    if (error) return request.fail(error.message);
+    // A pose that still holds is only replaced by a rival, which is measured against it.
+    if (request.last.known() || !due_when_lost(masks, request.step)) return nullptr;
+    if (const Error error = detect(masks)) return request.fail(error.message);
     const std::string_view nobody = area_ > least_area ? no_person_found : "";
-    if (people_.empty()) return request.fail(nobody);
-    const Detection& found = *std::ranges::min_element(people_, {}, [&](const Detection& person) {
-      return request.last.known() ? norm(person.pose.position - request.last.frames[0].pivot) : 0;
-    });
-    if (found.support.observed < least_views_) return request.fail(nobody);
-    pose_.assign(found.pose);
-    if (!tracked_ && !subject.bones_fitted) {
-      subject.rescale(found.hypotheses[0].scale);
-    }
+    const Detection* found = subject_at(request.last);
+    if (found == nullptr) return request.fail(nobody);
+    pose_.assign(found->pose);
+    if (!tracked_ && !subject.bones_fitted) subject.rescale(found->hypotheses[0].scale);
     const Skeleton<float> skeleton = subject.body.skeleton();
     const PlacedPose<float> placed = kinematics_.place(skeleton, pose_);
     const Support<float> fit = support(bind_frame(likelihood, masks, placed), placed);
     return fit.explained > request.least_explained ? &pose_ : request.fail(nobody);
   }
 
+  /// The body turned around; and, if the pose fits poorly, the detector's pose facing either way.
   template <class Likelihood, MaskRange Masks>
     requires ResidualScorer<typename Likelihood::Scorer, float>
   const ThePose* rival(Likelihood& likelihood, const Masks& masks, const PlacedPose<float>& pose,
-                       const Step& step) {
-    if (!heading_.due(step.interval)) return nullptr;
-    return heading_.rival(pose, bind_frame(likelihood, masks, pose), step.random);
+                       const Support<float>& fit, const Step& step) {
+    const bool poor = rivals_.slipped(fit.misfit / max(fit.observed, 1.0F)) ||
+                      fit.explained < 0.92F * fit.observed;
+    // A given pose that is not this frame's must go before the body's shape is bent to it.
+    if (!rivals_.due(step.interval, poor && !searched_)) return nullptr;
+    const auto scorer = bind_frame(likelihood, masks, pose);
+    // A given pose that has fitted all along knows the heading better than silhouettes do.
+    IgnoreTerms ignore;
+    rivals_.begin((searched_ ? 0.92F : 0.6F) * scorer.linearise(pose, {}, ignore));
+    rivals_.enter(pose, true, scorer, step.random);
+    if (const Detection* found = poor && !detect(masks) ? subject_at(pose) : nullptr) {
+      pose_.assign(found->pose);
+      const PlacedPose<float> detected = kinematics_.place(*pose.skeleton, pose_);
+      for (const bool turned : {false, true}) rivals_.enter(detected, turned, scorer, step.random);
+    }
+    return rivals_.winner();
   }
 
   void confirm(auto& /*likelihood*/) {
     tracked_ = true;
     wait_ = 0;
+    grace_ = longest_glitch;
   }
 
   Detector<MaskCue>& detector() { return detector_; }
 
  private:
   // A search costs as much as tracking hundreds of frames, and the next frame is much the same.
-  static constexpr double pause = 0.25;        // seconds between searches, at most
+  static constexpr double pause = 0.25;  // seconds between searches, at most
+  // Seconds. A pose that fails for less is likelier to come back than a search is to find the same
+  // person.
+  static constexpr double longest_glitch = 0.12;
   static constexpr float least_area = 0.005F;  // of the images; any less may be noise
   static constexpr std::string_view no_person_found =
       "the masks show something, but no person is found in them: the calibration must be in "
       "metres, and take the world to the camera";
 
-  bool due_in_doubt(const Step& step) {
-    if (doubted_for_ >= pause) return true;
-    doubted_for_ += step.interval;
-    return false;
+  Error detect(const MaskRange auto& masks) {
+    searched_ = true;
+    return detector_.detect(erase_shadows_(ground_, rig_, masks), people_);
+  }
+
+  /// Whoever was detected at that pose, or the most prominent person if it is not known.
+  [[nodiscard]] const Detection* subject_at(const PlacedPose<float>& pose) const {
+    const auto distance = [&](const Detection& person) {
+      return pose.known() ? norm(person.pose.position - pose.frames[0].pivot) : 0;
+    };
+    const auto found = std::ranges::min_element(people_, {}, distance);
+    const bool good = found != people_.end() && found->support.observed >= least_views_ &&
+                      (rig_.size() == 1 || distance(*found) < 0.4F * pose.skeleton->scale);
+    return good ? &*found : nullptr;
   }
 
   /// At once when the foreground has grown or shrunk, as when somebody comes in; else at intervals
   /// that double.
   bool due_when_lost(const MaskRange auto& masks, const Step& step) {
+    grace_ -= step.interval;
+    if (grace_ > 0) return false;
     float area = 0;
     for (const MaskView mask : masks)
       area += foreground_share(mask) / static_cast<float>(rig_.size());
@@ -114,15 +136,16 @@ class DetectorStarterFor {
 
   Rig<float> rig_;
   Ground ground_;
-  HeadingCheck<TheBody> heading_;
+  RivalSearch<TheBody> rivals_;
   ShadowEraser erase_shadows_;
   Detector<MaskCue> detector_;
   std::vector<Detection> people_;
   float least_views_;
   ThePose pose_;
   Kinematics<float, TheBody::size> kinematics_;
-  double doubted_for_ = 0, wait_ = 0, waited_ = 0;  // seconds
-  float area_ = 0;        // the foreground's share at the last search for a lost subject
+  double grace_ = 0, wait_ = 0, waited_ = 0;  // seconds
+  float area_ = 0;  // the foreground's share at the last search for a lost subject
+  bool searched_ = false;
   bool tracked_ = false;  // once it has been, the tracker knows the size better
 };
 

@@ -2,6 +2,7 @@
 // body's shape fitted on the way.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <type_traits>
@@ -50,6 +51,13 @@ class JointEngine {
     if constexpr (requires { set.likelihood().rig(); }) {
       const auto& rig = set.likelihood().rig();
       set.transition().viewpoint = rig[Random(step.random).below(rig.size())].position();
+    }
+    if (tuning_.solver.widening > 1) {  // limbs move further between slow frames
+      const auto slowness = static_cast<float>(clamp(std::sqrt(40 * step.interval), 1.0, 1.7));
+      auto& options = set.proposal().options;
+      options.widening = slowness * tuning_.solver.widening;
+      options.iterations =
+          static_cast<int>(std::lround(slowness * static_cast<float>(tuning_.solver.iterations)));
     }
     set.step(skeleton, scorer, step);
   }

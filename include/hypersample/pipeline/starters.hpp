@@ -4,7 +4,7 @@
 //   starter(subject, likelihood, observation, request)  a pointer to a pose, or null; it may fit
 //                                                    the subject's shape
 //   confirm(likelihood)                              is called on every tracked frame
-//   rival(likelihood, observation, pose, step)       optional, likewise: a better pose, or null
+//   rival(likelihood, observation, pose, fit, step)  optional, likewise: a better pose, or null
 #pragma once
 
 #include <string_view>

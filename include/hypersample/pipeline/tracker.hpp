@@ -245,10 +245,11 @@ class Tracker {
     auto& likelihood = engine_.set.likelihood();
     const Skeleton<Scalar> view = skeleton();
     if constexpr (requires {
-                    starter_.rival(likelihood, observation, kinematics_.placed(view), step);
+                    starter_.rival(likelihood, observation, kinematics_.placed(view),
+                                   estimate_.support, step);
                   }) {
-      if (const auto* pose =
-              starter_.rival(likelihood, observation, kinematics_.placed(view), step)) {
+      if (const auto* pose = starter_.rival(likelihood, observation, kinematics_.placed(view),
+                                            estimate_.support, step)) {
         return follow_from(*pose, observation, step, witness);
       }
     }

@@ -37,8 +37,7 @@ inline constexpr Tuning outline_tuning{
     .shape_rate = 0.1F,
     .shape_period = 0.1F,
     .fits_bones = false,
-    .noise_inflation = 1.5F,
-    .bias = 0.01F};
+    .bias = 0.009F};
 
 template <class Likelihood>
 constexpr Tuning tuning_of() {

@@ -26,6 +26,7 @@ struct ContourScales {
   float least_blob = 0, least_hole = 0;  ///< areas
   float smoothing = 1;                   ///< half the length of outline behind a point
   float tangent = 2;                     ///< half the length of outline behind its normal
+  float largest_piece = 0;               ///< area
 };
 
 /// Follows the cracks between pixels, so its time grows with the outline's length rather than the
@@ -36,11 +37,13 @@ class ContourTracer {
 
   /// Calls `emit(point, normal)` at most `count` times; the unit normal points out of the
   /// foreground. Outline along the edge of the box is not the subject's, and is skipped.
-  template <class Emit>
-  void operator()(const MaskView& mask, const PixelBox& box, const ContourScales& scales, int count,
-                  Emit emit) {
+  /// So is a blob larger than a piece, unless `wanted(point)` holds somewhere on its outline.
+  template <class Emit, class Wanted = bool (*)(const Vec2<float>&)>
+  void operator()(
+      const MaskView& mask, const PixelBox& box, const ContourScales& scales, int count, Emit emit,
+      Wanted wanted = [](const Vec2<float>&) { return true; }) {
     if (!lay_lattice(mask, box)) return;
-    find_loops(scales);
+    find_loops(scales, wanted);
     const auto cells = [&](float pixels) {
       return std::max(1, static_cast<int>(std::lround(pixels / static_cast<float>(pitch_))));
     };
@@ -127,7 +130,7 @@ class ContourTracer {
     return width_;
   }
 
-  void find_loops(const ContourScales& scales) {
+  void find_loops(const ContourScales& scales, const auto& wanted) {
     cracks_.clear();
     loops_.clear();
     std::fill_n(visited_.begin(), (height_ + row_gap - 1) / row_gap * (max_cells / 32), 0);
@@ -140,7 +143,8 @@ class ContourTracer {
           const Loop loop = trace(x, y);
           const auto area = static_cast<float>(loop.area * pitch_ * pitch_);
           const bool large = area > scales.least_blob || -area > scales.least_hole;
-          if (large && !cracks_.full() && !loops_.full()) {
+          const bool piece = area < scales.largest_piece && !loop.cut;
+          if (large && !cracks_.full() && !loops_.full() && (piece || any_on(loop, wanted))) {
             loops_.push_back(loop);
           } else {
             cracks_.resize(loop.first);
@@ -148,6 +152,14 @@ class ContourTracer {
         }
       }
     }
+  }
+
+  [[nodiscard]] bool any_on(const Loop& loop, const auto& wanted) const {
+    const float half = static_cast<float>(pitch_) / 2;
+    for (int i = loop.first; i < loop.first + loop.length; i += 8) {
+      if (wanted(corner_ + half * cast<float>(Vec2<int>{cracks_[i].x, cracks_[i].y}))) return true;
+    }
+    return false;
   }
 
   /// Walks once around from the left edge of cell (x, y), foreground on the right.

@@ -6,8 +6,10 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "hypersample/likelihood/detail/silhouette/containment.hpp"
+#include "hypersample/likelihood/detail/silhouette/limb_doubts.hpp"
 
 namespace hypersample {
 
@@ -17,6 +19,8 @@ struct ContourView {
   std::span<const ContourPoint<S>> points;
   /// `points`, then those on shadows. Beyond them is background; empty if the image cuts them off.
   std::span<const ContourPoint<S>> outline{};
+  int camera = 0;
+  S pixels_per_metre = 0;  ///< on the plane
 };
 
 template <class S, int MaxPoints>
@@ -25,6 +29,7 @@ struct ContourScorer {
   StudentLoss<S, 1> loss;
   S precision = 0;    ///< 1 / m^2
   S normal_cost = 0;  ///< metres added to a gap for normals at right angles
+  S clutter = 0;      ///< squared deviations; beyond, a point is more likely something else's
 
   /// The scorer with every point given to a capsule.
   struct Associated {
@@ -47,7 +52,7 @@ struct ContourScorer {
           for (const ContourPoint<S>& point : view.points) {
             if (*owner++ != index) continue;
             const L gap = flat.touch(cast<L>(point.position)).gap;
-            sum.add(scorer->loss.base(scorer->precision * gap * gap));
+            sum.add(scorer->base(scorer->precision * gap * gap));
           }
         }
       }
@@ -58,7 +63,7 @@ struct ContourScorer {
   [[nodiscard]] Associated associate(const PlacedPose<S>& pose) const {
     Associated result{this, {}};
     std::uint8_t* owner = result.owners.data();
-    each_point(pose, 1, [&](auto& /*plane*/, auto& /*point*/, auto& /*flats*/, S capsule) {
+    each_point(views, pose, 1, [&](auto& /*plane*/, auto& /*point*/, auto& /*flats*/, S capsule) {
       *owner++ = static_cast<std::uint8_t>(capsule);
     });
     return result;
@@ -71,7 +76,7 @@ struct ContourScorer {
     // While the scale is wide, every other point says enough.
     const int skip = stage.widening > S(1.9) && !stage.needs_cost ? 2 : 1;
     const S strength = static_cast<S>(skip) * precision;
-    each_point(pose, skip,
+    each_point(views, pose, skip,
                [&](const SubjectPlane<S>& plane, const ContourPoint<S>& point,
                    const FlatBody<L>& flats, const L& owner) {
                  const Vec3<S> tilt = (1 / plane.distance) * plane.forward;
@@ -83,9 +88,9 @@ struct ContourScorer {
                    const L squared = narrowed * gap * gap;
                    own_squared = select(owns, squared, own_squared);
                    sink(SurfaceTerm<L>{capsule, along, outward.x * right + outward.y * down, gap,
-                                       select(owns, strength * loss.weight(squared), L(0))});
+                                       select(owns, strength * weight(squared), L(0))});
                  });
-                 if (stage.needs_cost) sum.add(loss.base(own_squared));
+                 if (stage.needs_cost) sum.add(base(own_squared));
                });
     Containment<L> strays(loss, precision, stage.widening, stray_points);
     // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
@@ -108,27 +113,99 @@ struct ContourScorer {
     return result;
   }
 
+  /// A view sees a landmark if a part on either side of it has outline there, and misses it by that
+  /// outline's mean offset. Outline beyond the body, and limbs off the mask, raise doubts.
+  template <class Sink>
+  void audit(const PlacedPose<S>& pose, Sink& sink) const {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    LimbDoubts<S> doubts(skeleton);
+    std::array<bool, FlatBody<S>::max_capsules> strayed{};
+    for (const ContourView<S>& view : views) {
+      std::array<Vec3<S>, FlatBody<S>::max_capsules> misses{};
+      std::array<S, FlatBody<S>::max_capsules> counts{};
+      S gaps = 0;
+      each_point({&view, 1}, pose, 1, [&](auto& plane, auto& point, auto& flats, S owner) {
+        const auto c = static_cast<int>(owner);
+        const auto [along, outward, gap] = flats[c].touch(point.position);
+        misses[c] += -gap * (outward.x * plane.right + outward.y * plane.down);
+        ++counts[c];
+        gaps += abs(gap);
+        doubts.add(c, 1, gap > reach * skeleton.scale);
+      });
+      each_stray(view, pose, [&](int c) {
+        // One view may have lost it to an occluder or to the background's colour.
+        if (std::exchange(strayed[c], true)) doubts.add(c, stray_points, true);
+      });
+      const S pixels = view.pixels_per_metre * gaps / static_cast<S>(view.points.size());
+      for (int k = 0; k < skeleton.landmark_count(); ++k) {
+        const Site<S>& site = skeleton.sites[skeleton.landmarks[k].site];
+        Vec3<S> miss;
+        S count = 0;
+        for (int c = 0; c < skeleton.capsule_count(); ++c) {
+          const int part = skeleton.capsules[c].part;
+          if (part != site.part && part != site.child) continue;
+          miss += misses[c];
+          count += counts[c];
+        }
+        if (count > 0) sink(Residual<S>{view.camera, k, (1 / count) * miss, precision, pixels});
+      }
+    }
+    doubts.add_buried(pose, 3 * stray_points * static_cast<S>(views.size()));
+    for (int k = 0; k < skeleton.landmark_count(); ++k) sink(doubts.of(k));
+  }
+
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     constexpr int skip = 4;
-    const S reach = S(0.05) * pose.skeleton->scale;
+    // Outline this far out has no pull on the pose, so it is no sign that the subject is lost.
+    const S far = S(2.5) * std::sqrt(clutter / precision);
     Support<S> result{static_cast<S>(views.size()), 0};
     S count = 0;
-    each_point(pose, skip, [&](auto& /*plane*/, auto& point, const FlatBody<S>& flats, S capsule) {
-      ++count;
-      const auto contact = flats[static_cast<int>(capsule)].touch(point.position);
-      // In a mask of noise many points are near an outline, but they face any way.
-      if (abs(contact.gap) < reach && dot(contact.outward, point.normal) > 0) ++result.explained;
-      result.misfit += min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
-    });
+    each_point(views, pose, skip,
+               [&](auto& /*plane*/, auto& point, const FlatBody<S>& flats, S capsule) {
+                 const auto contact = flats[static_cast<int>(capsule)].touch(point.position);
+                 if (contact.gap > far) return;
+                 ++count;
+                 // In a mask of noise many points are near an outline, but they face any way.
+                 const bool near = abs(contact.gap) < reach * pose.skeleton->scale;
+                 if (near && dot(contact.outward, point.normal) > 0) ++result.explained;
+                 result.misfit += min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
+               });
     result.outlined = result.observed;
-    result.explained *= result.observed / max(count, S(1));
     result.misfit *= result.observed / max(count, S(1));
+    for (const ContourView<S>& view : views) {
+      each_stray(view, pose, [&](int /*capsule*/) { count += stray_points / skip; });
+    }
+    result.explained *= result.observed / max(count, S(1));
     return result;
   }
 
  private:
-  static constexpr S stray_points = 3;       // what the end of a stray limb counts for
+  static constexpr S stray_points = 3;  // what the end of a stray limb counts for
+  static constexpr S reach = S(0.05);   // metres on a body of scale 1, within which a point fits
   static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
+
+  /// The loss levels off, or a limb would gain by leaving its own outline to lie halfway to
+  /// clutter.
+  template <class L>
+  [[nodiscard]] L base(const L& squared) const {
+    return loss.base(squared) / (L(1) + squared * (1 / clutter));
+  }
+  template <class L>
+  [[nodiscard]] L weight(const L& squared) const {
+    return L(2 * loss.gain() * (clutter - loss.freedom)) /
+           ((loss.freedom + squared) * (clutter + squared));
+  }
+
+  /// Calls `visit(capsule)` for each capsule whose far end the view shows to be off the mask.
+  template <class Visit>
+  static void each_stray(const ContourView<S>& view, const PlacedPose<S>& pose, Visit visit) {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    for (int c = 0; c < skeleton.capsule_count() && !view.outline.empty(); ++c) {
+      const Vec3<S> end = pose.sites[skeleton.capsules[c].end] - view.plane.origin;
+      const Vec2<S> point = view.plane.project(end, view.plane.magnification(end));
+      if (SilhouetteOutline<S>{view.outline}(point).distance > reach * skeleton.scale) visit(c);
+    }
+  }
 
   /// A limb that is off the silhouette owns no points, so nothing else would bring it back. This
   /// pulls the far end of one of its capsules, at `world`, to the nearest point where it is
@@ -145,9 +222,10 @@ struct ContourScorer {
 
   /// Calls `visit(plane, point, flats, index of its capsule)` on every `skip`-th point.
   template <class L, class Visit>
-  void each_point(const PlacedPose<L>& pose, std::size_t skip, Visit visit) const {
+  void each_point(std::span<const ContourView<S>> among, const PlacedPose<L>& pose,
+                  std::size_t skip, Visit visit) const {
     if (pose.skeleton->capsules.empty()) return;
-    for (const ContourView<S>& view : views) {
+    for (const ContourView<S>& view : among) {
       const FlatBody<L> flats(view.plane, pose, normal_cost);
       // The search's branches are hard to predict. Apart from them, the visits overlap.
       constexpr std::size_t block = 32;

@@ -79,6 +79,7 @@ class Judge {
     Sym3<S> information;
     Vec3<S> dissent;  // the largest miss that noise cannot account for
     int agreeing = 0;
+    S doubt = 0;
   };
 
   /// The sink of a scorer's terms and residuals.
@@ -127,6 +128,10 @@ class Judge {
       }
     }
 
+    void operator()(const Doubt<S>& doubt) {
+      joints[doubt.landmark].doubt = doubt.variance;
+    }
+
     /// The posterior of this frame's terms and the body's prior, with no prediction.
     [[gnu::flatten, gnu::noinline]] void add_open_pose(const PlacedPose<S>& pose,
                                                        Estimate<S, Size>& estimate) {
@@ -164,12 +169,12 @@ class Judge {
         evidence.residual = std::sqrt(evidence.residual / max(S(evidence.views), S(1)));
         // Two views can share a detector's guess at a hidden joint. Each further one makes that,
         // and so the dissenting view's being right, ten times less likely.
-        const auto& [unused, dissent, agreeing] = joints[k];
+        const auto& [unused, dissent, agreeing, doubt] = joints[k];
         S chance = S(0.5) * min(square(scale) / dot(dissent, dissent), S(1));
         for (int view = 2; view < agreeing; ++view) chance /= 10;
-        evidence.dissent = std::sqrt(chance * dot(dissent, dissent));
+        evidence.dissent = std::sqrt(chance * dot(dissent, dissent) + doubt);
         estimate.widen(k, Sym3<S>::outer(chance * dissent, dissent) +
-                              Sym3<S>::isotropic(floor * square(scale)));
+                              Sym3<S>::isotropic(floor * square(scale) + doubt / 3));
         // If every solve failed, the pose is the prediction and nothing vouches for it.
         if (!std::isfinite(estimate.covariances[k].trace())) {
           assign(estimate.covariances[k], Sym3<S>::isotropic(square(scale)));
