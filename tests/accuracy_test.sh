@@ -69,12 +69,13 @@ at_most 47 "$real/shelf" --input keypoints
 # Here the seed alone moves the error by a tenth or more.
 seeds="0 1 2"
 options=
-at_most 33.2 "$damaged"/*/ --input masks --cameras 3
+at_most 30 "$damaged"/*/ --input masks --cameras 3
 options="--method paper"
 at_most 78 "$rendered/walk" "$rendered/walk_turn" --input masks --start-from-truth --cameras 3
 seeds="0 1 2 3 4"
 options=
-at_most 24.6 "$rendered"/*/ --input masks --cameras 3 --fps 15
+at_most 22 "$rendered"/*/ --input masks --cameras 3 --fps 15
+honest 98
 options=--online
 at_most 18.3 "$rendered"/*/ --input masks --start-from-truth --cameras 3 --fps 15
 exit $failed
