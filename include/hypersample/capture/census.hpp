@@ -8,6 +8,7 @@
 #include "hypersample/body/body.hpp"
 #include "hypersample/capture/detail/crowd/trace.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
+#include "hypersample/math/detail/sort_by.hpp"
 
 namespace hypersample {
 
@@ -159,7 +160,7 @@ class Census {
       if (!group.empty()) people.emplace_back();
       for (const int visit : group) people.back().visits.push_back(std::move(visits_[visit]));
     }
-    std::ranges::stable_sort(people, std::greater{}, &Person::presence);
+    sort_by(people, [](const Person& person) { return -person.presence(); });
     return people;
   }
 

@@ -73,10 +73,9 @@ struct KeypointScorer {
     template <class Sink>
     void audit(const PlacedPose<S>& pose, Sink& sink) const {
       using L = NativeLanes<S>;
-      const auto views = scorer->views;
       const int landmarks = pose.skeleton->landmark_count();
-      for (std::size_t v = 0; v < views.size(); ++v) {
-        const SightedView<S>& view = views[v];
+      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
+        const SightedView<S>& view = scorer->views[v];
         const auto sighting_of = [&](int k) -> const Sighting<S>& {
           const Landmark& landmark = pose.skeleton->landmarks[k];
           const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
@@ -103,12 +102,11 @@ struct KeypointScorer {
 
     [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
       const S near_enough = square(S(0.1) * pose.skeleton->scale);
-      const auto views = scorer->views;
       Support<S> result;
       std::array<Support<S>, Skeleton<S>::max_groups> groups{};
-      for (std::size_t v = 0; v < views.size(); ++v) {
+      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
         // A detector's faint guesses at hidden limbs hardly count.
-        const auto sightings = views[v].sightings;
+        const auto sightings = scorer->views[v].sightings;
         const S faint = faint_precision(sightings);
         S count = 0;
         for (const Sighting<S>& sighting : sightings) count += min(sighting.precision, faint);
@@ -117,7 +115,8 @@ struct KeypointScorer {
           const Landmark& landmark = pose.skeleton->landmarks[k];
           if (!(sightings[k].precision > 0)) continue;
           const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
-          const Vec3<S> relative = pose.landmark(crossed ? landmark.mirror : k) - views[v].origin;
+          const Vec3<S> relative =
+              pose.landmark(crossed ? landmark.mirror : k) - scorer->views[v].origin;
           const S squared = sightings[k].squared_offset(relative);
           const S share = per_point * min(sightings[k].precision, faint);
           const S near = squared < near_enough ? share : 0;

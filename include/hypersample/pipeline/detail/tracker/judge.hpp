@@ -128,9 +128,7 @@ class Judge {
       }
     }
 
-    void operator()(const Doubt<S>& doubt) {
-      joints[doubt.landmark].doubt = doubt.variance;
-    }
+    void operator()(const Doubt<S>& doubt) { joints[doubt.landmark].doubt = doubt.variance; }
 
     /// The posterior of this frame's terms and the body's prior, with no prediction.
     [[gnu::flatten, gnu::noinline]] void add_open_pose(const PlacedPose<S>& pose,
@@ -155,7 +153,14 @@ class Judge {
         return Ldl3<S>(matrix + Sym3<S>::isotropic(S(1e-5) * trace(matrix) + S(1e-6))).inverse();
       };
       S depth = 1 / square(blind_depth);
-      for (const Joint& joint : joints) depth += 1 / trace(inverse(joint.information));
+      const S metre = square(skeleton->scale);
+      for (int k = 0; k < joints.size(); ++k) {
+        constexpr S blind_joint = S(0.08);  // metres: the same doubt, of one joint beside the rest
+        if (!(trace(joints[k].information) > 0)) continue;
+        const Sym3<S> own = inverse(joints[k].information);
+        depth += 1 / trace(own);
+        estimate.widen(k, square(blind_joint) * metre / (trace(own) + metre) * own);
+      }
       estimate.has_depth = depth > 10 / square(blind_depth);
       const Sym3<S> along = inverse(information);
       for (int k = 0; k < joints.size(); ++k) estimate.widen(k, 1 / (depth * trace(along)) * along);
