@@ -92,8 +92,8 @@ class Build {
   /// bone was measured.
   [[nodiscard]] std::optional<double> odds(const Skeleton<S>& skeleton, S frames = 100) const {
     // Deviations of each bone in metres, and of the logarithm of the size.
-    Model same{.bone = S(0.009), .size = S(0.012)};
-    Model stranger{.bone = S(0.02), .size = S(0.08)};
+    Model same{.bone = S(0.005), .size = S(0.01)};
+    Model stranger{.bone = S(0.02), .size = S(0.05)};
     if (bones_.empty()) return std::nullopt;
     each_bone(skeleton, [&](int slot, int k, int /*other*/, S length) {
       const auto& [sum, count] = bones_[slot];

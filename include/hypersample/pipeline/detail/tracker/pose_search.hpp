@@ -82,6 +82,19 @@ class PoseSearch {
     for (int round = 0; round < 3; ++round) {
       solve(skeleton, scorer, {.iterations = 10, .widening = widening / 4}, random.fork(round));
     }
+    // With a pair of limbs taken as swapped in one of two views, their rays can meet in the wrong
+    // places. No solve leaves those, so the views are also taken at their word.
+    if constexpr (requires { scorer.swap_cost; }) {
+      auto&& best = seed_.take();
+      best = set_.samples()[set_.best()];
+      Scorer literal = scorer;
+      literal.swap_cost = 1000;
+      solve(skeleton, literal, {.iterations = 12, .widening = widening / 2}, random.fork(3));
+      set_.samples()[(set_.best() + 1) % headings] = best;
+      set_.transition().focused = false;
+      solve(skeleton, scorer, {.iterations = 6, .widening = widening / 4}, random.fork(4));
+      set_.transition().focused = true;
+    }
   }
 
   /// Moves the pose found to the nearest optimum of another scorer, trying other limbs on the way.
