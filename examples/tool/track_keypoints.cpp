@@ -23,7 +23,7 @@ auto crowd_of(const TrackJob& job, bool online, const hs::CrowdOptions& options)
 
 std::vector<hs::Census::Person> count_people(const TrackJob& job) {
   auto crowd = crowd_of(job, true, {.memory = 0});
-  hs::Census census(job.fps);
+  hs::Census census(job.body.skeleton(), job.fps);
   Progress progress("looking for people", job.frames);
   for (int frame = 0; frame < job.frames; ++frame) {
     job.check(crowd.update(frame / job.fps, job.keypoints(frame)));
@@ -31,10 +31,8 @@ std::vector<hs::Census::Person> count_people(const TrackJob& job) {
       census.add(frame, person);
       person.tracker.take().drop_first();
     }
-    for (const auto& person : crowd.retired()) census.close(person);
     progress.advance();
   }
-  for (const auto& person : crowd.people()) census.close(person);
   return std::move(census).people();
 }
 

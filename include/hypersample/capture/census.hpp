@@ -5,7 +5,6 @@
 #include <tuple>
 #include <vector>
 
-#include "hypersample/body/body.hpp"
 #include "hypersample/capture/detail/crowd/trace.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
@@ -62,7 +61,6 @@ class Census {
     Whereabouts<float> exit;
     /// How much they are seen, and move while they are: what marks a take's subject.
     double presence = 0;
-    Body<float> body;  ///< as fitted
     Build<float> build;
     Points<float> mark;  ///< the joints at the last multiple of `stride`
     float speed = 0;
@@ -79,7 +77,9 @@ class Census {
 
     /// Whether a fitted body could be theirs.
     [[nodiscard]] bool suits(const Skeleton<float>& skeleton) const {
-      return std::ranges::max_element(visits, {}, &Visit::frames)->build.odds(skeleton) > 0;
+      return std::ranges::max_element(visits, {}, &Visit::frames)
+                 ->build.odds(skeleton)
+                 .value_or(1) > 0;
     }
 
     /// Leaves only their own detections in a frame. `stride` numbers make one.
@@ -107,9 +107,10 @@ class Census {
     }
   };
 
-  explicit Census(double rate) : rate_(rate) {}
+  /// `generic` is the body that the crowd's trackers start from, and must outlive the census.
+  Census(const Skeleton<float>& generic, double rate) : generic_(generic), rate_(rate) {}
 
-  /// Takes each of the crowd's people after each update. Their bodies' sizes are dynamic.
+  /// Takes each of the crowd's people after each update.
   template <class CrowdPerson>
   void add(int frame, const CrowdPerson& person) {
     const Trace<float>& trace = person.trace;
@@ -123,10 +124,9 @@ class Census {
     visit.picks.insert(visit.picks.end(), trace.picks.begin(), trace.picks.end());
     // Over so many frames a detector's jitter does not pass for motion.
     const int stride = static_cast<int>(std::ceil(0.3 * rate_));
-    const Skeleton<float> skeleton = person.tracker.skeleton();
     if ((frame - visit.begin) % stride == 0) {
       visit.speed =
-          mean_distance(skeleton, trace.points, visit.mark) * static_cast<float>(rate_ / stride);
+          mean_distance(generic_, trace.points, visit.mark) * static_cast<float>(rate_ / stride);
       visit.mark = trace.points;
     }
     if (!trace.firm()) return;
@@ -134,16 +134,14 @@ class Census {
     ++visit.frames;
     visit.sum += trace.place;
     visit.exit = trace;
+    // A bone that two views do not show keeps its generic length, which tells nothing.
+    Points<float> seen = trace.points;
+    for (int k = 0; k < generic_.landmark_count(); ++k) {
+      if (person.estimate.evidence[k].views < 2) seen[k] = unknown_point<float>();
+    }
+    visit.build.update(generic_, {seen});
     // To walk about counts three times as much as to stand.
     visit.presence += count_views(trace.picks) * (1 + 2 * std::min(double{visit.speed}, 1.0));
-  }
-
-  /// Takes each of them once more, when they retire or the take ends.
-  template <class CrowdPerson>
-  void close(const CrowdPerson& person) {
-    Visit& visit = visits_[person.number];
-    visit.body = person.tracker.body();
-    visit.build.add(visit.body.skeleton(), {person.trace.points}, static_cast<float>(visit.frames));
   }
 
   /// Everybody, by falling presence: the first is the main person.
@@ -205,12 +203,13 @@ class Census {
   }
 
   [[nodiscard]] double by_place(const Visit& a, const Visit& b) const {
-    return a.exit.odds(b.entry, std::max(b.first, a.last) / rate_, a.body.skeleton().scale);
+    return a.exit.odds(b.entry, std::max(b.first, a.last) / rate_, generic_.scale);
   }
-  static double by_build(const Visit& a, const Visit& b) {
-    return b.build.odds(a.body.skeleton(), static_cast<float>(a.frames)).value_or(0);
+  [[nodiscard]] double by_build(const Visit& a, const Visit& b) const {
+    return b.build.odds(generic_, a.build).value_or(1);
   }
 
+  Skeleton<float> generic_;
   double rate_;
   std::vector<Visit> visits_;  // by the crowd's numbers
 };

@@ -29,7 +29,7 @@ struct Whereabouts {
   Vec3<S> place;  ///< the mean of the joints
   Vec3<S> velocity;
   double time = -std::numeric_limits<double>::infinity();
-  S frames = 0;  ///< that they have been followed into, and that their body is fitted to
+  S frames = 1;  ///< that their body is fitted to: the first, and each that follows on another
 
   void record(std::span<const Eigen::Vector3<S>> joints, double now) {
     Vec3<S> sum;
@@ -58,7 +58,7 @@ struct Whereabouts {
     const double absence = now - time;
     return max(
         odds_by_place(static_cast<double>(norm(place + travel(now) - there) / scale), absence),
-        clear_odds * (1 - absence / cut));
+        (clear_odds + 1) * (1 - absence / cut));
   }
 
   static constexpr S coast = S(0.6);      // seconds for which somebody unseen keeps going
@@ -74,43 +74,68 @@ class Build {
   /// Forgets every frame.
   void reset(const Skeleton<S>& skeleton) { bones_.assign(skeleton.landmark_count(), {}); }
 
-  /// A frame's landmarks, or the mean of so many frames. `skeleton` lends its proportions, by which
-  /// a length is known to be wild.
-  void add(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud, S frames = 1) {
-    if (bones_.empty()) reset(skeleton);
-    const std::optional<S> size = rigid_size(skeleton, cloud);
-    if (!size) return;
-    each_bone(skeleton, [&](int slot, int k, int other, S usual) {
-      const S ratio = norm(cloud[k] - cloud[other]) / (*size * usual);
-      if (!(abs(ratio - 1) < S(0.3))) return;
-      bones_[slot].sum += frames * ratio * *size * usual;
-      bones_[slot].count += frames;
+  /// A frame's landmarks. `skeleton` lends its proportions, by which a length is known to be wild.
+  void add(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud) {
+    measure(skeleton, cloud,
+            [](Bone& bone, S length) { bone = {bone.sum + length, bone.count + 1}; });
+  }
+
+  /// The same for a tracker's joints, whose lengths already sum up the frames before. Its fit
+  /// starts from the generic body and heeds a frame less than a mean does.
+  void update(const Skeleton<S>& skeleton, const LandmarkCloud<S>& joints) {
+    measure(skeleton, joints, [](Bone& bone, S length) {
+      bone.count += S(0.25);
+      bone.sum = bone.count * length;
     });
   }
 
   /// The odds that this is the build of a skeleton that was fitted to so many frames. Nothing if no
   /// bone was measured.
   [[nodiscard]] std::optional<double> odds(const Skeleton<S>& skeleton, S frames = 100) const {
-    // Deviations of each bone in metres, and of the logarithm of the size.
-    Model same{.bone = S(0.005), .size = S(0.01)};
-    Model stranger{.bone = S(0.02), .size = S(0.05)};
-    if (bones_.empty()) return std::nullopt;
-    each_bone(skeleton, [&](int slot, int k, int /*other*/, S length) {
-      const auto& [sum, count] = bones_[slot];
-      if (slot != k || count == 0) return;
-      for (Model* model : {&same, &stranger}) {
-        model->add(sum / count - length, length, noise(count) + noise(frames), skeleton.scale);
-      }
-    });
-    if (same.lengths == 0) return std::nullopt;
-    // A detector can be wrong throughout, so no build is proof against a place.
-    return max(static_cast<double>(same.log_density() - stranger.log_density()), -1.5 * clear_odds);
+    return compare(skeleton, [&](int /*slot*/, S length) { return Bone{frames * length, frames}; });
+  }
+
+  /// The same of another build, by the bones that both have measured.
+  [[nodiscard]] std::optional<double> odds(const Skeleton<S>& skeleton, const Build& other) const {
+    if (other.bones_.empty()) return std::nullopt;
+    return compare(skeleton, [&](int slot, S /*length*/) { return other.bones_[slot]; });
   }
 
  private:
   struct Bone {
     S sum = 0, count = 0;
   };
+
+  template <class Take>
+  void measure(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud, Take take) {
+    if (bones_.empty()) reset(skeleton);
+    const std::optional<S> size = rigid_size(skeleton, cloud);
+    if (!size) return;
+    each_bone(skeleton, [&](int slot, int k, int other, S usual) {
+      const S length = norm(cloud[k] - cloud[other]);
+      if (abs(length / (*size * usual) - 1) < S(0.3)) take(bones_[slot], length);
+    });
+  }
+
+  template <class Other>
+  [[nodiscard]] std::optional<double> compare(const Skeleton<S>& skeleton, Other other) const {
+    // Deviations of each bone in metres, and of the logarithm of the size.
+    Model same{.bone = S(0.005), .size = S(0.01)};
+    Model stranger{.bone = S(0.02), .size = S(0.05)};
+    if (bones_.empty()) return std::nullopt;
+    each_bone(skeleton, [&](int slot, int k, int /*end*/, S length) {
+      const Bone a = bones_[slot];
+      const Bone b = other(slot, length);
+      if (slot != k || a.count == 0 || b.count == 0) return;
+      for (Model* model : {&same, &stranger}) {
+        model->add(a.sum / a.count - b.sum / b.count, length, noise(a.count) + noise(b.count),
+                   skeleton.scale);
+      }
+    });
+    if (same.lengths == 0) return std::nullopt;
+    // A detector can be wrong throughout, so no build is proof against a place.
+    return max(static_cast<double>(same.log_density() - stranger.log_density()), -1.5 * clear_odds);
+  }
 
   /// A Gaussian on the bones' differences: each has an error of its own, and all share the size.
   struct Model {

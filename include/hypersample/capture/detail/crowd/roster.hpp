@@ -32,7 +32,7 @@ class CrowdRoster {
     recognise(waiting);
     for (Newcomer& newcomer : waiting) {
       const bool sure = count_views(newcomer.picks) >= std::min(views.size(), 3) && !newcomer.doubt;
-      if (newcomer.placed || time < newcomer.not_before) continue;
+      if (newcomer.placed || newcomer.likely || time < newcomer.not_before) continue;
       if (!sure && time - newcomer.since < probation_) continue;
       claims.hand_over(newcomer.picks, nullptr);
       arrivals.push_back(newcomer.picks);
@@ -52,17 +52,18 @@ class CrowdRoster {
   /// A match, followed from frame to frame until it is somebody.
   struct Newcomer {
     Picks picks;
-    Points<S> points;
+    Points<S> points, first_points;
     double since = 0, not_before = 0;
     Build<S> build;
     bool placed = false, doubt = false;
+    bool likely = false;  ///< to be an absent member, though not yet clearly
   };
 
   Newcomer sighted(const Skeleton<S>& generic, const Match<S>& match) {
     const auto distance = [&](const Newcomer& earlier) {
       return mean_distance(generic, match.points, earlier.points);
     };
-    Newcomer result{{}, {}, time_, time_, {}};
+    Newcomer result{{}, {}, match.points, time_, time_, {}};
     const auto nearest = std::ranges::min_element(newcomers_, {}, distance);
     if (nearest != newcomers_.end() && distance(*nearest) < Claims::far * generic.scale) {
       result = std::move(*nearest);
@@ -76,23 +77,26 @@ class CrowdRoster {
 
   /// The log odds that a newcomer is this member.
   [[nodiscard]] double odds(const Newcomer& newcomer, const Trace<S>& member) const {
-    double absence = time_ - member.time;
+    // Where they first appeared tells most: in time, anybody could have come from anywhere.
+    const bool returning = member.time < newcomer.since;
+    double absence = (returning ? newcomer.since : time_) - member.time;
     for (std::size_t v = 0; v < newcomer.picks.size(); ++v) {
       // Followed in this one view, they may have drifted far along its rays.
       if (newcomer.picks[v] >= 0 && newcomer.picks[v] == member.picks[v]) absence += 0.5;
     }
     if (member.adrift) absence += 0.5;
-    const S distance = mean_distance(member.skeleton, newcomer.points, member.expected);
+    const S distance = mean_distance(
+        member.skeleton, returning ? newcomer.first_points : newcomer.points, member.expected);
     return odds_by_place(static_cast<double>(distance / member.skeleton.scale), absence) +
            newcomer.build.odds(member.skeleton, member.frames).value_or(0);
   }
 
-  /// Gives newcomers to the members who are not firmly followed, the likeliest first. Unless the
-  /// odds are clear, that waits for the probation's frames to measure their build.
+  /// Gives newcomers to the members who are not firmly followed, the likeliest first. The less
+  /// clear the odds, the longer that waits to measure their build: up to four probations.
   void recognise(std::vector<Newcomer>& waiting) {
     std::vector<std::tuple<double, Newcomer*, Trace<S>*>> options;
     for (Newcomer& newcomer : waiting) {
-      newcomer.doubt = false;
+      newcomer.doubt = newcomer.likely = false;
       for (Trace<S>* member : claims.members) {
         if (!member->firm()) options.emplace_back(odds(newcomer, *member), &newcomer, member);
       }
@@ -101,7 +105,10 @@ class CrowdRoster {
     for (const auto& [value, newcomer, member] : options) {
       if (newcomer->placed || member->found || value < -clear_odds) continue;
       newcomer->doubt = true;
-      if (value < (time_ - newcomer->since < probation_ ? clear_odds : 0)) continue;
+      newcomer->likely = newcomer->likely || value > 0;
+      const double waited = time_ - newcomer->since;
+      if (value <= (waited < 4 * probation_ ? clear_odds * (1 - waited / (4 * probation_)) : 0))
+        continue;
       newcomer->placed = member->found = true;
       // A tracker that can hold on to a wrong pose in one view would ignore the others.
       const S distance = mean_distance(member->skeleton, newcomer->points, member->expected);
