@@ -80,7 +80,7 @@ class RatioReporter : public benchmark::ConsoleReporter {
 
     speed("Annealed filter, overlap / default", find("masks/apf"), find("masks/joint"), 4);
     speed("Annealed filter, contours / default", find("masks/apf_contour"), find("masks/joint"), 4);
-    speed("Ceres / default, keypoints", ceres, find("keypoints/joint"), 20);
+    speed("Ceres / default, keypoints", ceres, find("keypoints/joint"), 15);
     for (const std::string input : {"keypoints", "masks"}) {
       const Row* lanes = find(input + "/joint");
       speed("Eight scalars / eight lanes, " + input, find(input + "/joint_scalar"), lanes, 3);

@@ -62,9 +62,12 @@ file(GLOB pipelines examples/tool/track_*.cpp examples/tool/detectors.cpp)
 list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
 set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_source_files_properties(${pipelines} PROPERTIES UNITY_GROUP pipelines)
-# Of what -O3 adds, only these make the tool faster.
+# The kernels are vectorised and flattened by hand. Of what GCC's higher levels add, only these make
+# the tool faster, and the rest takes a third of the build.
+set(passes -fexpensive-optimizations -findirect-inlining -finline-small-functions -fipa-sra
+           -fpeel-loops -fstrict-aliasing -ftree-vectorize -fvect-cost-model=dynamic)
 target_compile_options(hypersample_tool PRIVATE
-  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O2 -fvect-cost-model=dynamic -fpeel-loops>)
+  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1;${passes}>")
 # Parsing arguments is slow to optimise and takes no time to run.
 set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
 
