@@ -94,6 +94,10 @@ bad() {
 bad "bad.csv:9: the value in column 1 is missing or NaN" '9s/^[^,]*/NaN/'
 bad 'bad.csv:2: "oops" in column 1 is not a number' '2s/^[^,]*/oops/'
 bad "bad.csv:9: the value in column 1 is missing or NaN" '9s|^[^,]*|#N/A|'
+for separator in , ';' '|'; do # a gap in the first row must not pass for a table of one column
+  printf 'a,b\n1,\n2,3\n' | tr , "$separator" >two.csv
+  refused "two.csv:2: the value in column 2 is missing" train --features two.csv --poses two.csv
+done
 bad 'bad.csv:2: "#DIV/0!" in column 1 is not a number' '2s|^[^,]*|#DIV/0!|'
 bad "bad.csv:3: several rows above this one could be the header" '1a m,s,kg,N'
 bad "bad.csv:5: the value in column 4 is beyond 1e15" '5s/7$/1e200/'
