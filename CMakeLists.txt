@@ -7,6 +7,7 @@ option(HYPERSAMPLE_IO "Provide hypersample::io, whose libraries docs/api.md list
 option(HYPERSAMPLE_PROGRAMS "Provide the tool, examples, tests and benchmarks"
        ${PROJECT_IS_TOP_LEVEL})
 option(HYPERSAMPLE_NATIVE "Compile those programs for this machine's processor" ON)
+option(HYPERSAMPLE_BATCH "Compile each program as one unit: quicker cold, but it needs 4 GB" ON)
 option(HYPERSAMPLE_STRICT "Make warnings and missing test dependencies errors" OFF)
 
 include(GNUInstallDirs)

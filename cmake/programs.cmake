@@ -54,14 +54,10 @@ hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
 set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
 target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
 include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
-# A header is compiled again by every unit that uses it, so there are only three: the pipelines, which
-# share the solver; the commands, which share io/ and learn/; and the parsing of arguments.
-set_target_properties(hypersample_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-file(GLOB commands examples/tool/*.cpp)
-file(GLOB pipelines examples/tool/track_*.cpp examples/tool/detectors.cpp)
-list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
-set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
-set_source_files_properties(${pipelines} PROPERTIES UNITY_GROUP pipelines)
+# A header is compiled again by every unit that uses it, so there are only two: main.cpp, which its
+# own options keep apart, and the rest.
+set_target_properties(hypersample_tool PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH}
+                                                  UNITY_BUILD_BATCH_SIZE 0)
 # The kernels are vectorised and flattened by hand. Of what GCC's higher levels add, only these make
 # the tool faster, and the rest takes a third of the build.
 set(passes -fexpensive-optimizations -findirect-inlining -finline-small-functions -fipa-sra

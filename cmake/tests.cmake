@@ -6,7 +6,6 @@ if(NOT TARGET Catch2::Catch2WithMain)
   hypersample_leave_out("the tests" "Catch2")
   return()
 endif()
-option(HYPERSAMPLE_BATCH_TESTS "Compile each test program as one unit: quicker cold, slower after an edit" ON)
 
 add_library(hypersample_test_options INTERFACE)
 target_link_libraries(hypersample_test_options INTERFACE
@@ -46,7 +45,7 @@ function(hypersample_add_test_program program optimisation)
   add_executable(${program})
   target_link_libraries(${program} PRIVATE hypersample_test_options)
   target_compile_options(${program} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
-  set_target_properties(${program} PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH_TESTS}
+  set_target_properties(${program} PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH}
                                               UNITY_BUILD_BATCH_SIZE 0)
   foreach(folder IN LISTS ARGN)
     hypersample_add_folder_tests(${program} ${folder})

@@ -1,5 +1,4 @@
-// The detectors behind one signature, so that they compile beside the trackers, whose solver they
-// share, and without the readers.
+// The detectors behind one signature, so that they compile without the readers.
 #pragma once
 
 #include <functional>
