@@ -94,7 +94,7 @@ bad() {
 bad "bad.csv:9: the value in column 1 is missing or NaN" '9s/^[^,]*/NaN/'
 bad 'bad.csv:2: "oops" in column 1 is not a number' '2s/^[^,]*/oops/'
 bad "bad.csv:9: the value in column 1 is missing or NaN" '9s|^[^,]*|#N/A|'
-for separator in , ';' '|'; do # a gap in the first row must not pass for a table of one column
+for separator in ',' ';' '|'; do # a gap in the first row must not pass for a table of one column
   printf 'a,b\n1,\n2,3\n' | tr , "$separator" >two.csv
   refused "two.csv:2: the value in column 2 is missing" train --features two.csv --poses two.csv
 done

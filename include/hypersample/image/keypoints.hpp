@@ -23,7 +23,7 @@ concept Detections =
 
 struct KeypointOptions {
   float deviation = 0.017F;  ///< metres at the joint, for a confident keypoint on a body of scale 1
-  float confident = 0.8F;    ///< below this share of the top score, the deviation grows as its inverse square
+  float confident = 0.8F;    ///< of the frame's top score; below it, the deviation grows
   float freedom = 6;         ///< of Student's t
   float swap_cost = 3;       ///< of taking left for right in one view, per group of landmarks
 
