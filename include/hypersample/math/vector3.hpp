@@ -239,7 +239,7 @@ template <EigenDense Expression>
 auto from_eigen(const Expression& expression) {
   using S = typename Expression::Scalar;
   if constexpr (Expression::SizeAtCompileTime == 2) {
-    const Eigen::Vector2<S> v = expression;
+    const auto v = Eigen::Vector2<S>(expression);
     return Vec2<S>{v.x(), v.y()};
   } else if constexpr (EigenVector<Expression>) {
     require(expression.size() == 3, "an Eigen vector does not have three entries");
