@@ -117,7 +117,7 @@ struct Faulty {
 
 TEST_CASE("the laws name each fault of a likelihood") {
   constexpr bool lanes = hs::lane_count<hs::NativeLanes<float>> > 1;
-  constexpr std::string_view misplaced = "a term names a site or capsule that the body lacks";
+  constexpr std::string_view misplaced = "a term names a site, capsule or part that the body lacks";
   constexpr std::string_view gradient = "the terms' gradient is not the cost's";
   constexpr std::string_view mixed = lanes ? "residuals on lanes are not those on scalars" : "";
   const std::vector<std::pair<Fault, std::string_view>> cases{

@@ -42,7 +42,7 @@ bool terms_agree(const TermSums<L>& terms, int lane, const TermSums<S>& expected
 
 template <class S>
 Error check_terms(const TermSums<S>& terms) {
-  if (terms.misplaced) return {"a term names a site or capsule that the body lacks"};
+  if (terms.misplaced) return {"a term names a site, capsule or part that the body lacks"};
   for (int site = 0; site < std::ssize(terms.sites); ++site) {
     const auto gradient = cast<double>(terms.sites[site].gradient);
     const auto information = cast<double>(terms.sites[site].information);
@@ -86,6 +86,12 @@ double gradient_error(const Scorer& scorer, const Skeleton<S>& skeleton, const P
       for (int site = 0; site < skeleton.site_count(); ++site) {
         const Vec3<S> move = ahead.placed().sites[site] - behind.placed().sites[site];
         slope += dot(centre.terms.sites[site].gradient, move) / (2 * step);
+      }
+      for (int part = 0; part < skeleton.part_count(); ++part) {
+        const Mat3<S>& to = ahead.placed().frames[part].axes;
+        const Mat3<S>& from = behind.placed().frames[part].axes;
+        const Vec3<S> turn = cross(from.x, to.x) + cross(from.y, to.y) + cross(from.z, to.z);
+        slope += dot(centre.terms.turns[part].gradient, turn) / (4 * step);
       }
       const S difference = (ahead.linearise(scorer) - behind.linearise(scorer)) / (2 * step);
       least = min(abs(difference - slope), least);

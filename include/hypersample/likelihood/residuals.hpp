@@ -1,8 +1,8 @@
 // What a likelihood hands to `GaussNewton`.
 //
 // `scorer.linearise(pose, stage, sink)` passes a quadratic model of its cost (minus the
-// log-likelihood) to `sink(term)`, one `PointTerm` or `SurfaceTerm` at a time, and returns the
-// cost. It does its own association.
+// log-likelihood) to `sink(term)`, one `PointTerm`, `SurfaceTerm` or `TurnTerm` at a time, and
+// returns the cost. It does its own association.
 #pragma once
 
 #include <concepts>
@@ -36,6 +36,19 @@ struct SurfaceTerm {
 
   [[nodiscard]] SurfaceTerm scaled(const L& factor) const {
     return {capsule, along, normal, gap, factor * weight};
+  }
+};
+
+/// The cost of turning a part by the small rotation vector w, on the world's axes, is
+/// gradient'w + w' information w / 2, wherever the part is.
+template <class L>
+struct TurnTerm {
+  int part = 0;
+  Sym3<L> information;
+  Vec3<L> gradient;
+
+  [[nodiscard]] TurnTerm scaled(const L& factor) const {
+    return {part, factor * information, factor * gradient};
   }
 };
 

@@ -47,6 +47,10 @@ class SiteTerms {
     block.used = true;
   }
 
+  /// No shape changes a part's rotation.
+  template <class L>
+  static void add(const TurnTerm<L>& /*term*/, int /*lane*/) {}
+
   /// Calls `visit(site)` at least once for each site that has a term.
   template <class Visit>
   void each_site(const Skeleton<S>& skeleton, Visit visit) const {

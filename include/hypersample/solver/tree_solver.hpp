@@ -96,6 +96,11 @@ class TreeSolver {
     node.gradient.move -= term.gap * move;
   }
 
+  void operator()(const TurnTerm<L>& term) {
+    nodes_[term.part].information.turn += term.information;
+    nodes_[term.part].gradient.turn += term.gradient;
+  }
+
   void set_joint_prior(int part, const Quadratic<L>& prior) {
     const Mat3<L>& axes = pose_.frames[part].axes;
     nodes_[part].prior = {congruence(axes, prior.information), axes * prior.gradient};

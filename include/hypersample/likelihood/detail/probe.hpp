@@ -29,7 +29,8 @@ template <class L>
 struct TermSums {
   std::span<const Capsule> capsules;
   std::vector<PointTerm<L>> sites;
-  bool misplaced = false;  ///< a term named a site or capsule that the body lacks
+  std::vector<TurnTerm<L>> turns;  ///< per part
+  bool misplaced = false;          ///< a term named a site, capsule or part that the body lacks
 
   void operator()(const PointTerm<L>& term) {
     if (static_cast<std::size_t>(term.site) >= sites.size()) {
@@ -50,6 +51,14 @@ struct TermSums {
     };
     add(capsules[term.capsule].start, L(1) - term.along);
     add(capsules[term.capsule].end, term.along);
+  }
+  void operator()(const TurnTerm<L>& term) {
+    if (static_cast<std::size_t>(term.part) >= turns.size()) {
+      misplaced = true;
+      return;
+    }
+    turns[term.part].information += term.information;
+    turns[term.part].gradient += term.gradient;
   }
 };
 
@@ -81,6 +90,7 @@ class Probe {
   L linearise(const Scorer& scorer, const Stage<S>& stage = {}) {
     terms.capsules = skeleton_->capsules;
     terms.sites.assign(skeleton_->site_count(), {});
+    terms.turns.assign(skeleton_->part_count(), {});
     return scorer.linearise(placed(), stage, terms);
   }
 

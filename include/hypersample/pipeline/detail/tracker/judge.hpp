@@ -107,6 +107,7 @@ class Judge {
       tree(term.scaled(trust));
       information += Sym3<S>::outer(term.weight * term.normal, term.normal);
     }
+    void operator()(const TurnTerm<S>& term) { tree(term.scaled(trust)); }
 
     void operator()(const Residual<S>& residual) {
       constexpr S wild = 12;  // squared deviations
