@@ -59,7 +59,7 @@ file(GLOB unbuilt_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests
 list(TRANSFORM unbuilt_folders REPLACE "/.*" "")
 list(REMOVE_ITEM unbuilt_folders oracles)
 hypersample_add_test_program(test_tracker -Og detector diagnosis sampling smoothing solver subjects tracker)
-hypersample_add_test_program(test_algebra -O1 laws math regression)
+hypersample_add_test_program(test_algebra -O1 calibration laws math regression)
 hypersample_add_test_program(test_files -O0 body io report)
 if(unbuilt_folders)
   message(FATAL_ERROR "No program of cmake/tests.cmake has the tests in: ${unbuilt_folders}")

@@ -19,6 +19,8 @@
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/camera/lens.hpp"
 #include "hypersample/camera/up_axis.hpp"
+#include "hypersample/capture/adjustment.hpp"
+#include "hypersample/capture/bundle.hpp"
 #include "hypersample/capture/census.hpp"
 #include "hypersample/capture/crowd.hpp"
 #include "hypersample/capture/diagnosis.hpp"
