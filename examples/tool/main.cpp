@@ -86,6 +86,9 @@ void add_train_on_clips(CLI::App& train, const std::string& name, const std::str
              "Frames to drop at each clip's start");
   add_value(command, "--exclude", "PREFIX", *excluded,
             "Leave out the clips whose file names start so");
+  if (learn == run_train_lifter) {
+    add_number(command, "--steps", options->steps, 1, 10'000'000, "Of 192 views each");
+  }
   command.callback([options, excluded, learn] {
     options->clips = io::find_files(options->clips, ".bvh");
     check_outputs({&options->output, 1}, {".hpp"}, options->clips);
@@ -121,6 +124,7 @@ int run_command(int argc, char** argv) {
   CLI::App& train = *app.add_subcommand("train", "Fit a model");
   add_train_on_clips(train, "prior", "Learn a pose prior from motion capture", run_train_prior);
   add_train_on_clips(train, "postures", "Learn the detector's pose mixtures", run_train_postures);
+  add_train_on_clips(train, "lifter", "Learn depths from one view's keypoints", run_train_lifter);
   add_train_detector(train);
   add_train_regressor(train);
   require_command(train);

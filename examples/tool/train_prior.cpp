@@ -1,11 +1,13 @@
-// `hypersample train prior` and `train postures`: BVH clips to a header of joint priors, or of the
-// detector's mixtures, for the human preset.
+// `hypersample train prior`, `postures` and `lifter`: BVH clips to a header, for the human preset,
+// of joint priors, of the detector's mixtures, or of the network that gives one camera depths.
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>
 
 #include "hypersample/io/bvh.hpp"
+#include "hypersample/io/training/lifter_header.hpp"
 #include "hypersample/io/training/prior_header.hpp"
+#include "hypersample/learn/lifter.hpp"
 #include "hypersample/learn/postures.hpp"
 #include "hypersample/learn/retarget.hpp"
 #include "identifier.hpp"
@@ -42,6 +44,19 @@ void run_train_postures(const TrainPriorOptions& options) {
   hs::io::write_postures_header(options.output, name, postures->view());
   std::cerr << "wrote " << options.output.string() << "; give hs::" << name
             << "_postures to a Detector\n";
+}
+
+void run_train_lifter(const TrainPriorOptions& options) {
+  const std::vector<hs::PoseClip> clips = read_clips(options);
+  hs::LifterTraining training;
+  training.steps = options.steps.value_or(training.steps);
+  Progress progress("training", training.steps, "steps");
+  const auto lifter = hs::learn_lifter(clips, training, [&] { progress.advance(); });
+  if (!lifter) throw hs::io::FileError(options.clips[0], lifter.error().message);
+  const std::string name = prior_name(options.output, "_lifter");
+  hs::io::write_lifter_header(options.output, name, lifter->network());
+  std::cerr << "wrote " << options.output.string()
+            << "; use it with likelihood.set_lifter(hs::" << name << "_lifter)\n";
 }
 
 void run_train_prior(const TrainPriorOptions& options) {

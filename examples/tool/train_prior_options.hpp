@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 struct TrainPriorOptions {
@@ -9,8 +10,10 @@ struct TrainPriorOptions {
   std::vector<std::filesystem::path> clips;
   std::filesystem::path output;  ///< a C++ header
   int skip_frames = 0;           ///< at the start of each clip
+  std::optional<int> steps;      ///< of a lifter's training
 };
 
 /// Throws an exception whose message is for the user.
 void run_train_prior(const TrainPriorOptions& options);
+void run_train_lifter(const TrainPriorOptions& options);
 void run_train_postures(const TrainPriorOptions& options);

@@ -6,6 +6,7 @@
 #include "hypersample/body/body.hpp"
 #include "hypersample/body/body_plan.hpp"
 #include "hypersample/body/human.hpp"
+#include "hypersample/body/human_lifter.hpp"
 #include "hypersample/body/human_postures.hpp"
 #include "hypersample/body/human_prior.hpp"
 #include "hypersample/body/kinematics.hpp"

@@ -1,6 +1,8 @@
 // 2D keypoints from several cameras, with side swaps, outliers and other people in view.
 #pragma once
 
+#include <variant>
+
 #include "hypersample/likelihood/detail/keypoint_scorer.hpp"
 #include "hypersample/math/detail/scratch.hpp"
 #include "hypersample/multiview/keypoint_reader.hpp"
@@ -14,7 +16,8 @@ template <class S, int Views = dynamic, int Landmarks = Views == dynamic ? dynam
 class KeypointLikelihood {
  public:
   static constexpr int max_views = Views == dynamic ? 32 : Views;
-  using Scorer = KeypointScorer<S, max_views>;
+  static constexpr bool lifts = Views == dynamic || Views == 1;
+  using Scorer = KeypointScorer<S, max_views, lifts>;
   static constexpr Reach reach = Scorer::reach;
 
   template <std::ranges::range Cameras>
@@ -56,10 +59,27 @@ class KeypointLikelihood {
       const Camera<S>& camera = reader_.rig[v];
       if (view.chosen >= 0) sighted_.push_back({camera.position(), view.person, v, &camera});
     }
-    return {sighted_,
-            {static_cast<S>(reader_.options.freedom)},
-            static_cast<S>(reader_.options.swap_cost),
-            static_cast<S>(std::clamp(reader_.matched(), 1, whole_view))};
+    Scorer scorer{sighted_,
+                  {static_cast<S>(reader_.options.freedom)},
+                  static_cast<S>(reader_.options.swap_cost),
+                  static_cast<S>(std::clamp(reader_.matched(), 1, whole_view))};
+    if constexpr (lifts) {
+      if (sighted_.size() == 1) scorer.lone = lone_viewer_(scorer, pose);
+    }
+    return scorer;
+  }
+
+  /// A tracker passes on its options' ground.
+  void set_ground([[maybe_unused]] const Ground& ground) {
+    if constexpr (lifts) lone_viewer_.ground = ground;
+  }
+
+  /// Replaces `human_lifter`, which gives the depths where one view sees a person, with a network
+  /// that outlives the likelihood. An empty one leaves the depths to the body's prior.
+  void set_lifter(const PackedNetwork& network)
+    requires lifts
+  {
+    lone_viewer_.network = network;
   }
 
   /// Says that the last `bind` found the subject, so that the others in view are bystanders.
@@ -171,6 +191,7 @@ class KeypointLikelihood {
   Storage<View, Views> views_;
   Storage<SightedView<S>, Views> sighted_;
   Person spare_;
+  [[no_unique_address]] std::conditional_t<lifts, LoneViewer<S>, std::monostate> lone_viewer_;
   Scratch<Finder> finder_;
   Storage<Eigen::Vector3<S>, Landmarks> located_;
 };

@@ -71,6 +71,12 @@ struct Doubt {
   S variance = 0;  ///< m^2, summed over the axes
 };
 
+/// What `audit` passes if the terms give depths from what is usual, which no camera has measured.
+template <class S>
+struct AssumedDepth {
+  Vec3<S> deviation;  ///< metres by which the whole body may be off, beyond what the terms say
+};
+
 /// Where an iterated solve stands.
 template <class S>
 struct Stage {

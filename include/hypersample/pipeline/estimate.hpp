@@ -35,7 +35,8 @@ struct Estimate {
   CheckedStorage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
   CheckedStorage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
   Support<S> support;
-  bool has_depth = false;  ///< whether the frame measures it: by two views, or by a depth term
+  bool has_depth = false;      ///< whether the frame measures it: by two views, or by a depth term
+  bool assumes_depth = false;  ///< whether, with one view, it comes from usual poses and the floor
   CheckedStorage<JointEvidence<S>, Size.landmarks> evidence;  ///< per joint
   Storage<S, max_cameras> misfits;                            ///< see `misfit`
 
@@ -52,6 +53,7 @@ struct Estimate {
     time = other.time;
     support = other.support;
     has_depth = other.has_depth;
+    assumes_depth = other.assumes_depth;
     copy(other.evidence, evidence);
     copy(other.misfits, misfits);
     pose.assign(other.pose);

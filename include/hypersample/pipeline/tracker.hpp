@@ -59,6 +59,9 @@ class Tracker {
       standards_.noise_inflation = engine_.tuning().noise_inflation;
       standards_.bias = engine_.tuning().bias;
     }
+    if constexpr (requires { engine_.set.likelihood().set_ground(options.ground); }) {
+      engine_.set.likelihood().set_ground(options.ground);
+    }
     for (const Error error :
          {options.validate(), validate(engine_), validate(engine_.set.likelihood()),
           check_body(engine_.set.likelihood(), skeleton())}) {
@@ -88,6 +91,7 @@ class Tracker {
     }
     const auto pose = fit_to_joints(subject_, std::span<const Eigen::Vector3<Scalar>>(own));
     if (pose) start(*pose);
+    measured_ = measured_ || static_cast<bool>(pose);
     return pose.error();
   }
 
@@ -208,7 +212,8 @@ class Tracker {
       }
     }
     if constexpr (requires { engine_.adapt(subject_, scorer, step); }) {
-      if (tracked && estimate_.has_depth) engine_.adapt(subject_, scorer, step);
+      const bool depth = estimate_.has_depth || (lone_camera_ && estimate_.assumes_depth);
+      if (tracked && depth) engine_.adapt(subject_, scorer, step);
     }
     return tracked;
   }
@@ -256,10 +261,13 @@ class Tracker {
     return true;
   }
 
-  /// Small changes of size are left to the next frame's solve; the first one starts afresh.
+  /// Small changes of size are left to the next frame's solve; the first and large ones start
+  /// afresh.
   template <class Observation, class Witness>
   bool stand_on_floor(const Observation& observation, const Step& step, Witness& witness) {
-    if (!lone_camera_ || !options_.ground.level || subject_.bones_fitted) return true;
+    if (!lone_camera_ || !options_.ground.level || subject_.keeps_bones || measured_ ||
+        estimate_.has_depth)
+      return true;
     const Vec3<Scalar> camera = *lone_camera_;
     const Skeleton<Scalar> view = skeleton();
     const bool used = floor_scale_.used();
@@ -267,7 +275,7 @@ class Tracker {
                                                   static_cast<Scalar>(min(step.interval, 0.1)));
     subject_.body.reshape(
         [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
-    if (used || !floor_scale_.used()) return true;
+    if (!floor_scale_.used() || (used && abs(factor - 1) < Scalar(0.03))) return true;
     standards_.blind_depth = Scalar(0.2);
     estimate_.pose.position = camera + factor * (estimate_.pose.position - camera);
     return follow_from(estimate_.pose, observation, step, witness);
@@ -316,6 +324,7 @@ class Tracker {
   std::uint64_t frame_ = 0;
   double last_tracked_ = 0, last_uncrossed_ = 0;
   bool has_pose_ = false, just_started_ = false, ever_tracked_ = false, alone_ = false;
+  bool measured_ = false;  // given joints have told the size
 };
 
 /// `method` is `JointMethod`, or one of those in sampling_methods.hpp. The tracker works on the

@@ -6,12 +6,13 @@
 #include <cstdint>
 #include <span>
 
-#include "hypersample/likelihood/residuals.hpp"
+#include "hypersample/likelihood/detail/lone_view.hpp"
 #include "hypersample/multiview/sighting.hpp"
 
 namespace hypersample {
 
-template <class S, int MaxViews>
+/// Only a scorer that `Lifts` has the code for a `LoneView`.
+template <class S, int MaxViews, bool Lifts = true>
 struct KeypointScorer {
   static constexpr Reach reach = Reach::landmarks;
 
@@ -19,6 +20,7 @@ struct KeypointScorer {
   StudentLoss<S, 2> loss;
   S swap_cost = 0;   ///< of taking a group's left for its right in one view
   S whole_view = 1;  ///< so many keypoints or more count as a whole view, in any layout
+  const LoneView<S>* lone = nullptr;
 
   /// The scorer with each view's sides settled.
   struct Associated {
@@ -67,7 +69,19 @@ struct KeypointScorer {
                            -along.yz, along.xx + along.yy},
                           gradient});
       }
-      return needs_cost ? gain * sum.total() + cost_of_swaps<L>() : 0;
+      L believed = 0;
+      if constexpr (Lifts) {
+        if (scorer->lone != nullptr) believed = scorer->lone->linearise(pose, stage, sink);
+      }
+      return needs_cost ? gain * sum.total() + cost_of_swaps<L>() + believed : 0;
+    }
+
+    /// View `v`'s sighting of landmark `k`.
+    [[nodiscard]] const Sighting<S>& sighting(const Skeleton<S>& skeleton, std::size_t v,
+                                              int k) const {
+      const Landmark& landmark = skeleton.landmarks[k];
+      const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
+      return scorer->views[v].sightings[crossed ? landmark.mirror : k];
     }
 
     template <class Sink>
@@ -76,27 +90,25 @@ struct KeypointScorer {
       const int landmarks = pose.skeleton->landmark_count();
       for (std::size_t v = 0; v < scorer->views.size(); ++v) {
         const SightedView<S>& view = scorer->views[v];
-        const auto sighting_of = [&](int k) -> const Sighting<S>& {
-          const Landmark& landmark = pose.skeleton->landmarks[k];
-          const bool crossed = landmark.mirror >= 0 && swapped[v][landmark.group] != 0;
-          return view.sightings[crossed ? landmark.mirror : k];
-        };
         for (int first = 0; first < landmarks; first += lane_count<L>) {
           const int count = std::min(lane_count<L>, landmarks - first);
           Vec3<L> points;
           Vec3<L> directions;
           for (int lane = 0; lane < count; ++lane) {
             insert(points, lane, pose.landmark(first + lane));
-            insert(directions, lane, sighting_of(first + lane).direction);
+            insert(directions, lane, sighting(*pose.skeleton, v, first + lane).direction);
           }
           const L pixels = pixels_apart(*view.optics, points, directions);
           for (int k = first; k < first + count; ++k) {
-            const Sighting<S>& sighting = sighting_of(k);
-            if (!(sighting.precision > 0)) continue;
-            sink(Residual<S>{view.camera, k, sighting.offset(pose.landmark(k) - view.origin),
-                             sighting.precision, get_lane(pixels, k - first)});
+            const Sighting<S>& own = sighting(*pose.skeleton, v, k);
+            if (!(own.precision > 0)) continue;
+            sink(Residual<S>{view.camera, k, own.offset(pose.landmark(k) - view.origin),
+                             own.precision, get_lane(pixels, k - first)});
           }
         }
+      }
+      if (const LoneView<S>* lone = scorer->lone; Lifts && lone != nullptr) {
+        sink(AssumedDepth<S>{lone->depth_deviation * lone->sight});
       }
     }
 
@@ -109,7 +121,7 @@ struct KeypointScorer {
         const auto sightings = scorer->views[v].sightings;
         const S faint = faint_precision(sightings);
         S count = 0;
-        for (const Sighting<S>& sighting : sightings) count += min(sighting.precision, faint);
+        for (const Sighting<S>& own : sightings) count += min(own.precision, faint);
         const S per_point = 1 / max(count, scorer->whole_view * faint);
         for (int k = 0; k < pose.skeleton->landmark_count(); ++k) {
           const Landmark& landmark = pose.skeleton->landmarks[k];
@@ -221,6 +233,7 @@ struct KeypointScorer {
       view.optics = keeper.copy(std::span(view.optics, 1)).data();
     }
     result.views = own;
+    if (lone != nullptr) result.lone = keeper.copy(std::span(lone, 1)).data();
     return result;
   }
 

@@ -28,8 +28,11 @@ class FloorScale {
                         abs(std::log(skeleton.scale) + change) < 2 * skeleton.shape[0].deviation;
     if (!likely) return 1;
     const bool first = seconds_ == 0;
+    // Nobody sinks into the floor, so the frames so far were above it.
+    sunk_ = change < -S(0.05) ? sunk_ + interval : 0;
+    if (sunk_ > S(0.1)) seconds_ = min(seconds_, S(0.05));
     seconds_ = min(seconds_ + max(interval, S(1e-3)), memory);
-    return std::exp(first ? change : interval / seconds_ * clamp(change, S(-0.04), S(0.015)));
+    return std::exp(first ? change : interval / seconds_ * clamp(change, S(-0.04), S(0.02)));
   }
 
   /// Whether the floor has had a say.
@@ -37,7 +40,7 @@ class FloorScale {
 
  private:
   static constexpr S memory = 5;  // seconds
-  S seconds_ = 0;
+  S seconds_ = 0, sunk_ = 0;
 };
 
 }  // namespace hypersample

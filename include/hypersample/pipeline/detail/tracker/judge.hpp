@@ -37,7 +37,7 @@ struct Standards {
     const auto loose = [&](const auto& covariance) {
       return !(covariance.trace() < square(S(0.1) * scale));
     };
-    return explain(support) &&
+    return explain(support) && !estimate.assumes_depth &&
            2 * std::ranges::count_if(estimate.covariances, loose) <= estimate.covariances.size();
   }
 };
@@ -96,6 +96,7 @@ class Judge {
       estimate.evidence.assign(joints.size(), {});
       estimate.misfits.clear();
       estimate.has_depth = true;
+      estimate.assumes_depth = false;
     }
 
     void operator()(const PointTerm<S>& term) {
@@ -131,6 +132,14 @@ class Judge {
 
     void operator()(const Doubt<S>& doubt) { joints[doubt.landmark].doubt = doubt.variance; }
 
+    void operator()(const AssumedDepth<S>& depth) {
+      output->has_depth = false;
+      output->assumes_depth = true;
+      for (int k = 0; k < joints.size(); ++k) {
+        output->widen(k, Sym3<S>::outer(depth.deviation, depth.deviation));
+      }
+    }
+
     /// The posterior of this frame's terms and the body's prior, with no prediction.
     [[gnu::flatten, gnu::noinline]] void add_open_pose(const PlacedPose<S>& pose,
                                                        Estimate<S, Size>& estimate) {
@@ -149,7 +158,7 @@ class Judge {
     /// A lone view's size and foreshortening seem to give depth, but they rest on the body being
     /// exactly its model. Only joints whose own observations fix them, or two silhouettes, do.
     void add_open_depth(S blind_depth, Estimate<S, Size>& estimate) const {
-      if (estimate.support.outlined >= 2) return;
+      if (estimate.support.outlined >= 2 || estimate.assumes_depth) return;
       const auto inverse = [](const Sym3<S>& matrix) {
         return Ldl3<S>(matrix + Sym3<S>::isotropic(S(1e-5) * trace(matrix) + S(1e-6))).inverse();
       };
