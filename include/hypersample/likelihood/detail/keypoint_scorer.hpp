@@ -107,8 +107,8 @@ struct KeypointScorer {
           }
         }
       }
-      if (const LoneView<S>* lone = scorer->lone; Lifts && lone != nullptr) {
-        sink(AssumedDepth<S>{lone->depth_deviation * lone->sight});
+      if (Lifts && scorer->lone != nullptr) {
+        sink(AssumedDepth<S>{scorer->lone->depth_deviation * scorer->lone->sight});
       }
     }
 

@@ -23,11 +23,11 @@ struct LoneView {
   static constexpr int sole_count = 6;
 
   Vec3<S> sight;
-  std::array<Tilt, Lift::parts> tilts;
+  std::array<Tilt, Lift::parts> tilts{};
   std::array<int, sole_count> soles{};  ///< the sites of the toes and heels
   Vec3<S> up;
-  std::optional<S> level;  ///< of the floor along `up`, if the person may be on it
-  S depth_deviation = 0;   ///< of the whole body along `sight`, beyond what the terms say
+  std::optional<S> level{};  ///< of the floor along `up`, if the person may be on it
+  S depth_deviation = 0;     ///< of the whole body along `sight`, beyond what the terms say
 
   template <class L, class Sink>
   [[gnu::noinline]] L linearise(const PlacedPose<L>& pose, const Stage<S>& stage,
