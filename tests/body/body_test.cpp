@@ -53,12 +53,14 @@ TEST_CASE("the human preset fills its capacities exactly") {
   CHECK(1 + skeletal == hs::human_size.bones);
 }
 
-TEST_CASE("the human preset has every point of every layout") {
+TEST_CASE("the human preset has every named point of every layout, which names it once") {
   const auto body = hs::human_body<double>();
   for (const hs::KeypointLayout& layout : hs::keypoint_layouts) {
     for (const std::string_view name : layout.points) {
       CAPTURE(layout.name, name);
+      if (name.empty()) continue;
       CHECK(body.skeleton().find_landmark(name) >= 0);
+      CHECK(std::ranges::count(layout.points, name) == 1);
     }
   }
 }

@@ -272,11 +272,13 @@ TEST_CASE("cameras 2 mm apart are refused only without a third") {
   }
 }
 
-TEST_CASE("the 25-point layouts are told apart, even by one camera") {
-  for (const auto& [right, wrong] :
-       {std::pair(hs::body25, hs::body25b), {hs::body25b, hs::body25}}) {
+TEST_CASE("layouts of one length are told apart, even by one camera") {
+  for (const auto& [right, wrong] : {std::pair(hs::body25, hs::body25b),
+                                     {hs::body25b, hs::body25},
+                                     {hs::coco17, hs::h36m17},
+                                     {hs::h36m17, hs::coco17}}) {
     Scene scene({.cameras = 1, .layout = right}, 20);
-    const auto found = hs::likeliest_layout(scene.body.skeleton(), 25, scene.sample());
+    const auto found = hs::likeliest_layout(scene.body.skeleton(), right.size(), scene.sample());
     CHECK(found.value_or(wrong).name == right.name);
     CHECK(scene.passes());
     scene.layout = wrong;

@@ -20,8 +20,10 @@
 namespace hypersample::io {
 
 /// The one known layout with `points` points. `file` has that many, and is named in the error if
-/// there is no such layout or several.
+/// there is no such layout or several. 17 points are COCO's, which nearly every detector gives;
+/// `likeliest_layout` tells Human3.6M's from them.
 inline KeypointLayout layout_with(int points, const Path& file) {
+  if (points == coco17.size()) return coco17;
   std::vector<KeypointLayout> fitting;
   std::ranges::copy_if(keypoint_layouts, std::back_inserter(fitting),
                        [points](const KeypointLayout& layout) { return layout.size() == points; });

@@ -22,12 +22,16 @@ inline std::string name_key(std::string_view name) {
   for (const char c : name) {
     if (separators.find(c) == std::string::npos) key += to_lower(c);
   }
+  if (const auto toe = key.find("footindex"); toe != std::string::npos) {  // MediaPipe's
+    key.replace(toe, std::string_view("footindex").size(), "bigtoe");
+  }
   for (const std::string_view side : {"left", "right"}) {
     if (key.starts_with(side)) return key.erase(1, side.size() - 1);
     if (key.ends_with(side)) return side[0] + key.substr(0, key.size() - side.size());
     if (lettered && key.ends_with(side[0])) return side[0] + key.substr(0, key.size() - 1);
   }
   if (key == "midhip" || key == "hipcenter" || key == "pelvis") return "hip";
+  if (key == "upperneck") return "neck";
   return key == "headtop" ? "head" : key;
 }
 
