@@ -25,6 +25,7 @@
 #include "hypersample/capture/census.hpp"
 #include "hypersample/capture/crowd.hpp"
 #include "hypersample/capture/diagnosis.hpp"
+#include "hypersample/capture/floor.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
 #include "hypersample/capture/size_in_masks.hpp"
 #include "hypersample/capture/synchronised.hpp"

@@ -24,6 +24,12 @@ inline constexpr std::array<Axis, 6> world_axes{{{"x", {1, 0, 0}},
                                                  {"-y", {0, -1, 0}},
                                                  {"-z", {0, 0, -1}}}};
 
+/// Whether `up` points up in the image of a camera with that rotation.
+inline bool looks_level(const Mat3<double>& rotation, const Vec3<double>& up) {
+  const Vec3<double> seen = rotation * up;
+  return std::abs(seen.x) < 0.35 && -seen.y > 0.25;
+}
+
 /// An axis is an index into `world_axes`.
 class CameraTops {
  public:
@@ -33,8 +39,7 @@ class CameraTops {
     const Mat3<double> rotation = cast<double>(camera.rotation);
     sum_ -= transposed(rotation).y;
     for (std::size_t axis = 0; axis < world_axes.size(); ++axis) {
-      const Vec3<double> seen = rotation * world_axes[axis].direction;
-      if (std::abs(seen.x) < 0.35 && -seen.y > 0.25) ++level_[axis];
+      if (looks_level(rotation, world_axes[axis].direction)) ++level_[axis];
     }
   }
 

@@ -1,13 +1,16 @@
-// Works out which axis of a calibration points up, from the cameras and from people's trunks.
+// Works out which way is up in a calibration, from the cameras and from the people in it.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "hypersample/body/skeleton.hpp"
 #include "hypersample/camera/up_axis.hpp"
+#include "hypersample/capture/floor.hpp"
 
 namespace hypersample {
 
@@ -18,11 +21,14 @@ class UpAxisFinder {
   template <class S>
   void add_camera(const Camera<S>& camera) {
     tops_.add(camera);
+    floor_.add_camera(camera);
+    rotations_.push_back(cast<double>(camera.rotation));
   }
 
-  /// `joints` has a position for each landmark. A skeleton without hips and shoulders says nothing.
+  /// As `FloorFinder::add_pose`. A skeleton without hips and shoulders says nothing.
   template <class S, class Joints>
-  void add_pose(const Skeleton<S>& skeleton, const Joints& joints) {
+  void add_pose(const Skeleton<S>& skeleton, const Joints& joints, double time = 0) {
+    floor_.add_pose(skeleton, joints, time);
     Vec3<double> trunk;
     for (const std::string_view name : {"LShoulder", "RShoulder", "LHip", "RHip"}) {
       const int landmark = skeleton.find_landmark(name);
@@ -34,6 +40,7 @@ class UpAxisFinder {
     ++poses_;
   }
 
+  /// The nearest of the world's own.
   [[nodiscard]] std::optional<Axis> axis() const {
     std::optional<std::size_t> by_trunk;
     for (std::size_t i = 0; i < world_axes.size(); ++i) {
@@ -51,8 +58,35 @@ class UpAxisFinder {
     return world_axes[by_cameras];
   }
 
+  /// At any tilt. Only a world that is not laid out along one of its axes gets a floor's level.
+  [[nodiscard]] std::optional<Floor> vertical() const {
+    const std::optional<Axis> own = axis();
+    const std::optional<Floor> along_own =
+        own ? std::optional(Floor{own->direction}) : std::nullopt;
+    const std::optional<Floor> free = floor_.floor();
+    // In a camera's own frame, an axis is only as upright as the tripod was.
+    const bool laid_out = std::ranges::none_of(rotations_, [](const Mat3<double>& rotation) {
+      return rotation.x.x + rotation.y.y + rotation.z.z > 3 - 1e-4;
+    });
+    if (!free || (laid_out && own && rotations_.size() == 1)) return along_own;
+
+    const auto level = [&](const Mat3<double>& rotation) {
+      return looks_level(rotation, free->up);
+    };
+    const bool lying = 2 * std::ranges::count_if(rotations_, level) <= std::ssize(rotations_) &&
+                       tops_.level(tops_.nearest_axis());
+    if (lying) return laid_out ? along_own : std::nullopt;
+    if (!laid_out) return free;
+    const auto nearness = [&](const Axis& each) { return dot(each.direction, free->up); };
+    const Vec3<double> nearest = own.value_or(std::ranges::max(world_axes, {}, nearness)).direction;
+    const Floor found = floor_.floor(nearest).value_or(*free);
+    return dot(found.up, nearest) < 1 ? found : Floor{nearest};
+  }
+
  private:
   CameraTops tops_;
+  FloorFinder floor_;
+  std::vector<Mat3<double>> rotations_;
   Vec3<double> trunks_;
   int poses_ = 0;
 };
