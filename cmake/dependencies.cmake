@@ -29,4 +29,8 @@ macro(hypersample_link_io target)
   hypersample_link_plain(${target} STB stb stb_image.h)
   hypersample_link_plain(${target} DEFLATE deflate libdeflate.h)
   hypersample_link_plain(${target} TURBOJPEG turbojpeg turbojpeg.h)
+  # These are loaded with the first video. Naming them puts their folder on a program's search path.
+  hypersample_link_plain(${target} AVFORMAT avformat libavformat/avformat.h)
+  hypersample_link_plain(${target} SWSCALE swscale libswscale/swscale.h)
+  target_link_libraries(${target} INTERFACE ${CMAKE_DL_LIBS})
 endmacro()

@@ -31,8 +31,13 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, libboost-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+# The tool loads FFmpeg's libraries while it runs, so dpkg-shlibdeps does not see them.
+foreach(library AVFORMAT SWSCALE)
+  file(REAL_PATH ${${library}_LIBRARY} versioned)
+  string(REGEX REPLACE ".*/(lib[a-z]+)\\.so\\.([0-9]+).*" "\\1\\2" package ${versioned})
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${package}")
+endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libdeflate-dev, libsimdjson-dev, libstb-dev, libtbb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
+    "libavformat-dev, libdeflate-dev, libsimdjson-dev, libstb-dev, libswscale-dev, libtbb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
 set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)  # or cpack would build every test first
 include(CPack)

@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "checks.hpp"
-#include "hypersample/io/detail/os/process.hpp"
 
 namespace output_file_test {
 
@@ -64,18 +63,12 @@ TEST_CASE("a signal that is harmless, ignored or handled leaves the output to fi
   check_only_file(folder / "pose.csv", "new");
 }
 
-TEST_CASE("closed standard descriptors reach neither an output nor another program's pipes") {
+TEST_CASE("closed standard descriptors do not reach an output") {
   test::TemporaryFolder folder;
   const int closed = GENERATE(range(1, 8));  // a bit for each descriptor
-  const bool program_first = GENERATE(false, true);
   const int status = test::run_in_child([&] {
     for (const int descriptor : {0, 1, 2}) {
       if ((closed >> descriptor & 1) != 0) ::close(descriptor);
-    }
-    if (program_first) {
-      io::detail::Process shell({"sh", "-c", "printf a; printf b >&2"}, {});
-      if (std::fgetc(shell.output()) != 'a' || !shell.succeeded() || shell.messages() != "b")
-        ::_exit(2);
     }
     io::OutputFile file(folder / "pose.csv");
     for (const int descriptor : {0, 1, 2}) {

@@ -143,7 +143,7 @@ TEST_CASE_METHOD(Take, "tables of named points line up, whatever their order") {
 
 TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in any order",
                  "[ffmpeg]") {
-  if (!test::installed("ffmpeg", "-version")) return;
+  if (!test::installed("ffmpeg")) return;
   for (std::uint8_t frame = 0; frame < 3; ++frame) {
     std::vector pixels(48, io::Rgb{});
     pixels[frame] = {200, 10, frame};
@@ -152,11 +152,9 @@ TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in an
   // A name that would be an option or a protocol if ffmpeg got it bare.
   cameras[1].name = "-y pipe:1 $(b)";
   const io::Path video = folder / "images" / (cameras[1].name + ".avi");
-  REQUIRE(
-      io::detail::Process({"ffmpeg", "-framerate", "30000/1001", "-i", folder / "images/a/%d.png",
-                           "-c:v", "rawvideo", "-pix_fmt", "bgr24", video},
-                          video)
-          .succeeded());
+  REQUIRE(test::run_program({"ffmpeg", "-framerate", "30000/1001", "-i", folder / "images/a/%d.png",
+                             "-c:v", "rawvideo", "-pix_fmt", "bgr24", video})
+              .succeeded);
   std::filesystem::copy(folder / "images/a/2.png", folder / "images/c.png");
   cameras[1].sized = false;
   cameras[1].camera.width = 1;
@@ -188,7 +186,6 @@ TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in an
 
 TEST_CASE("real videos open, with their rate", "[data]") {
   SKIP_WITHOUT_SHARED();
-  if (!test::installed("ffprobe", "-version")) return;
   const auto [name, fps] = GENERATE(table<std::string, double>({{"balance", 60}, {"seated", 50}}));
   const io::Path take = test::shared_path("data/takes/" + name);
   const io::VideoInfo info =

@@ -45,13 +45,9 @@ std::string in_browser(test::TemporaryFolder& folder, const std::string& checks)
                                  "--user-data-dir=" + (folder / "profile").string(),
                                  "file://" + page.string()};
   if (::geteuid() == 0) words.emplace_back("--no-sandbox");
-  io::detail::Process browser(words, page);
-  std::string text;
-  for (int letter = 0; (letter = std::fgetc(browser.output())) != EOF;)
-    text += static_cast<char>(letter);
-  browser.succeeded();
+  const std::string text = test::run_program(words).output;
   const std::size_t start = text.find("[[");
-  if (start == std::string::npos) return browser.messages();
+  if (start == std::string::npos) return text;
   return text.substr(start + 2, text.find("]]") - start - 2);
 }
 
@@ -132,7 +128,7 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browse
   test::TemporaryFolder folder;
   save(folder / "report.html", scene, observations);
   CHECK(std::filesystem::file_size(folder / "report.html") < 26'000'000);
-  if (!test::installed("chromium", "--version")) return;
+  if (!test::installed("chromium")) return;
 
   const auto points = [&](int frame) {
     return json_list(take.joints(frame),
@@ -178,8 +174,7 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browse
   )") == "passed");
 }
 
-TEST_CASE("the video shows each camera's figure over its image", "[ffmpeg]") {
-  if (!test::installed("ffmpeg", "-version")) return;
+TEST_CASE("the video shows each camera's figure over its image") {
   const simulation::Take take({.width = 1281, .height = 721});
   io::Scene scene(take.body().skeleton(), take.cameras(), 25);
   scene.add(1, estimate_of(take, 0));

@@ -42,6 +42,8 @@ struct Entry {
   std::optional<VideoInfo> video{};
   std::int64_t first = 0, last = 0;  ///< the numbers of its first and last frames
   std::int64_t count = 0;            ///< of the frames that it holds
+  /// Seconds on its own clock, for each number from `first` to `last`. Empty if it does not tell.
+  std::vector<double> times{};
 
   [[nodiscard]] bool empty() const { return count == 0; }
   /// Whether the frames carry their own numbers, as those of a video do not.
@@ -59,44 +61,30 @@ struct Entry {
 namespace detail {
 
 /// Each call replaces an image, reusing its memory, or returns false if there is no frame of that
-/// number. Frames may be read in any order, but video is slow to go back.
+/// number or a video's is damaged. Frames may be read in any order.
 class EntryReader {
  public:
-  explicit EntryReader(Entry entry) : entry_(std::move(entry)), video_(entry_.path) {}
+  explicit EntryReader(Entry entry) : entry_(std::move(entry)) {
+    if (entry_.video) video_.emplace(entry_.path, *entry_.video);
+  }
 
   [[nodiscard]] const Entry& entry() const { return entry_; }
 
-  bool read(std::int64_t number, ColourImage& image) {
+  /// An `Image` gets a mask, or else the luma.
+  template <class Pixel>
+  bool read(std::int64_t number, BasicImage<Pixel>& image, bool as_mask = true) {
     const Path file = entry_.file(number);
     if (file.empty()) return false;
-    if (entry_.video) return video_.read(static_cast<int>(number - entry_.first), image);
-    read_image(file, image);
-    return true;
-  }
-
-  /// A mask, or else the luma.
-  bool read(std::int64_t number, Image& image, bool as_mask = true) {
-    const Path file = entry_.file(number);
-    if (file.empty() || (entry_.video && !read(number, colour_))) return false;
-    if (!entry_.video) {
-      as_mask ? read_mask(file, image) : read_image(file, image);
-    } else if (as_mask) {
-      const auto* samples = reinterpret_cast<const std::uint8_t*>(colour_.pixels.data());
-      binarise<std::uint8_t>({samples, colour_.width, colour_.height, 3}, entry_.video->lossy,
-                             image, file);
-    } else {
-      resize(image, colour_.width, colour_.height, file);
-      std::ranges::transform(colour_.pixels, image.pixels.begin(), [](const Rgb& pixel) {
-        return static_cast<std::uint8_t>((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) / 256);
-      });
+    const auto frame = static_cast<int>(number - entry_.first);
+    if constexpr (sizeof(Pixel) == 1) {
+      if (as_mask) return video_ ? video_->read_mask(frame, image) : (read_mask(file, image), true);
     }
-    return true;
+    return video_ ? video_->read(frame, image) : (read_image(file, image), true);
   }
 
  private:
   Entry entry_;
-  VideoReader video_;
-  ColourImage colour_;
+  std::optional<VideoReader> video_;
 };
 
 }  // namespace detail

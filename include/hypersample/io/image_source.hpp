@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "hypersample/io/detail/recording/read_ahead.hpp"
@@ -26,13 +27,15 @@ std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
   std::vector<ReadView<Pixel>> readers;
   for (const Recording::View& view : recording.views()) {
     const auto reader = std::make_shared<EntryReader>(view.*kind);
-    const std::int64_t first =
-        kind == &Recording::View::backgrounds ? reader->entry().first : recording.number(0);
-    readers.emplace_back([reader, first, &view](int frame, BasicImage<Pixel>& image) {
-      if (!reader->read(first + frame, image)) return image.pixels.clear();
+    readers.emplace_back([&recording, &view, kind, reader](int frame, BasicImage<Pixel>& image) {
+      const Entry& entry = view.*kind;
+      const std::optional<std::int64_t> number = kind == &Recording::View::backgrounds
+                                                     ? entry.first + frame
+                                                     : recording.number(entry, frame);
+      if (!number || !reader->read(*number, image)) return image.pixels.clear();
       if (image.width == view.camera.width && image.height == view.camera.height) return;
       const auto size = [](const auto& of) { return joined(of.width, 'x', of.height); };
-      throw FileError(reader->entry().file(first + frame),
+      throw FileError(entry.file(*number),
                       joined("the image is ", size(image), ", but camera ", view.name,
                              " is calibrated for ", size(view.camera)));
     });
@@ -53,7 +56,7 @@ class PixelSource {
         images_(std::make_unique<ReadAhead<BasicImage<Pixel>>>(
             std::move(readers), recording.frame_count(), threads, frames_held(recording))) {}
 
-  /// Valid until the next call. Frames may be read in any order, but video is slow to go back.
+  /// Valid until the next call. Frames may be read in any order; a video is quickest forwards.
   const Frame& read(int frame) {
     images_->seek(frame);
     for (std::size_t view = 0; view < frame_.size(); ++view) {

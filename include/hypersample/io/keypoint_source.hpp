@@ -141,10 +141,12 @@ class KeypointSource {
     const Entry& entry = recording_->views()[view].keypoints;
     std::vector<float>& keypoints = frame_[view];
     keypoints.clear();
-    file_ = recording_->file(entry, frame);
+    const std::optional<std::int64_t> number = recording_->number(entry, frame);
+    if (!number) return 0;
+    file_ = entry.file(*number);
     if (file_.empty()) return 0;
     if (!entry.table) return reader_.read(file_, keypoints);
-    entry.table->copy_frame(recording_->number(frame), names_.empty() ? keypoints : unplaced_);
+    entry.table->copy_frame(*number, names_.empty() ? keypoints : unplaced_);
     if (names_.empty()) return keypoints.empty() ? 0 : entry.table->points;
     const std::vector<std::size_t>& places = places_[view];
     keypoints.resize(unplaced_.size() / places.size() * names_.size());

@@ -115,8 +115,8 @@ class OutputFile {
   }
 
   [[nodiscard]] const Path& path() const { return path_; }
-  /// For another program to write through, in place of `write`.
-  [[nodiscard]] int descriptor() const { return ::fileno(open_file()); }
+  /// For a library to open and write, in place of `write`.
+  [[nodiscard]] const Path& temporary() const { return temporary_; }
 
  private:
   /// Renaming would replace a file whatever its permissions, so they are asked for.

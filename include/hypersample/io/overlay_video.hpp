@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/io/detail/report/video_writer.hpp"
+#include "hypersample/io/detail/video/writer.hpp"
 #include "hypersample/io/keypoint_table.hpp"
 #include "hypersample/io/overlay.hpp"
 #include "hypersample/io/report_scene.hpp"

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "hypersample/io/detail/recording/common_rate.hpp"
 #include "hypersample/io/detail/recording/find_entries.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
 #include "hypersample/io/named_camera.hpp"
@@ -18,7 +19,8 @@
 namespace hypersample::io {
 
 /// Pairs entries with cameras and aligns their frames; it reads keypoint tables, but no
-/// frames. Frame 0 is the lowest number in any entry. A view is a camera with keypoints, masks or
+/// frames. Frame 0 is the lowest number in any entry, and frames follow at a steady rate: an entry
+/// with times gives each the nearest of its own. A view is a camera with keypoints, masks or
 /// images, in the calibration's order.
 class Recording {
  public:
@@ -26,8 +28,10 @@ class Recording {
     Entry keypoints{}, masks{}, images{}, backgrounds{};
   };
 
-  Recording(const Calibration& calibration, RecordingFolders folders)
-      : folders_(std::move(folders)) {
+  /// With `fps`, videos that agree in rate or in length are taken to have been shot at that rate.
+  Recording(const Calibration& calibration, RecordingFolders folders,
+            std::optional<double> fps = {})
+      : folders_(std::move(folders)), fps_(fps) {
     require(!folders_.keypoints.empty() || !folders_.masks.empty() || !folders_.images.empty(),
             "a recording needs a folder");
     for (const NamedCamera& camera : calibration) views_.push_back({camera});
@@ -81,28 +85,41 @@ class Recording {
     return all;
   }
 
-  /// The number that `frame` has in the entries.
+  /// The number that `frame` has in the entries without times.
   [[nodiscard]] std::int64_t number(int frame) const { return first_ + frame; }
 
-  /// The file of `entry` for `frame`; empty if it has none.
-  [[nodiscard]] Path file(const Entry& entry, int frame) const { return entry.file(number(frame)); }
-
-  /// The videos' frame rate, if there are videos. Throws if they differ by more than 1%.
-  [[nodiscard]] std::optional<double> fps() const {
-    std::optional<double> rate;
-    for (const View& view : views_) {
-      for (const Entry* entry : {&view.masks, &view.images}) {
-        if (!entry->video || !entry->video->fps) continue;
-        if (!rate) rate = entry->video->fps;
-        if (std::abs(*entry->video->fps / *rate - 1) <= 0.01) continue;
-        throw OptionNeeded(entry->path,
-                           "its frame rate differs from the other videos', and their frames may "
-                           "not be simultaneous",
-                           "fps");
-      }
+  /// The number of the entry's own frame that stands for `frame`. There is none outside the entry,
+  /// in a hole of its times, or between the frames of a slower camera.
+  [[nodiscard]] std::optional<std::int64_t> number(const Entry& entry, int frame) const {
+    const std::vector<double>& times = entry.times;
+    if (times.empty()) {
+      const std::int64_t own = number(frame);
+      return !entry.empty() && own >= entry.first && own <= entry.last ? std::optional(own)
+                                                                       : std::nullopt;
     }
-    return rate;
+    const auto within =
+        std::ranges::equal_range(times, frame, {}, [this](double time) { return frame_at(time); });
+    if (within.empty()) return std::nullopt;
+    const auto miss = [&](double time) { return std::abs(time * fps_.value_or(0) - frame); };
+    return entry.first + (std::ranges::min_element(within, {}, miss) - times.begin());
   }
+
+  /// When that frame of the entry was taken, in seconds on its own clock, if it tells. It is
+  /// within half a frame of `frame / fps()`.
+  [[nodiscard]] std::optional<double> time(const Entry& entry, int frame) const {
+    const std::optional<std::int64_t> own = number(entry, frame);
+    if (!own || entry.times.empty()) return std::nullopt;
+    return entry.times[*own - entry.first];
+  }
+
+  /// The file of `entry` for `frame`; empty if it has none.
+  [[nodiscard]] Path file(const Entry& entry, int frame) const {
+    const std::optional<std::int64_t> own = number(entry, frame);
+    return own ? entry.file(*own) : Path();
+  }
+
+  /// The rate that was given, or else the highest that two videos reach, or the only video's.
+  [[nodiscard]] std::optional<double> fps() const { return fps_; }
 
  private:
   void attach(const Path& folder, Entry View::* kind) {
@@ -129,13 +146,24 @@ class Recording {
     }
   }
 
+  /// The entry's frames, with those that are missing between them.
+  static std::int64_t span(const Entry& entry) {
+    if (!entry.video) return entry.last - entry.first + 1;
+    return std::llround(std::min(entry.times.back() * entry.video->fps.value_or(0), 1e18)) + 1;
+  }
+
   /// Timestamps in place of frame numbers would make a recording of almost only empty frames.
   static void check_numbers(const Entry& entry) {
     const std::int64_t most = entry.table ? 1000 * entry.count + 100'000 : 100 * entry.count + 1000;
-    if (entry.last - entry.first > std::min<std::int64_t>(most, limits::frames)) {
+    if (span(entry) - 1 > std::min<std::int64_t>(most, limits::frames)) {
       throw FileError(entry.path,
                       joined("its ", summary(entry), " are too far apart to be frames"));
     }
+  }
+
+  /// The nearest frame, as a number that cannot overflow.
+  [[nodiscard]] double frame_at(double time) const {
+    return std::floor(time * fps_.value_or(0) + 0.5);
   }
 
   void align() {
@@ -146,21 +174,32 @@ class Recording {
       }
     }
     number_videos(entries);
+    fps_ = detail::common_rate(entries, fps_);
+    for (View& view : views_) {
+      for (Entry* entry : {&view.keypoints, &view.masks, &view.images}) {
+        detail::borrow_times(*entry, view.images.video ? view.images : view.masks);
+      }
+    }
     sort_by(entries, &Entry::first);
     first_ = entries.front()->first;
-    std::int64_t last = first_;
     for (const Entry* entry : entries) {
-      if (entry->first > last) {
+      if (entry->times.empty() && entry->first - first_ >= std::max(frame_count_, 1)) {
         throw FileError(entry->path, joined("its ", summary(*entry), " start after those of ",
                                             entries.front()->path.native(),
                                             " end; give simultaneous frames the same number"));
       }
-      last = std::max(last, entry->last);
-      if (last - first_ > std::int64_t{limits::frames}) {
-        throw FileError(entry->path, joined("there are over ", limits::frames, " frames"));
-      }
+      count_frames(*entry);
     }
-    frame_count_ = static_cast<int>(last - first_ + 1);
+  }
+
+  /// Lengthens the recording to the entry's end.
+  void count_frames(const Entry& entry) {
+    const double last = entry.times.empty() ? static_cast<double>(entry.last - first_)
+                                            : frame_at(entry.times.back());
+    if (!(last <= limits::frames)) {
+      throw FileError(entry.path, joined("there are over ", limits::frames, " frames"));
+    }
+    frame_count_ = std::max(frame_count_, static_cast<int>(last) + 1);
   }
 
   /// Videos and single images count from 0, unless the folders of frames beside them count from 1.
@@ -183,10 +222,10 @@ class Recording {
   void find_size(View& view) {
     const Entry& entry = view.images.empty() ? view.masks : view.images;
     if (!entry.empty()) {
-      ColourImage image;
-      detail::EntryReader(entry).read(entry.first, image);
-      view.camera.width = image.width;
-      view.camera.height = image.height;
+      Image image;
+      if (!entry.video) read_image(entry.file(entry.first), image);
+      view.camera.width = entry.video ? entry.video->width : image.width;
+      view.camera.height = entry.video ? entry.video->height : image.height;
       view.sized = true;
     }
     description_ +=
@@ -207,12 +246,19 @@ class Recording {
   }
 
   static std::string summary(const Entry& entry) {
-    if (!entry.numbered()) return entry.video ? joined(entry.count, " frames") : "one image";
+    if (entry.video) {
+      const std::int64_t missing = span(entry) - entry.count;
+      return joined(entry.count, " frames at ",
+                    std::round(100 * entry.video->fps.value_or(0)) / 100, " Hz",
+                    missing > 0 ? joined(" (", missing, " missing between them)") : "");
+    }
+    if (!entry.numbered()) return "one image";
     return joined(entry.count, entry.table ? " rows" : " files", " numbered ", entry.first, " to ",
                   entry.last);
   }
 
   RecordingFolders folders_;
+  std::optional<double> fps_;
   std::vector<View> views_;
   std::int64_t first_ = 0;
   int frame_count_ = 0, background_count_ = 0;

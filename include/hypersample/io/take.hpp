@@ -17,6 +17,7 @@
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/body_file.hpp"
 #include "hypersample/io/calibration.hpp"
+#include "hypersample/io/detail/recording/damage_notice.hpp"
 #include "hypersample/io/foreground_source.hpp"
 #include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
@@ -36,7 +37,7 @@ class Take {
       TakeOptions options, Say say = [](const std::string& /*line*/) {})
       : options_(std::move(options)),
         say_(std::move(say)),
-        recording_(read_calibration(options_.calibration), options_.folders),
+        recording_(read_calibration(options_.calibration), options_.folders, options_.fps),
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
         corrections_(recording_.views().size()) {
     for (const std::string& line : detail::split(recording_.description(), '\n')) say_(line);
@@ -94,6 +95,7 @@ class Take {
   const std::vector<MaskView>& masks(int frame) {
     if (!masks_) throw std::logic_error("the take has neither masks nor images");
     frame_ = masks_->read(frame);
+    damage_.notice(recording_, frame, frame_, say_);
     for (std::size_t view = 0; view < frame_.size(); ++view) {
       if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
     }
@@ -138,7 +140,7 @@ class Take {
   }
 
   void find_fps() {
-    const std::optional<double> fps = options_.fps ? options_.fps : recording_.fps();
+    const std::optional<double> fps = recording_.fps();
     if (!fps && options_.stills) return;
     if (!fps)
       throw OptionNeeded(recording_.paths().front(), "numbered frames do not tell their rate",
@@ -235,6 +237,7 @@ class Take {
   std::optional<Synchronised<ReadKeypoints>> synchronised_;
   std::optional<detail::PixelSource<std::uint8_t>> masks_;
   std::vector<MaskView> frame_;
+  detail::DamageNotice damage_;
 };
 
 }  // namespace hypersample::io

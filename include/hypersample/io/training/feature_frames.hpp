@@ -93,12 +93,12 @@ class FeatureFrames {
     auto& [mask, image] = pixels;
     const Entry& masks = masks_.entry();
     const Entry& images = images_.entry();
-    const auto ends = [&](const Entry& entry) {
-      return FileError(entry.path, joined("ends before frame ", frame));
+    const auto lacks = [&](const Entry& entry) {
+      return FileError(entry.path, joined("frame ", frame, " is missing or damaged"));
     };
-    if (!masks.empty() && !masks_.read(masks.first + frame, mask)) throw ends(masks);
+    if (!masks.empty() && !masks_.read(masks.first + frame, mask)) throw lacks(masks);
     if (images.empty()) return;
-    if (!images_.read(images.first + frame, image, /*as_mask=*/false)) throw ends(images);
+    if (!images_.read(images.first + frame, image, /*as_mask=*/false)) throw lacks(images);
     if (!masks.empty() && (mask.width != image.width || mask.height != image.height)) {
       throw FileError(images.file(images.first + frame), "the image and its mask differ in size");
     }

@@ -93,6 +93,7 @@ inline void open_entry(Entry& entry) {
   if (!entry.frames.empty()) return;
   if (has_any_extension(entry.path, video_extensions)) {
     entry.video = probe_video(entry.path);
+    entry.times = entry.video->times;
     entry.count = entry.video->frame_count;
     entry.last = entry.count - 1;
   } else if (!has_any_extension(entry.path, image_extensions)) {
