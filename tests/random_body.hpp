@@ -21,18 +21,23 @@ inline hs::Sym3<double> random_matrix(hs::Random& random) {
 }
 
 /// One to twelve parts, each with two sites and a capsule, which now and then is a sphere. The same
-/// stream gives the same body on any scalar type.
+/// stream gives the same body on any scalar type. With `slides`, a third of the joints slide.
 template <class S>
-hs::Body<S> random_body(hs::Random random) {
+hs::Body<S> random_body(hs::Random random, bool slides = false) {
   const auto vector = [&](double size) { return hs::cast<S>(size * random.normal3<double>()); };
   hs::Body<S> body;
   const int parts = 1 + random.below(12);
   for (int part = 0; part < parts; ++part) {
-    if (part > 0) body.add_part(hs::Name(std::to_string(part)), random.below(2 * part));
+    const hs::Name name(std::to_string(part));
+    if (part > 0 && slides && random.below(3) == 0) {
+      body.add_sliding_part(name, random.below(2 * part), S(0.25), {});
+    } else if (part > 0) {
+      body.add_part(name, random.below(2 * part));
+    }
     const int start = body.add_site(part, vector(0.2), S(0.05));
     const int end = body.add_site(part, vector(0.2), S(0.08));
     body.add_capsule(start, random.below(4) == 0 ? start : end);
-    body.add_landmark(hs::Name(std::to_string(part)), end);
+    body.add_landmark(name, end);
   }
   for (int count = 1 + random.below(20); count > 0; --count) {
     const int parameter = body.add_shape_parameter(S(0.02), true);

@@ -65,6 +65,7 @@ void add_track(CLI::App& app) {
   add_value(command, "--save-body", "TOML", options->saved_body,
             "Write the fitted body, for --body");
   command.add_flag("--online", options->online, "Use no future frames");
+  command.add_flag("--rigid", options->rigid, "Keep every bone's length, whatever the take shows");
   add_seed_and_threads(command, *options);
   command.callback([options] {
     require_input(options->folders);

@@ -63,7 +63,7 @@ struct TrackJob {
 
   template <class Tracker>
   [[nodiscard]] hs::Smoother<Tracker> smoothed(Tracker tracker) const {
-    hs::Smoother smoother(std::move(tracker));
+    hs::Smoother smoother(std::move(tracker), {.rigid = options.rigid});
     if (options.online) smoother.stay_online();
     return smoother;
   }

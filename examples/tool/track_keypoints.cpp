@@ -12,7 +12,7 @@ auto keypoint_tracker(const TrackJob& job) {
 
 auto crowd_of(const TrackJob& job, bool online, const hs::CrowdOptions& options) {
   const auto make = [&job, online] {
-    hs::Smoother smoother(keypoint_tracker(job));
+    hs::Smoother smoother(keypoint_tracker(job), {.rigid = job.options.rigid});
     if (online) smoother.stay_online();
     return smoother;
   };

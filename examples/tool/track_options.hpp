@@ -18,6 +18,7 @@ struct TrackOptions : hs::io::TakeOptions {
   bool everybody = false;
   std::optional<int> person;  ///< by falling presence: 0 is the main person
   bool online = false;
+  bool rigid = false;
   std::uint64_t seed = 0;
 };
 

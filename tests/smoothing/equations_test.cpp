@@ -94,7 +94,7 @@ TEST_CASE("a long, stiff chain keeps its precision") {
 
 TEST_CASE("dense equations follow from finite differences") {
   hs::Random random(GENERATE(range(0, 8)));
-  const auto body = test::random_body<double>(random.fork(0));
+  const auto body = test::random_body<double>(random.fork(0), true);
   const hs::Skeleton<double> skeleton = body.skeleton();
   const hs::Pose<double> pose = test::random_pose(skeleton.part_count(), random);
   hs::Kinematics<double> kinematics;

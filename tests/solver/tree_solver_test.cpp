@@ -13,8 +13,8 @@ struct Problems {
 
   explicit Problems(int seed)
       : random(seed),
-        exact(test::random_body<double>(random.fork(0))),
-        body(test::random_body<S>(random.fork(0))) {
+        exact(test::random_body<double>(random.fork(0), seed % 3 > 0)),
+        body(test::random_body<S>(random.fork(0), seed % 3 > 0)) {
     hs::Pose<L> poses;
     poses.rotations.resize(skeleton.part_count());
     for (int lane = 0; lane < hs::lane_count<L>; ++lane) {

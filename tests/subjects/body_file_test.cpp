@@ -3,6 +3,7 @@
 #include "any_tracker.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/math/detail/cholesky3.hpp"
+#include "hypersample/pipeline/smoother.hpp"
 #include "io/checks.hpp"
 #include "simulation/take.hpp"
 
@@ -59,6 +60,7 @@ struct Filmed {
         pose.rotations[i] = retract(prior.mean, swing * way);
       }
       const auto placed = kinematics.place(skeleton, pose);
+      poses.push_back(pose);
       auto& joints = truth.emplace_back();
       for (int k = 0; k < layout().size(); ++k) joints.push_back(to_eigen(placed.landmark(k)));
       auto& detections = frames.emplace_back(3);
@@ -107,6 +109,7 @@ struct Filmed {
   std::vector<std::string> names;
   std::vector<std::string_view> views;
   test::AnyCameras cameras;
+  std::vector<hs::Pose<float>> poses;
   std::vector<simulation::Joints> truth;
   std::vector<simulation::Keypoints> frames;
 };
@@ -139,25 +142,31 @@ TEST_CASE("a described body has the file's parts, lengths and limits") {
 TEST_CASE("a faulty description is refused with its cause") {
   std::string many = "[[part]]\nname = \"Boom\"";
   for (int i = 0; i < io::max_body_items; ++i) many.insert(0, "[[part]]\n");
-  test::check_faults(crane, io::read_body,
-                     {{"version = 1", "version = 2", "the only one"},
-                      {"version = 1", "", "starts with version"},
-                      {"\"cm\"", "\"feet\"", "none of m, cm and mm"},
-                      {"limits", "limit", "\"limit\" is not a key"},
-                      {"[-20, 100]", "[100, -20]", "[lower, upper]"},
-                      {"[0, 50, 0]", "[0, 50]", ":10: \"offset\" has 2 numbers"},
-                      {"[0, 50, 0]", "[0, nan, 0]", "must hold numbers"},
-                      {"[0, 0, 2]", "[0, 0, 0]", "no length"},
-                      {"hinge", "slider", "not ball, hinge or fixed"},
-                      {"parent = \"Base\"", "parent = \"Boom\"", "names no part above"},
-                      {"\"Boom\"", "\"Base\"", "another part's"},
-                      {"Tip", "Left", "names two landmarks"},
-                      {"Tip", std::string(48, 'x'), "longer than 47"},
-                      {"\"Right\"]", "\"Left\"]", "twice"},
-                      {"\"Right\"]", "\"Other\"]", "no landmark"},
-                      {"radius = 5", "radius = 0", "not positive"},
-                      {"landmarks = { Pivot", "# ", "at least 3 landmarks"},
-                      {"[[part]]\nname = \"Boom\"", many, "more than 256"}});
+  test::check_faults(
+      crane, io::read_body,
+      {{"version = 1", "version = 3", "the only ones"},
+       {"version = 1", "", "starts with version"},
+       {"\"cm\"", "\"feet\"", "none of m, cm and mm"},
+       {"limits", "limit", "\"limit\" is not a key"},
+       {"[-20, 100]", "[100, -20]", "[lower, upper]"},
+       {"[0, 50, 0]", "[0, 50]", ":10: \"offset\" has 2 numbers"},
+       {"[0, 50, 0]", "[0, nan, 0]", "must hold numbers"},
+       {"[0, 0, 2]", "[0, 0, 0]", "no length"},
+       {"hinge", "slider", "not ball, hinge, slide or fixed"},
+       {"hinge\"\naxis = [0, 0, 2]\nlimits = [-20, 100]", "slide\"\naxis = [0, 0, 2]",
+        "\"limits\" is missing"},
+       {"hinge\"\naxis = [0, 0, 2]\nlimits = [-20,", "slide\"\naxis = [0, 0, 2]\nlimits = [100,",
+        "[lower, upper]"},
+       {"name = \"Base\"", "name = \"Base\"\njoint = \"hinge\"", "neither free nor fixed"},
+       {"parent = \"Base\"", "parent = \"Boom\"", "names no part above"},
+       {"\"Boom\"", "\"Base\"", "another part's"},
+       {"Tip", "Left", "names two landmarks"},
+       {"Tip", std::string(48, 'x'), "longer than 47"},
+       {"\"Right\"]", "\"Left\"]", "twice"},
+       {"\"Right\"]", "\"Other\"]", "no landmark"},
+       {"radius = 5", "radius = 0", "not positive"},
+       {"landmarks = { Pivot", "# ", "at least 3 landmarks"},
+       {"[[part]]\nname = \"Boom\"", many, "more than 256"}});
 }
 
 TEST_CASE("a damaged saved body is refused with its cause") {
@@ -174,7 +183,7 @@ TEST_CASE("a damaged saved body is refused with its cause") {
 }
 
 TEST_CASE("the example bodies are tracked from rough lengths, in any unit") {
-  const std::string name = GENERATE("fly", "hand", "robot_arm");
+  const std::string name = GENERATE("fly", "hand", "robot_arm", "gantry");
   const auto [unit, seed] = GENERATE(std::pair{1.0, 1}, std::pair{1e-3, 2}, std::pair{37.0, 3});
   CAPTURE(name, unit);
   const Filmed filmed(example(name), unit, seed);
@@ -189,6 +198,34 @@ TEST_CASE("the example bodies are tracked from rough lengths, in any unit") {
   for (std::size_t k = 0; k < before.size(); ++k) {
     CHECK(second.fitted.skeleton().shape[k].value == before[k].value);
   }
+}
+
+TEST_CASE("slides are measured on a base that has one pose, and a saved body keeps both") {
+  test::TemporaryFolder folder;
+  io::write_body(folder / "saved.toml", example("gantry"));
+  const hs::Body<float> gantry = io::read_body(folder / "saved.toml");
+  const hs::Part<float> ram = gantry.skeleton().parts[3];
+  CHECK(ram.shift(retract(ram.prior.mean, {0, 0, ram.prior.lower.z})).z == Approx(-0.35));
+  CHECK(ram.shift(retract(ram.prior.mean, {0, 0, ram.prior.upper.z})).z == Approx(0).margin(1e-6));
+
+  const Filmed filmed(gantry, 1, GENERATE(1, 2));
+  hs::Body<float> body = gantry;
+  body.multiply_lengths(1 / filmed.per_metre);
+  hs::Smoother smoother(test::any_tracker(body, filmed.cameras, filmed.layout()));
+  for (int frame = 0; frame < 90; ++frame) smoother.update(frame / 30.0, filmed.frames[frame]);
+  const auto& result = smoother.smooth();
+  float error = 0;
+  for (int frame = 0; frame < 90; ++frame) {
+    const hs::Pose<float>& pose = result[frame].pose;
+    REQUIRE(norm(pose.position - result[0].pose.position) == 0);
+    REQUIRE(norm(pose.rotations[0].v - result[0].pose.rotations[0].v) == 0);
+    for (const int i : {1, 2, 3}) {
+      const hs::Part<float>& part = body.skeleton().parts[i];
+      error += norm(part.shift(pose.rotations[i]) - part.shift(filmed.poses[frame].rotations[i]));
+    }
+  }
+  CHECK(norm(result[0].pose.position - filmed.poses[0].position) < 0.02F);
+  CHECK(error / (3 * 90) < 0.015F);  // a keypoint's noise along one axis
 }
 
 TEST_CASE("a body with no landmark on its root starts") {

@@ -25,6 +25,7 @@ std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
     return a.name == b.name.view();
   };
   if (own.shape.size() != preset.shape.size() || own.parts.size() != preset.parts.size() ||
+      std::ranges::any_of(own.parts, &Part<S>::slides) ||
       !std::ranges::equal(own.sites, preset.sites, same_site) ||
       !std::ranges::equal(own.capsules, preset.capsules, same_capsule) ||
       !std::ranges::equal(own.landmarks, preset.landmarks, same_landmark)) {

@@ -13,7 +13,8 @@ namespace hypersample {
 struct BodySize {
   int parts = dynamic, sites = dynamic, landmarks = dynamic, capsules = dynamic;
   int shape = dynamic, modes = dynamic;
-  int bones = shape;  ///< the shape parameters that move a landmark, the scale included
+  int bones = shape;   ///< the shape parameters that move a landmark, the scale included
+  bool slides = true;  ///< whether a part may slide; without, the code for that is left out
 
   /// The capacity for one item per part other than the root.
   [[nodiscard]] constexpr int joints() const { return parts == dynamic ? dynamic : parts - 1; }
@@ -44,6 +45,14 @@ class Body {
   constexpr int add_part(Name name, int pivot, const JointPrior<S>& prior = {}) {
     parts_.push_back({.name = name, .parent = part_of(pivot), .pivot = pivot, .prior = prior});
     return sites_[pivot].child = parts_.size() - 1;
+  }
+
+  /// The same, but one that slides: see `Part::slide`.
+  constexpr int add_sliding_part(Name name, int from, S slide, const JointPrior<S>& prior) {
+    require(Size.slides && slide > 0, "add_sliding_part: the size or the length rules out a slide");
+    parts_.push_back(
+        {.name = name, .parent = part_of(from), .pivot = from, .prior = prior, .slide = slide});
+    return parts_.size() - 1;
   }
 
   constexpr int add_landmark(Name name, int site) {
@@ -89,7 +98,7 @@ class Body {
                             const MotionPrior<double>& motion) {
     require(std::ssize(joints) == parts_.size(), "set_priors: the priors are of another body");
     for (int part = 0; part < parts_.size(); ++part) set_prior(part, joints[part].cast<S>());
-    motion_ = {static_cast<S>(motion.step), static_cast<S>(motion.exponent)};
+    motion_ = {static_cast<S>(motion.step), static_cast<S>(motion.exponent), motion.fixed_base};
   }
 
   /// Sets shape parameter k to `value_of(k)`, and moves the sites to match.
@@ -127,6 +136,7 @@ class Body {
     for (ShapeMode<S>& mode : modes_) {
       mode = {mode.site, mode.parameter, factor * mode.direction, factor * mode.radius};
     }
+    for (Part<S>& part : parts_) part.slide *= factor;
     motion_.step *= factor * factor;
   }
 

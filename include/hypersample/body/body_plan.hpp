@@ -17,6 +17,7 @@ struct BodyPlan {
     int parent = -1;      ///< an earlier part; the first part is the root
     Vec3<double> offset;  ///< of the pivot, on the parent
     JointPrior<double> prior;
+    double slide = 0;  ///< see `hs::Part::slide`, and `SlidingJoint` for it and the prior
   };
   struct Landmark {
     Name name;
@@ -36,6 +37,7 @@ struct BodyPlan {
   std::vector<std::pair<int, int>> pairs;
   /// The deviation of every offset and radius, as a share of its length. Zero makes them exact.
   double tolerance = 0.15;
+  bool fixed_base = false;  ///< see `MotionPrior`
 };
 
 namespace detail {
@@ -48,11 +50,17 @@ class PlanBuilder {
 
   Body<S> build() && {
     for (const BodyPlan::Part& part : std::span(plan_->parts).subspan(1)) {
-      body_.add_part(part.name, site_at(part.parent, part.offset), part.prior.cast<S>());
+      const int pivot = site_at(part.parent, part.offset, part);
+      if (part.slide > 0) {
+        body_.add_sliding_part(part.name, pivot, static_cast<S>(part.slide), part.prior.cast<S>());
+      } else {
+        body_.add_part(part.name, pivot, part.prior.cast<S>());
+      }
     }
     for (const auto& [name, part, offset] : plan_->landmarks) {
-      body_.add_landmark(name, part > 0 && norm(offset) == 0 ? body_.skeleton().parts[part].pivot
-                                                             : site_at(part, offset));
+      const bool at_pivot = part > 0 && norm(offset) == 0 && plan_->parts[part].slide == 0;
+      body_.add_landmark(name,
+                         at_pivot ? body_.skeleton().parts[part].pivot : site_at(part, offset));
     }
     for (const BodyPlan::Capsule& capsule : plan_->capsules) {
       const int start = add_ball(capsule.part, capsule.start, capsule.radius);
@@ -60,8 +68,13 @@ class PlanBuilder {
     }
     for (const auto& [left, right] : plan_->pairs) add_pair(left, right);
 
-    const double step = MotionPrior<double>{}.step * square(nominal_extent(body_) / human_extent);
-    body_.set_motion_prior({static_cast<S>(step)});
+    // A tracker's idea of a fixed base must still creep towards what later frames show.
+    constexpr double creep = 1e-9;
+    const double step = plan_->fixed_base ? creep : MotionPrior<double>{}.step;
+    const double size = nominal_extent(body_) / human_extent;
+    body_.set_motion_prior(
+        {.step = static_cast<S>(step * square(size)), .fixed_base = plan_->fixed_base});
+    if (plan_->fixed_base) body_.set_prior(0, {.step = Sym3<S>::isotropic(S(creep))});
     return std::move(body_);
   }
 
@@ -74,8 +87,15 @@ class PlanBuilder {
     return found == sites.end() ? -1 : static_cast<int>(found - sites.begin());
   }
 
-  /// A part's first site may not move where turning the joint would take it as well.
-  int site_at(int part, const Vec3<double>& offset) {
+  /// What remains of `direction` where a slide cannot take a site as well.
+  static Vec3<double> across_slide(const BodyPlan::Part& part, const Vec3<double>& direction) {
+    const Sym3<double>& travel = part.prior.covariance;
+    return part.slide > 0 ? direction - (1 / trace(travel)) * (travel * direction) : direction;
+  }
+
+  /// A part's first site may not move where the joint would take it as well, nor may the one that
+  /// `child` slides from.
+  int site_at(int part, const Vec3<double>& offset, const BodyPlan::Part& child = {}) {
     if (const int known = find_site(part, offset); known >= 0) return known;
     const bool first = part > 0 && std::ranges::none_of(body_.skeleton().sites, [&](auto& site) {
                          return site.part == part && norm(site.position) > 0;
@@ -84,14 +104,22 @@ class PlanBuilder {
     const double length = norm(offset);
     if (length == 0) return site;
     const Vec3<double> along = normalised(offset);
-    add_mode(site, length * along, 0);
-    const Sym3<double>& turn = plan_->parts[part].prior.covariance;
+    const BodyPlan::Part& own = plan_->parts[part];
+    const bool marked = std::ranges::any_of(plan_->landmarks, [&](const BodyPlan::Landmark& mark) {
+      return mark.part == part && norm(mark.offset) == 0;
+    });
+    const auto add = [&](const Vec3<double>& direction) {
+      const Vec3<double> kept = first && !marked ? across_slide(own, direction) : direction;
+      add_mode(site, length * across_slide(child, kept), 0);
+    };
+    add(along);
+    const Sym3<double>& turn = own.prior.covariance;
     Vec3<double> across = cross(along, turn * cross(along, perpendicular(along)));
     const Vec3<double> other = cross(along, turn * perpendicular(along));
     across = normalised(norm(other) > norm(across) ? other : across);
     for (const Vec3<double>& direction : {across, cross(along, across)}) {
       const Vec3<double> axis = cross(along, direction);
-      if (!first || dot(axis, turn * axis) < square(0.05)) add_mode(site, length * direction, 0);
+      if (!first || own.slide > 0 || dot(axis, turn * axis) < square(0.05)) add(direction);
     }
     return site;
   }

@@ -15,7 +15,8 @@ inline constexpr BodySize human_size{.parts = 14,
                                      .capsules = 21,
                                      .shape = 101,
                                      .modes = 193,
-                                     .bones = 37};
+                                     .bones = 37,
+                                     .slides = false};
 
 namespace detail {
 

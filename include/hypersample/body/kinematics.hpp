@@ -53,6 +53,15 @@ struct Frame {
   }
 };
 
+/// The frame of a part whose parent's is `parent`, and whose site `pivot` is then at `origin`.
+template <BodySize Size, class L>
+Frame<L> hang(const Part<ScalarOf<L>>& part, const Frame<L>& parent, const Vec3<L>& origin,
+              const Quat<L>& rotation) {
+  if (Size.slides && part.slides())
+    return {parent.axes, origin + parent.axes * part.shift(rotation)};
+  return {parent.axes * rotation.matrix(), origin};
+}
+
 /// One part in the world: what a likelihood scores.
 template <class L>
 struct PlacedPart {
@@ -84,6 +93,14 @@ struct PlacedPose {
   [[nodiscard]] const Vec3<L>& landmark(int index) const {
     return sites[skeleton->landmarks[index].site];
   }
+  /// How a sliding part moves in the world per unit of its joint's three unknowns. The columns are
+  /// at right angles and of one length.
+  [[nodiscard]] Mat3<L> slide_jacobian(int index) const {
+    const auto& own = skeleton->parts[index];
+    const Frame<L>& frame = frames[index];
+    const Vec3<L> shift = transposed(frame.axes) * (frame.pivot - sites[own.pivot]);
+    return frame.axes * (L(own.slide) * chart_jacobian(L(1 / own.slide) * shift));
+  }
 };
 
 /// What of a body a likelihood reads, and so can tell the shape of.
@@ -110,7 +127,7 @@ class Kinematics {
       const auto& part = skeleton.parts[i];
       const Frame<L>& parent = frames_[part.parent];
       sites_[part.pivot] = parent.to_world(skeleton.sites[part.pivot].position);
-      frames_[i] = {parent.axes * pose.rotations[i].matrix(), sites_[part.pivot]};
+      frames_[i] = hang<Size>(part, parent, sites_[part.pivot], pose.rotations[i]);
     }
     const bool all = reach == Reach::surface;
     for (int k = 0; k < (all ? skeleton.site_count() : skeleton.landmark_count()); ++k) {

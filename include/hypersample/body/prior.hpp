@@ -28,8 +28,9 @@ template <class S>
 struct MotionPrior {
   static constexpr S interval = S(1) / 60;  ///< seconds that one `step` refers to
 
-  S step = S(3e-5);     ///< m^2 per axis: the second moment of the root's move
-  S exponent = S(1.8);  ///< second moments grow as time to this power: 1 diffuses, 2 coasts
+  S step = S(3e-5);         ///< m^2 per axis: the second moment of the root's move
+  S exponent = S(1.8);      ///< second moments grow as time to this power: 1 diffuses, 2 coasts
+  bool fixed_base = false;  ///< the root has one pose for a whole take, which is not known ahead
 
   /// The factor that turns any `step` into the second moment over `seconds`.
   [[nodiscard]] S growth(S seconds) const { return std::pow(seconds / interval, exponent); }

@@ -34,10 +34,21 @@ template <class S>
 struct Part {
   Name name;
   int parent = -1;
-  int pivot = -1;   ///< the site on the parent that this part turns about
+  int pivot = -1;   ///< the site on the parent that this part turns about, or slides from
   int tip = -1;     ///< the first site on this part: its far end
   int mirror = -1;  ///< the same part on the other side, if any
   JointPrior<S> prior;
+  /// If positive, the part keeps its parent's axes, and its "rotation" stands for a `shift` of this
+  /// length per unit of the chart. So priors, densities and solvers treat all joints alike.
+  S slide = 0;
+
+  [[nodiscard]] constexpr bool slides() const { return slide > 0; }
+  /// From the site `pivot`, on the parent's axes; zero unless the part slides.
+  template <class L>
+  [[nodiscard]] Vec3<L> shift(const Quat<L>& rotation) const {
+    return L(slide) * to_chart(rotation);
+  }
+  [[nodiscard]] constexpr bool turns_about(int site) const { return site == pivot && !slides(); }
 };
 
 /// A point fixed in a part, relative to its pivot: a child's pivot, a landmark or a capsule's end.

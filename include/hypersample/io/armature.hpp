@@ -28,17 +28,20 @@ struct Armature {
     };
     for (const Part<S>& part : skeleton.parts)
       joints.push_back({"", part.parent, position(part.pivot)});
+    for (const Part<S>& part : skeleton.parts) slides_.push_back(part.slide);
     for (const Landmark& landmark : skeleton.landmarks) {
       const std::string& name = landmarks.emplace_back(landmark.name.view());
       const Site<S>& site = skeleton.sites[landmark.site];
-      std::size_t part = std::ranges::find(skeleton.parts, landmark.site, &Part<S>::pivot) -
-                         skeleton.parts.begin();
+      const auto is_pivot = [&](const Part<S>& own) { return own.turns_about(landmark.site); };
+      std::size_t part = std::ranges::find_if(skeleton.parts, is_pivot) - skeleton.parts.begin();
       if (site.part == 0 && norm(site.generic_position) == 0 &&
           skeleton.modes_of(landmark.site).empty())
         part = 0;
       if (part < part_count && joints[part].name.empty()) {
         joints[part].name = name;
+        joint_of_.push_back(part);
       } else {
+        joint_of_.push_back(joints.size());
         joints.push_back({name, site.part, position(landmark.site)});
       }
     }
@@ -69,12 +72,42 @@ struct Armature {
       motion.placements.push_back(
           {turn * held->rotations[0], world.metres_per_unit * (turn * held->root)});
       for (std::size_t joint = 1; joint < joints.size(); ++joint) {
-        motion.placements.push_back(
-            {joint < part_count ? held->rotations[joint] : Quat<double>{}, joints[joint].offset});
+        motion.placements.push_back(placement(joint, *held));
       }
+      if (held->loose)
+        follow_landmarks(*held, world, std::span(motion.placements).last(joints.size()));
     }
     return motion;
   }
+
+ private:
+  [[nodiscard]] Motion::Placement placement(std::size_t joint, const PoseRecord& record) const {
+    const Vec3<double>& offset = joints[joint].offset;
+    if (joint >= part_count) return {{}, offset};
+    if (slides_[joint] == 0) return {record.rotations[joint], offset};
+    return {{}, offset + slides_[joint] * to_chart(record.rotations[joint])};
+  }
+
+  /// Shifts each joint that is a landmark to where the record has it.
+  void follow_landmarks(const PoseRecord& record, const World& world,
+                        std::span<Motion::Placement> local) const {
+    std::vector<Motion::Placement> placed;
+    for (std::size_t joint = 0; joint < joints.size(); ++joint) {
+      const int parent = joints[joint].parent;
+      const auto [rotation, position] = parent < 0 ? Motion::Placement{} : placed[parent];
+      const std::size_t k = std::ranges::find(joint_of_, joint) - joint_of_.begin();
+      if (k < joint_of_.size() && record.joints[k].known()) {
+        const Vec3<double> target =
+            world.metres_per_unit * (world.turn() * record.joints[k].position);
+        local[joint].position = inverse(rotation) * (target - position);
+      }
+      placed.push_back(
+          {rotation * local[joint].rotation, rotation * local[joint].position + position});
+    }
+  }
+
+  std::vector<double> slides_;         // per part
+  std::vector<std::size_t> joint_of_;  // per landmark
 };
 
 }  // namespace hypersample::io

@@ -14,10 +14,9 @@ namespace detail {
 inline Body<float> read_toml_body(const Path& path) {
   const toml::table table = parse_toml(path);
   const BodyTable file{&path, &table};
-  const std::string known = std::to_string(body_file_version);
-  if (!file.has("version")) throw FileError(path, "a body file starts with version = " + known);
-  if (file.number("version") != body_file_version) {
-    file.fail("version", joined("is not ", known, ", the only one that this program reads"));
+  if (!file.has("version")) throw FileError(path, "a body file starts with version = 1");
+  if (const double version = file.number("version"); version != 1 && version != body_file_version) {
+    file.fail("version", "is neither 1 nor 2, the only ones that this program reads");
   }
   return file.has("fitted") ? SavedBody(file).body : make_body(DescribedBody(file).plan);
 }

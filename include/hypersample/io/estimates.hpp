@@ -46,6 +46,7 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
   for (const Quat<S>& turn : estimate.pose.rotations)
     record.rotations.push_back(cast<double>(turn));
+  record.loose = estimate.loose;
   record.misfits.assign(estimate.misfits.begin(), estimate.misfits.end());
   // A likelihood may see the subject without saying which joints.
   const auto unseen = [](const JointEvidence<S>& joint) { return joint.views == 0; };

@@ -47,6 +47,7 @@ struct PoseRecord : PoseRow {
   std::vector<Quat<double>> rotations{};  ///< as in `Pose`; empty if there are only positions
   std::vector<JointQuality> evidence{};   ///< per joint; empty if unknown
   std::vector<double> misfits{};          ///< per camera, as far as they are known: see `misfit`
+  bool loose = false;                     ///< as in `Estimate`
 
   /// In pixels; NaN if the camera did not see the person.
   [[nodiscard]] double misfit(std::size_t camera) const {

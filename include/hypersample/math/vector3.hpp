@@ -92,6 +92,9 @@ struct Mat3 {
   friend constexpr Vec3<L> operator*(const Mat3& m, const Vec3<L>& v) {
     return v.x * m.x + v.y * m.y + v.z * m.z;
   }
+  friend constexpr Mat3 operator*(const L& factor, const Mat3& m) {
+    return {factor * m.x, factor * m.y, factor * m.z};
+  }
   friend constexpr Mat3 operator*(const Mat3& a, const Mat3& b) {
     return {a * b.x, a * b.y, a * b.z};
   }

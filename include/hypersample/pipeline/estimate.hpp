@@ -34,6 +34,8 @@ struct Estimate {
   Pose<S, Size.parts> pose;
   CheckedStorage<Eigen::Vector3<S>, Size.landmarks> joints;       ///< one per landmark of the body
   CheckedStorage<Eigen::Matrix3<S>, Size.landmarks> covariances;  ///< of the joints
+  /// Whether joints have left the places that `pose` gives them: see `SmoothingOptions::rigid`.
+  bool loose = false;
   Support<S> support;
   bool has_depth = false;      ///< whether the frame measures it: by two views, or by a depth term
   bool assumes_depth = false;  ///< whether, with one view, it comes from usual poses and the floor
@@ -51,6 +53,7 @@ struct Estimate {
     error = other.error;
     hint = other.hint;
     time = other.time;
+    loose = other.loose;
     support = other.support;
     has_depth = other.has_depth;
     assumes_depth = other.assumes_depth;

@@ -53,7 +53,7 @@ class Smoother {
   }
 
   /// One estimate per frame so far, all of the body as it is now fitted, so that bone lengths are
-  /// constant. Time is linear in the take's length.
+  /// constant unless the take clearly shows that they are not. Time is linear in the take's length.
   const TakeSmoother<Scalar>& smooth(const AnyExecutor& executor = {}) {
     if (keeps_evidence_) take_.smooth(skeleton(), tracker_.standards(), executor);
     return take_;

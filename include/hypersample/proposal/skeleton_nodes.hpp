@@ -149,8 +149,9 @@ class SkeletonNodes {
   void place(const Skeleton<S>& skeleton, int part, const Quat<Lane>& turn) {
     const Part<S>& link = skeleton.parts[part];
     turns_[part] = turn;
-    frames_[part] = {frames_[0].axes * turn.matrix(),
-                     frames_[link.parent].to_world(skeleton.sites[link.pivot].position)};
+    const Frame<Lane>& parent = frames_[link.parent];
+    frames_[part] = hang<Size>(link, parent, parent.to_world(skeleton.sites[link.pivot].position),
+                               joint_turn(skeleton, part));
   }
 
   /// The log of the limits' factor, and of the limb conditional where no message brings it.

@@ -19,19 +19,24 @@ void add_dense(const PlacedPose<S>& pose, TreeSolver<S>& terms, Eigen::MatrixXd&
     if (row != column) information.block<3, 3>(3 * column, 3 * row) += value.transpose();
   };
   const auto& parts = pose.skeleton->parts;
+  const auto jacobian = [&](int i) {
+    return parts[i].slides() ? pose.slide_jacobian(i) : pose.frames[i].axes;
+  };
   for (int i = pose.skeleton->part_count() - 1; i >= 0; --i) {
     const TwistMatrix<S>& sum = terms.information(i);
     const Frame<S>& frame = pose.frames[i];
-    const Mat3<S> torque = sum.turn.full() * frame.axes;
-    const Mat3<S> force = transposed(sum.coupling) * frame.axes;
+    const bool slides = parts[i].slides();
+    const Mat3<S> own = jacobian(i);
+    const Mat3<S> torque = (slides ? sum.coupling : sum.turn.full()) * own;
+    const Mat3<S> force = (slides ? sum.move.full() : transposed(sum.coupling)) * own;
     for (int j = i; j >= 0; j = parts[j].parent) {
-      const Frame<S>& above = pose.frames[j];
+      const Vec3<S> arm = frame.pivot - pose.frames[j].pivot;
       add(j + 1, i + 1,
-          transposed(above.axes) * (torque + cross(frame.pivot - above.pivot, force)));
+          transposed(jacobian(j)) * (parts[j].slides() ? force : torque + cross(arm, force)));
     }
     add(0, i + 1, force);
     gradient.segment<3>(3 * (i + 1L)) +=
-        to_eigen(cast<double>(transposed(frame.axes) * terms.gradient(i).turn));
+        to_eigen(cast<double>(transposed(own) * terms.joint_first(i, terms.gradient(i)).turn));
     if (i == 0) break;
     const Vec3<S> arm = frame.pivot - pose.frames[parts[i].parent].pivot;
     terms.information(parts[i].parent).add_information(sum, arm);

@@ -160,17 +160,19 @@ class ShapeEquations {
     Twist<L> world;
     for (int i = skeleton.part_count() - 1; i >= 0; --i) {
       const JointFactor<L> factor = solver_->factor(i).broadcast(lane_);
-      twists_[i].turn = -(factor.covariance * wrenches_[i].turn);
+      const Wrench<L> wrench = solver_->joint_first(i, wrenches_[i]);
+      twists_[i].turn = -(factor.covariance * wrench.turn);
       gradient += dot(twists_[i].turn, own(solver_->joint_gradient(i)));
-      const Wrench<L> pull = factor.pass_up(wrenches_[i], {});
+      const Wrench<L> pull = solver_->joint_first(i, factor.pass_up(wrench, {}));
       if (i > 0) wrenches_[skeleton.parts[i].parent].add(pull, factor.arm);
       world.move = pull.move;
     }
     world.move = -(own(solver_->position_covariance()) * world.move);
     for (int i = 0; i < skeleton.part_count(); ++i) {
-      const Twist<L> inherited = solver_->factor(i).broadcast(lane_).pass_down(
-          i == 0 ? world : twists_[skeleton.parts[i].parent]);
-      twists_[i] = {twists_[i].turn + inherited.turn, inherited.move};
+      const JointFactor<L> factor = solver_->factor(i).broadcast(lane_);
+      const Twist<L>& parent = i == 0 ? world : twists_[skeleton.parts[i].parent];
+      const Twist<L> above = solver_->joint_first(i, parent.at(factor.arm));
+      twists_[i] = solver_->joint_first(i, factor.pass_down(above, twists_[i].turn));
     }
     for (const int site : sites_) {
       const Twist<L>& twist = twists_[skeleton.sites[site].part];

@@ -18,7 +18,8 @@ struct Quadratic {
 };
 
 /// What eliminating a joint leaves: given the parent's turn p and the pivot's move m, the part
-/// turns by from_parent p + from_move m, plus a constant, with this covariance.
+/// turns by from_parent p + from_move m, plus a constant, with this covariance. A sliding joint
+/// is the same with turn and move exchanged: see `TreeSolver::joint_first`.
 template <class L>
 struct JointFactor {
   Sym3<L> covariance;
@@ -32,10 +33,9 @@ struct JointFactor {
     return {transposed(from_parent) * total - prior, wrench.move + transposed(from_move) * total};
   }
 
-  /// What the parent's twist adds to the part's.
-  [[nodiscard]] Twist<L> pass_down(const Twist<L>& parent) const {
-    const Vec3<L> move = parent.move + cross(parent.turn, arm);
-    return {from_parent * parent.turn + from_move * move, move};
+  /// The part's twist, from the parent's about this pivot and the constant.
+  [[nodiscard]] Twist<L> pass_down(const Twist<L>& parent, const Vec3<L>& constant) const {
+    return {constant + (from_parent * parent.turn + from_move * parent.move), parent.move};
   }
 
   /// One lane's factor in all lanes, for solving with a different right-hand side in each.
@@ -102,14 +102,19 @@ class TreeSolver {
   }
 
   void set_joint_prior(int part, const Quadratic<L>& prior) {
-    const Mat3<L>& axes = pose_.frames[part].axes;
+    const Mat3<L> axes = dual_axes(part);
     nodes_[part].prior = {congruence(axes, prior.information), axes * prior.gradient};
   }
   void set_position_prior(const Quadratic<L>& prior) { position_ = prior; }
 
   /// Leaves to root.
   void eliminate() {
-    const auto factorise = [](Node& node) {
+    const auto factorise = [&](int i) {
+      Node& node = nodes_[i];
+      if (slides(i)) {
+        node.information = node.information.exchanged();
+        node.gradient = node.gradient.exchanged();
+      }
       const Ldl3<L> d(node.information.turn + node.prior.information);
       node.pivots = d.reciprocal;
       node.factor.covariance = d.inverse();
@@ -117,7 +122,7 @@ class TreeSolver {
     for (int i = nodes_.size() - 1, ready = i + 1; i >= 0; --i) {
       // A factorisation waits on three divisions, so the next one starts early where it can.
       const int parent = pose_.skeleton->parts[i].parent;
-      while (ready > (parent < i - 1 ? i - 1 : i)) factorise(nodes_[--ready]);
+      while (ready > (parent < i - 1 ? i - 1 : i)) factorise(--ready);
       Node& node = nodes_[i];
       const TwistMatrix<L>& a = node.information;
       JointFactor<L>& f = node.factor;
@@ -136,8 +141,8 @@ class TreeSolver {
         break;
       }
       f.arm = pose_.frames[i].pivot - pose_.frames[parent].pivot;
-      nodes_[parent].information.add_information(rest, f.arm);
-      nodes_[parent].gradient.add(pull, f.arm);
+      nodes_[parent].information.add_information(joint_first(i, rest), f.arm);
+      nodes_[parent].gradient.add(joint_first(i, pull), f.arm);
     }
   }
 
@@ -148,9 +153,10 @@ class TreeSolver {
     for (int i = 0; i < nodes_.size(); ++i) {
       Node& node = nodes_[i];
       const Twist<L>& parent = i == 0 ? world : nodes_[pose_.skeleton->parts[i].parent].twist;
-      const Twist<L> inherited = node.factor.pass_down(parent);
-      node.twist = {node.twist.turn + inherited.turn, inherited.move};
-      apply(i, transposed(pose_.frames[i].axes) * (node.twist.turn - parent.turn));
+      const Twist<L> above = joint_first(i, parent.at(node.factor.arm));
+      const Twist<L> own = node.factor.pass_down(above, node.twist.turn);
+      node.twist = joint_first(i, own);
+      apply(i, transposed(dual_axes(i)) * (own.turn - above.turn));
     }
     return world.move;
   }
@@ -163,7 +169,8 @@ class TreeSolver {
       const JointFactor<L>& f = nodes_[i].factor;
       const TwistMatrix<L> y =
           i == 0 ? TwistMatrix<L>{{}, {}, position_covariance()}
-                 : nodes_[pose_.skeleton->parts[i].parent].information.covariance_at(f.arm);
+                 : joint_first(
+                       i, nodes_[pose_.skeleton->parts[i].parent].information.covariance_at(f.arm));
       const Mat3<L> relative = f.from_parent - Mat3<L>::identity();
       const Mat3<L> with_turn = relative * y.turn.full() + f.from_move * transposed(y.coupling);
       const Mat3<L> with_move = relative * y.coupling + f.from_move * y.move.full();
@@ -171,7 +178,8 @@ class TreeSolver {
                                                           with_move * transposed(f.from_move));
       nodes_[i].information = {y.turn + joint + Sym3<L>::upper(with_turn + transposed(with_turn)),
                                y.coupling + with_move, y.move};
-      take(i, congruence(transposed(pose_.frames[i].axes), joint));
+      if (slides(i)) nodes_[i].information = nodes_[i].information.exchanged();
+      take(i, congruence(transposed(dual_axes(i)), joint));
     }
     return nodes_[0].information.move;
   }
@@ -194,7 +202,10 @@ class TreeSolver {
 
   [[nodiscard]] L log_determinant() const {
     L sum = position_factor_.log_determinant();
-    for (const Node& node : nodes_) sum += Ldl3<L>::log_determinant(node.pivots);
+    for (int i = 0; i < nodes_.size(); ++i) {
+      sum += Ldl3<L>::log_determinant(nodes_[i].pivots);
+      if (slides(i)) sum += L(6) * log(norm(pose_.slide_jacobian(i).x));
+    }
     return sum;
   }
 
@@ -209,8 +220,27 @@ class TreeSolver {
     return nodes_[part].gradient.turn + nodes_[part].prior.gradient;
   }
   [[nodiscard]] const Vec3<L>& position_gradient() const { return position_.gradient; }
+  /// A twist, a wrench or a matrix with `turn` being what the part's joint changes. Its own
+  /// inverse.
+  template <class Spatial>
+  [[nodiscard]] Spatial joint_first(int part, const Spatial& value) const {
+    return slides(part) ? value.exchanged() : value;
+  }
 
  private:
+  [[nodiscard]] bool slides(int part) const {
+    return Size.slides && pose_.skeleton->parts[part].slides();
+  }
+
+  /// Takes a gradient in a joint's unknowns to one in its turn or move on the world's axes.
+  [[nodiscard]] Mat3<L> dual_axes(int part) const {
+    return slides(part) ? slide_dual(part) : pose_.frames[part].axes;
+  }
+  [[nodiscard, gnu::noinline]] Mat3<L> slide_dual(int part) const {
+    const Mat3<L> jacobian = pose_.slide_jacobian(part);
+    return (L(1) / dot(jacobian.x, jacobian.x)) * jacobian;
+  }
+
   struct Node {
     TwistMatrix<L> information;  // after `spread`, the twist's covariance
     Wrench<L> gradient;

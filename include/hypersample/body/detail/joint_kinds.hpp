@@ -1,5 +1,5 @@
-// Weak priors for ball, hinge and fixed joints, from no more than their limits. Angles are in
-// radians from the rest pose.
+// Weak priors for ball, hinge, sliding and fixed joints, from no more than their limits. Angles are
+// in radians from the rest pose.
 #pragma once
 
 #include <cmath>
@@ -40,6 +40,20 @@ inline JointPrior<double> hinge_joint(const Vec3<double>& axis, const JointRange
   prior.lower = -prior.upper;
   return prior;
 }
+
+/// A joint that moves along `axis`, from `lower` to `upper` in the body's lengths.
+struct SlidingJoint {
+  Vec3<double> axis;
+  double lower = 0, upper = 0;
+
+  /// For `Part::slide`. The travel then spans about as much of the chart as a hinge's does.
+  [[nodiscard]] double slide() const { return max(abs(lower), abs(upper)) / 1.5; }
+  /// `step` is in that chart, as a hinge's is.
+  [[nodiscard]] JointPrior<double> prior(double step = 1e-3) const {
+    const auto angle = [&](double length) { return 4 * std::atan(length / (4 * slide())); };
+    return hinge_joint(axis, {angle(lower), angle(upper)}, step);
+  }
+};
 
 /// The ranges are about the part's own x, y and z, and are measured from their common middle.
 inline JointPrior<double> ball_joint(const JointRange& x = {}, const JointRange& y = {},

@@ -30,7 +30,7 @@ void each_rigid_pair(const Skeleton<S>& skeleton, Visit visit) {
     const Site<S>& site = skeleton.sites[skeleton.landmarks[k].site];
     for (int other = 0; other < skeleton.landmark_count(); ++other) {
       const int end = skeleton.landmarks[other].site;
-      if (end == skeleton.parts[site.part].pivot) {
+      if (skeleton.parts[site.part].turns_about(end)) {
         visit(k, other, norm(site.position), true);
       } else if (other < k && skeleton.sites[end].part == site.part) {
         visit(k, other, norm(site.position - skeleton.sites[end].position), false);
@@ -65,7 +65,7 @@ int anchor_of(const Skeleton<S>& skeleton, const LandmarkCloud<S>& cloud, int k)
     for (int other = 0; other < skeleton.landmark_count(); ++other) {
       const int site = skeleton.landmarks[other].site;
       const bool fits =
-          part > 0 ? site == skeleton.parts[part].pivot : skeleton.sites[site].part == 0;
+          part > 0 ? skeleton.parts[part].turns_about(site) : skeleton.sites[site].part == 0;
       if (fits && other != k && cloud.has(other)) return other;
     }
   }

@@ -9,6 +9,10 @@ namespace hypersample {
 template <class L>
 struct Twist {
   Vec3<L> turn, move;
+
+  /// With the reference point moved by `arm`.
+  [[nodiscard]] Twist at(const Vec3<L>& arm) const { return {turn, move + cross(turn, arm)}; }
+  [[nodiscard]] Twist exchanged() const { return {move, turn}; }
 };
 
 /// The gradient of a cost in a twist.
@@ -21,6 +25,7 @@ struct Wrench {
     turn += other.turn + cross(arm, other.move);
     move += other.move;
   }
+  [[nodiscard]] Wrench exchanged() const { return {move, turn}; }
 };
 
 /// A symmetric 6x6 matrix [turn, coupling; coupling', move]: an information or a covariance.
@@ -46,6 +51,8 @@ struct TwistMatrix {
     coupling = coupling + lever;
     move += other.move;
   }
+
+  [[nodiscard]] TwistMatrix exchanged() const { return {move, transposed(coupling), turn}; }
 
   /// This covariance with the reference point moved by `arm`.
   [[nodiscard]] TwistMatrix covariance_at(const Vec3<L>& arm) const {

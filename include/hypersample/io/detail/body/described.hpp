@@ -41,15 +41,14 @@ class DescribedBody {
     if (index_named(plan.parts, part.name.view()) >= 0) table.fail("name", "is another part's");
     if (plan.parts.empty()) {
       if (table.has("parent")) table.fail("parent", "is given, but the first part is the root");
-      table.allow({"name", "speed", "landmarks", "capsules"});
-      part.prior.step = Sym3<double>::isotropic(step(table, 2e-4));
+      read_root(table, part);
     } else {
       table.allow({"name", "parent", "offset", "joint", "axis", "limits", "spread", "speed",
                    "landmarks", "capsules"});
       part.parent = index_named(plan.parts, table.text("parent"));
       if (part.parent < 0) table.fail("parent", "names no part above this one");
       part.offset = unit_ * table.vector("offset");
-      part.prior = read_joint(table);
+      read_joint(table, part);
     }
     const int index = static_cast<int>(plan.parts.size());
     plan.parts.push_back(part);
@@ -62,35 +61,60 @@ class DescribedBody {
     }
   }
 
-  static double step(const BodyTable& table, double otherwise) {
+  /// `unit` takes the file's numbers to the joint's chart.
+  static double step(const BodyTable& table, double otherwise, double unit = degree) {
     if (!table.has("speed")) return otherwise;
-    const double turn = degree * table.positive("speed") * MotionPrior<double>::interval;
+    const double turn = unit * table.positive("speed") * MotionPrior<double>::interval;
     return square(clamp(turn, 1e-3, 1.0));
   }
 
-  static JointPrior<double> read_joint(const BodyTable& table) {
+  void read_root(const BodyTable& table, BodyPlan::Part& part) {
+    const std::string kind = table.has("joint") ? table.text("joint") : "free";
+    plan.fixed_base = same_letters(kind, "fixed");
+    if (plan.fixed_base) return table.allow({"name", "joint", "landmarks", "capsules"});
+    if (!same_letters(kind, "free")) table.fail("joint", "of the root is neither free nor fixed");
+    table.allow({"name", "joint", "speed", "landmarks", "capsules"});
+    part.prior.step = Sym3<double>::isotropic(step(table, 2e-4));
+  }
+
+  void read_joint(const BodyTable& table, BodyPlan::Part& part) const {
     const std::string kind = table.has("joint") ? table.text("joint") : "ball";
-    const bool hinge = same_letters(kind, "hinge");
     if (same_letters(kind, "fixed")) {
       table.allow({"name", "parent", "offset", "joint", "landmarks", "capsules"});
-      return fixed_joint();
+      part.prior = fixed_joint();
+    } else if (same_letters(kind, "ball")) {
+      if (table.has("axis")) table.fail("axis", "is only for a hinge or a slide");
+      const auto [x, y, z] = read_limits(table, false);
+      part.prior = ball_joint(x, y, z, step(table, 1e-3));
+      read_spread(table, degree, Sym3<double>::isotropic(1), part.prior);
+    } else if (same_letters(kind, "hinge")) {
+      const Vec3<double> axis = read_axis(table);
+      part.prior = hinge_joint(axis, read_limits(table, true)[0], step(table, 1e-3));
+      read_spread(table, degree, Sym3<double>::outer(axis, axis), part.prior);
+    } else if (same_letters(kind, "slide")) {
+      const std::vector<double> limits = table.numbers("limits", {2});
+      const SlidingJoint joint{read_axis(table), unit_ * limits[0], unit_ * limits[1]};
+      if (!(joint.upper - joint.lower > 1e-9)) table.fail("limits", "must be [lower, upper]");
+      part.slide = joint.slide();
+      part.prior = joint.prior(step(table, 1e-3, unit_ / part.slide));
+      read_spread(table, unit_ / part.slide, Sym3<double>::outer(joint.axis, joint.axis),
+                  part.prior);
+    } else {
+      table.fail("joint", "is not ball, hinge, slide or fixed");
     }
-    if (!hinge && !same_letters(kind, "ball")) table.fail("joint", "is not ball, hinge or fixed");
-    if (!hinge && table.has("axis")) table.fail("axis", "is only for joint = \"hinge\"");
-    if (hinge && norm(table.vector("axis")) == 0) table.fail("axis", "has no length");
+  }
 
-    const std::array<JointRange, 3> ranges = read_limits(table, hinge);
-    JointPrior<double> prior = hinge
-                                   ? hinge_joint(table.vector("axis"), ranges[0], step(table, 1e-3))
-                                   : ball_joint(ranges[0], ranges[1], ranges[2], step(table, 1e-3));
-    if (table.has("spread")) {
-      const double variance = square(min(degree * table.positive("spread"), 1.0));
-      const Vec3<double> axis = hinge ? normalised(table.vector("axis")) : Vec3<double>{};
-      prior.covariance = fixed_joint().covariance;
-      prior.covariance +=
-          hinge ? Sym3<double>::outer(variance * axis, axis) : Sym3<double>::isotropic(variance);
-    }
-    return prior;
+  static Vec3<double> read_axis(const BodyTable& table) {
+    if (norm(table.vector("axis")) == 0) table.fail("axis", "has no length");
+    return normalised(table.vector("axis"));
+  }
+
+  /// `free` projects on what the joint lets change.
+  static void read_spread(const BodyTable& table, double unit, const Sym3<double>& free,
+                          JointPrior<double>& prior) {
+    if (!table.has("spread")) return;
+    const double variance = square(min(unit * table.positive("spread"), 1.0));
+    prior.covariance = fixed_joint().covariance + variance * free;
   }
 
   static std::array<JointRange, 3> read_limits(const BodyTable& table, bool hinge) {

@@ -47,8 +47,11 @@ class SavedRow {
 
 template <class S>
 std::string saved_text(const Skeleton<S>& skeleton, bool fitted) {
+  // Older programs read any body that they can track.
+  const bool old =
+      !skeleton.motion.fixed_base && std::ranges::none_of(skeleton.parts, &Part<S>::slides);
   std::string text =
-      joined("# A whole body, as hypersample saves it.\nversion = ", body_file_version,
+      joined("# A whole body, as hypersample saves it.\nversion = ", old ? 1 : body_file_version,
              "\nfitted = ", (fitted ? "true" : "false"), '\n');
   const auto list = [&](std::string_view key, const auto& items, auto fill) {
     text.append(key).append(" = [\n");
@@ -61,12 +64,14 @@ std::string saved_text(const Skeleton<S>& skeleton, bool fitted) {
   };
   list("motion", std::span(&skeleton.motion, 1), [](SavedRow& row, const MotionPrior<S>& motion) {
     row("step", {motion.step})("exponent", {motion.exponent});
+    if (motion.fixed_base) row.raw("fixed_base", "true");
   });
   list("parts", skeleton.parts, [](SavedRow& row, const Part<S>& part) {
     const auto& [mean, covariance, lower, upper, step] = part.prior;
     row("name", part.name)("pivot", part.pivot)("mirror", part.mirror);
     row("mean", {mean.w, mean.v.x, mean.v.y, mean.v.z})("covariance", covariance);
     row("lower", lower)("upper", upper)("step", step);
+    if (part.slides()) row("slide", {part.slide});
   });
   list("sites", skeleton.sites, [](SavedRow& row, const Site<S>& site) {
     row("part", site.part)("position", site.generic_position)("radius", {site.generic_radius});
@@ -99,8 +104,9 @@ class SavedBody {
       file.fail(motion.empty() ? "motion" : "parts", "is empty");
     const auto exponent = static_cast<float>(motion[0].positive("exponent"));
     if (exponent > 2) motion[0].fail("exponent", "is above 2");
+    const bool fixed = motion[0].has("fixed_base") && motion[0].flag("fixed_base");
     body = Body<float>(parts_[0].name(), prior_of(parts_[0]),
-                       {static_cast<float>(motion[0].positive("step")), exponent});
+                       {static_cast<float>(motion[0].positive("step")), exponent, fixed});
     read_tree(file);
     read_landmarks(file.tables("landmarks", max_body_items));
     for (const BodyTable& row : file.tables("capsules", max_body_items)) {
@@ -144,12 +150,22 @@ class SavedBody {
             cast<float>(upper), covariance(row, "step")};
   }
 
+  void add_part(const BodyTable& row) {
+    if (!row.has("slide")) {
+      body.add_part(row.name(), site(row, "pivot"), prior_of(row));
+      return;
+    }
+    const auto slide = static_cast<float>(row.positive("slide"));
+    if (!std::isnormal(slide)) row.fail("slide", "is too short");
+    body.add_sliding_part(row.name(), site(row, "pivot"), slide, prior_of(row));
+  }
+
   /// A part needs its pivot and a site its part, so the two lists are read in turns.
   void read_tree(const BodyTable& file) {
     const int count = static_cast<int>(parts_.size());
     const auto add_parts = [&](int end) {
       for (int i = body.skeleton().part_count(); i < end; ++i) {
-        body.add_part(parts_[i].name(), site(parts_[i], "pivot"), prior_of(parts_[i]));
+        add_part(parts_[i]);
       }
     };
     for (const BodyTable& row : file.tables("sites", max_sites)) {

@@ -14,7 +14,8 @@
 
 namespace hypersample::io {
 
-inline constexpr int body_file_version = 1;
+/// The newest. Version 2 of a saved body adds slides and a fixed base.
+inline constexpr int body_file_version = 2;
 /// Of each of parts, landmarks and capsules.
 inline constexpr int max_body_items = 256;
 

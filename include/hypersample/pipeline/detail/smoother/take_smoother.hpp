@@ -3,11 +3,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "hypersample/inference/any_executor.hpp"
 #include "hypersample/pipeline/detail/smoother/readings.hpp"
-#include "hypersample/pipeline/detail/smoother/window_solver.hpp"
+#include "hypersample/pipeline/detail/smoother/relaxation.hpp"
 #include "hypersample/pipeline/detail/tracker/recollection.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
@@ -42,9 +43,10 @@ class TakeSmoother {
   void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards,
               const AnyExecutor& executor = {}) {
     const std::vector<Window> windows = prepare(skeleton, 0);
+    const Survey whole = survey(skeleton);
     std::vector<WindowSolver<S>> solvers(executor.workers());
     executor(static_cast<int>(windows.size()), [&](int k, int worker) {
-      smooth_window(skeleton, standards, windows[k], solvers[worker]);
+      smooth_window(skeleton, standards, windows[k], whole, solvers[worker]);
     });
     conclude(standards, skeleton.scale, 0);
   }
@@ -53,7 +55,7 @@ class TakeSmoother {
   /// keeps its memory for the next call.
   void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards, int first) {
     for (const Window& window : prepare(skeleton, first)) {
-      smooth_window(skeleton, standards, window, solver_);
+      smooth_window(skeleton, standards, window, {}, solver_);
     }
     conclude(standards, skeleton.scale, first);
   }
@@ -67,6 +69,12 @@ class TakeSmoother {
     FrameEvidence<S> evidence;
     std::vector<Reading<S>> readings;
     bool restarted = false;
+  };
+
+  /// What only a whole take tells.
+  struct Survey {
+    Give<S> give;
+    std::optional<RootPose<S>> base;
   };
 
   /// The frames from `begin` up to `end`. It has copies of its margins, which other windows move.
@@ -178,24 +186,51 @@ class TakeSmoother {
     return std::sqrt(sum / static_cast<S>(first.size()));
   }
 
+  /// Measures the give, and where a fixed base is, in tracked frames from all over the take.
+  [[nodiscard]] Survey survey(const Skeleton<S>& skeleton) {
+    constexpr std::size_t enough = 100;
+    std::vector<int> tracked;
+    for (int t = 0; t < size(); ++t) {
+      if ((*this)[t].status == Status::tracked) tracked.push_back(t);
+    }
+    GiveMeter<S> meter(skeleton);
+    std::vector<WindowFrame<S>> frames;
+    const std::size_t count = std::min(tracked.size(), enough);
+    for (std::size_t i = 0; i < count; ++i) {
+      const int t = tracked[i * tracked.size() / count];
+      if (!options_.rigid) meter.add((*this)[t], records_[t].evidence);
+      if (skeleton.motion.fixed_base) append(t, t + 1, frames);
+    }
+    if (frames.empty()) return {meter.result(), {}};
+    solver_.solve(skeleton, frames, options_, meter.result());
+    return {meter.result(), RootPose<S>{frames[0].pose.position, frames[0].pose.rotations[0]}};
+  }
+
   void smooth_window(const Skeleton<S>& skeleton, const Standards<S>& standards,
-                     const Window& window, WindowSolver<S>& solver) {
+                     const Window& window, const Survey& whole, WindowSolver<S>& solver) {
     std::vector<WindowFrame<S>> frames = window.before;
     append(window.begin, window.end, frames);
     frames.insert(frames.end(), window.after.begin(), window.after.end());
     const int low = window.begin - static_cast<int>(window.before.size());
-    solver.solve(skeleton, frames, options_);
+    const Give<S>& give = whole.give;
+    solver.solve(skeleton, frames, options_, give, whole.base);
+    const bool loose = give.any();
+    Relaxation<S> relaxation;
+    if (loose) relaxation.solve(skeleton, frames, give);
     Kinematics<S> kinematics;
     Kinematics<S> rival_kinematics;
     Judge<S> judge;
     for (int t = window.begin; t < window.end; ++t) {
       Estimate<S>& estimate = records_[t].estimate;
       estimate.pose = frames[t - low].pose;
-      const PlacedPose<S> pose = kinematics.place(skeleton, estimate.pose);
+      estimate.loose = loose;
+      const PlacedPose<S> pose = loose ? relaxation.apply(skeleton, t - low, estimate.pose)
+                                       : kinematics.place(skeleton, estimate.pose);
       for (int k = 0; k < skeleton.landmark_count(); ++k) {
         estimate.joints[k] = to_eigen(pose.landmark(k));
       }
       spread_rivals<S>(skeleton, records_[t].readings, rival_kinematics, estimate);
+      if (loose) relaxation.widen(skeleton, give, t - low, estimate);
       records_[t].evidence.judge(judge, pose, standards, estimate);
     }
   }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "hypersample/math/detail/chain_solver.hpp"
-#include "hypersample/pipeline/detail/smoother/frame_evidence.hpp"
+#include "hypersample/pipeline/detail/smoother/give.hpp"
 #include "hypersample/solver/dense_equations.hpp"
 #include "hypersample/solver/pose_priors.hpp"
 
@@ -21,6 +22,8 @@ struct SmoothingOptions {
   float velocity = 1.8F;  ///< the deviation of a first difference
   float velocity_freedom = 1;
   float prior_weight = 0.2F;  ///< of the joint priors
+  /// Holds every landmark on the body, and so every bone's length, whatever a whole take shows.
+  bool rigid = false;
 
   [[nodiscard]] Error validate() const {
     const bool good = iterations >= 1 && acceleration > 0 && acceleration_freedom > 0 &&
@@ -36,24 +39,44 @@ struct WindowFrame {
   const FrameEvidence<S>* evidence = nullptr;
 };
 
+/// Moves the root, and keeps the parts that hang from it turned as they were in the world.
+template <class S>
+void set_root(const Skeleton<S>& skeleton, const RootPose<S>& root, Pose<S>& pose) {
+  const Quat<S> back = inverse(root.rotation) * pose.rotations[0];
+  for (int i = 1; i < skeleton.part_count(); ++i) {
+    const Part<S>& part = skeleton.parts[i];
+    if (part.parent == 0 && !part.slides())
+      pose.rotations[i] = normalised(back * pose.rotations[i]);
+  }
+  pose.position = root.position;
+  pose.rotations[0] = root.rotation;
+}
+
 /// Minimises the frames' own costs, the joint priors, and penalties on every joint's velocity and
 /// acceleration, with one body for all frames.
 template <class S>
 class WindowSolver {
  public:
-  /// Moves the frames' poses. Their times must rise.
+  /// Moves the frames' poses. Their times must rise. A fixed base is put at `base`, or without that
+  /// at the one pose that suits these frames best.
   void solve(const Skeleton<S>& skeleton, std::span<WindowFrame<S>> frames,
-             const SmoothingOptions& options) {
+             const SmoothingOptions& options, const Give<S>& give,
+             const std::optional<RootPose<S>>& base = {}) {
     prepare(skeleton, options);
+    const Pose<S>& last = frames.back().pose;
+    const RootPose<S> root = base.value_or(RootPose<S>{last.position, last.rotations[0]});
     const int count = static_cast<int>(frames.size());
+    const bool fixed = skeleton.motion.fixed_base;
+    for (int t = 0; fixed && t < count; ++t) set_root(skeleton, root, frames[t].pose);
     for (int iteration = 0; iteration < options.iterations; ++iteration) {
       chain_.reset(count, skeleton.part_count() + 1);
       for (int t = 0; t < count; ++t) {
-        add_frame(skeleton, frames[t], chain_[t]);
+        add_frame(skeleton, frames[t], give, chain_[t]);
         add_motion(skeleton, frames, t, options);
+        if (fixed) bolt_root(t, base.has_value());
       }
       chain_.solve();
-      for (int t = 0; t < count; ++t) move(frames[t].pose, chain_[t].step);
+      for (int t = 0; t < count; ++t) move(frames[t].pose, chain_[t].step, !base);
     }
   }
 
@@ -76,11 +99,16 @@ class WindowSolver {
     link.gradient.segment<3>(3 * group) += to_eigen(cast<double>(gradient));
   }
 
-  void add_frame(const Skeleton<S>& skeleton, const WindowFrame<S>& frame,
+  void add_frame(const Skeleton<S>& skeleton, const WindowFrame<S>& frame, const Give<S>& give,
                  ChainSolver::Link& link) {
     const PlacedPose<S> pose = kinematics_.place(skeleton, frame.pose);
     terms_.begin(pose);
-    frame.evidence->linearise(pose, {1, false}, terms_);
+    points_.assign(give.any() || give.trust() > 1 ? skeleton.sites.size() : 0, {});
+    frame.evidence->linearise(pose, {1, false}, {&terms_, points_});
+    for (int site = 0; site < std::ssize(points_); ++site) {
+      const Quadratic<S> term = give.softened(site, points_[site]);
+      terms_(PointTerm<S>{site, term.information, term.gradient});
+    }
     add_dense(pose, terms_, link.information, link.gradient);
     // The sums were rounded to S, which must not leave a direction with less than nothing.
     link.information.diagonal() *= 1 + 32 * static_cast<double>(std::numeric_limits<S>::epsilon());
@@ -108,7 +136,7 @@ class WindowSolver {
                      static_cast<S>(options.acceleration);
     const S later = second * interval / after;
     const S earlier = second * interval / before;
-    for (int group = 0; group <= skeleton.part_count(); ++group) {
+    for (int group = skeleton.motion.fixed_base ? 2 : 0; group <= skeleton.part_count(); ++group) {
       const auto from_middle = [&](int frame) {
         const Pose<S>& middle = frames[t - 1].pose;
         const Pose<S>& other = frames[frame].pose;
@@ -142,15 +170,27 @@ class WindowSolver {
     chain_[t].to_second_last[group] += block(0, 2);
   }
 
-  static void move(Pose<S>& pose, const Eigen::VectorXd& step) {
+  /// To where it is, or else to the last frame's.
+  void bolt_root(int t, bool in_place) {
+    constexpr auto bolt = Sym3<double>::isotropic(1e12);
+    if (!in_place && t == 0) return;
+    for (const Eigen::Index group : {0, 1}) {
+      chain_[t].information.block<3, 3>(3 * group, 3 * group) += to_eigen(bolt);
+      if (in_place) continue;
+      chain_[t - 1].information.block<3, 3>(3 * group, 3 * group) += to_eigen(bolt);
+      chain_[t].to_last[group] += -1.0 * bolt;
+    }
+  }
+
+  static void move(Pose<S>& pose, const Eigen::VectorXd& step, bool with_root) {
     if (!step.allFinite()) return;
     const auto group = [&](Eigen::Index g) {
       const Vec3<S> v = cast<S>(Vec3<double>{step[3 * g], step[3 * g + 1], step[3 * g + 2]});
       constexpr S longest = S(0.5);  // metres or radians
       return (longest / max(norm(v), longest)) * v;
     };
-    pose.position += group(0);
-    for (int i = 0; i < pose.rotations.size(); ++i) {
+    if (with_root) pose.position += group(0);
+    for (int i = with_root ? 0 : 1; i < pose.rotations.size(); ++i) {
       pose.rotations[i] = retract(pose.rotations[i], group(i + 1));
     }
   }
@@ -158,6 +198,7 @@ class WindowSolver {
   ChainSolver chain_;
   Kinematics<S> kinematics_;
   TreeSolver<S> terms_;
+  std::vector<Quadratic<S>> points_;  // per site
   std::vector<PostureTerm<S>> postures_;
   std::vector<Sym3<S>> stiffness_;  // per group, the inverse of its step
 };
