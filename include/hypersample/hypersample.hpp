@@ -23,6 +23,8 @@
 #include "hypersample/capture/adjustment.hpp"
 #include "hypersample/capture/bundle.hpp"
 #include "hypersample/capture/census.hpp"
+#include "hypersample/capture/clock.hpp"
+#include "hypersample/capture/clock_search.hpp"
 #include "hypersample/capture/crowd.hpp"
 #include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/capture/floor.hpp"
