@@ -106,7 +106,7 @@ inline Result<LearnedLifter> learn_lifter(
     std::ranges::copy(true_lift(example).values, targets.begin());
     if (++drawn % Descent::batch == 0) progress();
   };
-  Descent descent{std::vector(training.depth, training.width), training.steps, 3e-3F, 0.03F,
+  Descent descent{std::vector(training.depth, training.width), training.steps, 3e-3F, 0.05F,
                   training.seed};
   descent.widths.push_back(2 * Lift::size);
   return LearnedLifter(

@@ -45,7 +45,7 @@ class TrainingViews {
     bodies_.assign(body_count, human_body());
     for (auto& body : bodies_) {
       body.reshape([&](int k) {
-        return k == 0 ? 0 : 1.4F * body.skeleton().shape[k].deviation * random.normal<float>();
+        return k == 0 ? 0 : body.skeleton().shape[k].deviation * random.normal<float>();
       });
     }
     for (int k = 0; k < LevelView::points; ++k) {
@@ -65,6 +65,7 @@ class TrainingViews {
       }
       for (int k = 0; k < LevelView::points; ++k)
         example.points[k] = placed.landmark(landmarks_[k]);
+      misplace(example, random);
       const bool upright = chance(random, 0.75F);
       const float lean = upright ? 0.01F : 0.06F;  // rad
       const Vec3<float> up = normalised(Vec3<float>{0, 1, 0} + lean * random.normal3<float>());
@@ -99,18 +100,20 @@ class TrainingViews {
     return pose;
   }
 
-  /// A few actors' frames are too few poses: arms come from other frames, and every joint strays.
+  /// A few actors' frames are too few poses: arms and trunks come from other frames, and every
+  /// joint strays.
   HumanPose varied_pose(const Skeleton<float>& skeleton, Random& random) const {
     HumanPose pose = any_pose(skeleton, random);
     const auto graft = [&](const HumanPose& other, std::string_view top) {
       each_below(skeleton, skeleton.find_part(top),
                  [&](int i) { pose.rotations[i] = other.rotations[i]; });
     };
-    if (chance(random, 0.4F)) {
+    if (chance(random, 0.3F)) {
       const HumanPose other = any_pose(skeleton, random);
       graft(other, "LUpperArm");
       graft(chance(random, 0.5F) ? other : any_pose(skeleton, random), "RUpperArm");
     }
+    if (chance(random, 0.15F)) graft(any_pose(skeleton, random), "Abdomen");
     const float stray = 0.5F * random.uniform<float>();  // of the prior's deviations
     for (int i = 1; i < skeleton.part_count(); ++i) {
       const Cholesky3<float> spread(skeleton.parts[i].prior.covariance);
@@ -128,10 +131,20 @@ class TrainingViews {
     return pose;
   }
 
+  /// Each detector has its own idea of where the joints are, alike on both sides.
+  static void misplace(TrainingView& example, Random& random) {
+    const float size = 0.025F * random.uniform<float>();  // metres
+    for (int k = 0; k < LevelView::paired_points; k += 2) {
+      const Vec3<float> left = size * random.in_cube<float>();
+      example.points[k] += example.turns[0] * left;
+      example.points[k + 1] += example.turns[0] * Vec3<float>{-left.x, left.y, left.z};
+    }
+  }
+
   /// The layouts have the first 12 points and the face, the feet and the crown, or fewer; and the
   /// image may end at the hips or the knees.
   static LevelView::Rays detect(const Points& points, Random& random) {
-    const bool harsh = chance(random, 0.3F);
+    const bool harsh = chance(random, 0.5F);
     const float noise = between(random, 0.008F, harsh ? 0.03F : 0.02F);  // metres
     const bool feet = chance(random, 0.6F);
     const bool face = chance(random, feet ? 0.9F : 0.6F);
