@@ -124,6 +124,9 @@ class TrainingViews {
     pose.rotations[0] =
         turn_about<float>({0, 1, 0}, between(random, 0, 2 * std::numbers::pi_v<float>)) *
         retract(pose.rotations[0], 0.02F * random.in_cube<float>());
+    if (chance(random, 0.04F)) {  // lying, or tumbling
+      pose.rotations[0] = from_chart(random.normal3<float>()) * pose.rotations[0];
+    }
     const float pitch =
         chance(random, 0.85F) ? between(random, -0.1F, 0.45F) : between(random, -0.4F, 1.1F);
     pose.position = 2 * std::pow(6.0F, random.uniform<float>()) *

@@ -27,7 +27,9 @@ class KeypointLikelihood {
 
   template <class T>
   [[nodiscard]] KeypointLikelihood<T, Views, Landmarks> cast() const {
-    return {rig(), layout(), reader_.options};
+    KeypointLikelihood<T, Views, Landmarks> result{rig(), layout(), reader_.options};
+    if constexpr (lifts) result.set_lifter(lone_viewer_.network);
+    return result;
   }
 
   [[nodiscard]] Error validate() const {

@@ -19,9 +19,10 @@ struct PointTerm {
   int site = 0;
   Sym3<L> information;
   Vec3<L> gradient;
+  bool measured = true;  ///< false for a belief, which does not count as depth that a frame has
 
   [[nodiscard]] PointTerm scaled(const L& factor) const {
-    return {site, factor * information, factor * gradient};
+    return {site, factor * information, factor * gradient, measured};
   }
 };
 

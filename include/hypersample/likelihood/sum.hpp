@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "hypersample/camera/ground.hpp"
 #include "hypersample/likelihood/residuals.hpp"
 
 namespace hypersample {
@@ -172,6 +173,11 @@ class SumLikelihood {
     requires requires(const First& first) { first.rig(); }
   {
     return std::get<0>(terms_).rig();
+  }
+  void set_ground(const Ground& ground)
+    requires requires(First& first) { first.set_ground(ground); }
+  {
+    std::get<0>(terms_).set_ground(ground);
   }
   void confirm()
     requires Locating<First>

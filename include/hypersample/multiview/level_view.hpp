@@ -25,8 +25,9 @@ class LevelView {
   /// Per point, a unit direction in the world, or zero if it is missing.
   using Rays = std::array<Vec3<float>, points>;
 
-  /// `up` is a unit vector: the world's if `upright`, else only the image's. Nothing if too little
-  /// of the person is seen.
+  /// `up` is a unit vector: the world's if `upright`, else only the image's. For somebody who lies
+  /// across it or hangs from it, the view takes their own length for up instead. Nothing if too
+  /// little of the person is seen.
   static std::optional<LevelView> of(const Rays& rays, const Vec3<float>& up, bool upright) {
     LevelView view;
     Vec3<float> sum;
@@ -37,7 +38,12 @@ class LevelView {
     }
     if (!(count > 3.5F && norm(sum) > count / 2)) return {};
     view.sight = normalised(sum);
-    const Vec3<float> across = cross(view.sight, up);
+    const Vec3<float> own = cross(view.sight, length_of(rays));
+    Vec3<float> across = cross(view.sight, up);
+    if (dot(own, across) < steepest_lean * norm(own) * norm(across)) {
+      across = normalised(own);
+      upright = false;
+    }
     const Vec3<float> right = norm(across) > 1e-3F ? normalised(across) : perpendicular(view.sight);
     const Vec3<float> above = cross(right, view.sight);
     float squares = 0;
@@ -68,6 +74,21 @@ class LevelView {
   }
 
  private:
+  static constexpr float steepest_lean = 0.35F;  // a cosine
+
+  /// From the lowest joint that is seen to the shoulder, over both sides.
+  static Vec3<float> length_of(const Rays& rays) {
+    Vec3<float> sum;
+    for (int side = 0; side < 2; ++side) {
+      for (const int low : {10, 8, 6}) {
+        if (!(dot(rays[side], rays[low + side]) > 0)) continue;
+        sum += rays[side] - rays[low + side];
+        break;
+      }
+    }
+    return sum;
+  }
+
   struct Link {
     int from, to;
     float gain;  // about the spread over the link's length
@@ -105,6 +126,9 @@ class LevelView {
     }
     return values;
   }
+
+  /// Whether the view's up is the world's.
+  [[nodiscard]] bool upright() const { return pitch_.has_value(); }
 
   Vec3<float> sight;  ///< the unit direction in the world in which the view looks
   float spread = 0;   ///< the root mean square angle of the limbs' joints from `sight`

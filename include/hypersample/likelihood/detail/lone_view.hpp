@@ -83,7 +83,7 @@ struct LoneView {
       const Vec3<L> push = cast<L>(up);
       const Vec3<L> moment = cross(pose.sites[soles[k]] - pose.frames[foot].pivot, push);
       sink(PointTerm<L>{skeleton.parts[foot].pivot, Sym3<L>::outer(weight * push, push),
-                        (weight * miss) * push});
+                        (weight * miss) * push, false});
       sink(TurnTerm<L>{foot, Sym3<L>::outer(weight * moment, moment), (weight * miss) * moment});
     }
     return loss.cost(squared);
@@ -127,9 +127,15 @@ class LoneViewer {
     for (int k = 0; k < LoneView<S>::sole_count; ++k) {
       result.soles[k] = skeleton.landmarks[landmarks_[LevelView::limb_points + k]].site;
     }
-    const float distance = lifted.mean.breadth() / view->spread;
-    if (stands(rays, cast<float>(seen.origin), view->sight, distance)) result.level = ground.level;
-    result.depth_deviation = S((result.level ? 0.012F : 0.06F) * distance);
+    const float distance =
+        static_cast<float>(skeleton.scale) * lifted.mean.breadth() / view->spread;
+    float doubt = size_doubt;
+    const std::optional<float> height = ground.height_of_viewpoint(seen.origin);
+    if (height && view->upright() && stands(rays, view->sight, distance, *height)) {
+      result.level = ground.level;
+      doubt = min(floor_doubt / *height, doubt);
+    }
+    result.depth_deviation = S(doubt * distance);
     return &result;
   }
 
@@ -137,7 +143,9 @@ class LoneViewer {
   PackedNetwork network = human_lifter;
 
  private:
-  static constexpr int long_bones = 8;  // the first of `lifted_parts`
+  static constexpr int long_bones = 8;          // the first of `lifted_parts`
+  static constexpr float size_doubt = 0.06F;    // of a person's height, over that height
+  static constexpr float floor_doubt = 0.027F;  // metres, of the feet's keypoints over the floor
 
   void attach(const Skeleton<S>& skeleton) {
     for (int k = 0; k < LevelView::points; ++k)
@@ -148,15 +156,14 @@ class LoneViewer {
 
   /// Whether the ankles are in view, and a person of a usual size would have the lower one near the
   /// floor. If not, the floor is elsewhere than it was said to be, or they are not on it.
-  [[nodiscard]] bool stands(const LevelView::Rays& rays, const Vec3<float>& origin,
-                            const Vec3<float>& sight, float distance) const {
-    const std::optional<float> height = ground.height_of_viewpoint(origin);
+  [[nodiscard]] bool stands(const LevelView::Rays& rays, const Vec3<float>& sight, float distance,
+                            float camera_height) const {
     float drop = 0;
     for (const int ankle : {10, 11}) {
       if (!(dot(rays[ankle], sight) > 0)) continue;
       drop = max(-distance * dot(rays[ankle], ground.up) / dot(rays[ankle], sight), drop);
     }
-    return height && abs(std::log(drop / *height)) < 0.3F;
+    return abs(std::log(drop / camera_height)) < 0.3F;
   }
 
   std::array<int, LevelView::points> landmarks_{};

@@ -92,6 +92,7 @@ class Judge {
       landmark_at.assign(skeleton->site_count(), -1);
       for (int k = 0; k < joints.size(); ++k) landmark_at[skeleton->landmarks[k].site] = k;
       information = {};
+      assumed.reset();
       counts.clear();
       estimate.evidence.assign(joints.size(), {});
       estimate.misfits.clear();
@@ -101,6 +102,7 @@ class Judge {
 
     void operator()(const PointTerm<S>& term) {
       tree(term.scaled(trust));
+      if (!term.measured) return;
       information += term.information;
       if (const int k = landmark_at[term.site]; k >= 0) joints[k].information += term.information;
     }
@@ -132,13 +134,7 @@ class Judge {
 
     void operator()(const Doubt<S>& doubt) { joints[doubt.landmark].doubt = doubt.variance; }
 
-    void operator()(const AssumedDepth<S>& depth) {
-      output->has_depth = false;
-      output->assumes_depth = true;
-      for (int k = 0; k < joints.size(); ++k) {
-        output->widen(k, Sym3<S>::outer(depth.deviation, depth.deviation));
-      }
-    }
+    void operator()(const AssumedDepth<S>& depth) { assumed = depth; }
 
     /// The posterior of this frame's terms and the body's prior, with no prediction.
     [[gnu::flatten, gnu::noinline]] void add_open_pose(const PlacedPose<S>& pose,
@@ -158,22 +154,29 @@ class Judge {
     /// A lone view's size and foreshortening seem to give depth, but they rest on the body being
     /// exactly its model. Only joints whose own observations fix them, or two silhouettes, do.
     void add_open_depth(S blind_depth, Estimate<S, Size>& estimate) const {
-      if (estimate.support.outlined >= 2 || estimate.assumes_depth) return;
+      if (estimate.support.outlined >= 2) return;
       const auto inverse = [](const Sym3<S>& matrix) {
         return Ldl3<S>(matrix + Sym3<S>::isotropic(S(1e-5) * trace(matrix) + S(1e-6))).inverse();
       };
       S depth = 1 / square(blind_depth);
       const S metre = square(skeleton->scale);
-      for (int k = 0; k < joints.size(); ++k) {
-        constexpr S blind_joint = S(0.08);  // metres: the same doubt, of one joint beside the rest
-        if (!(trace(joints[k].information) > 0)) continue;
-        const Sym3<S> own = inverse(joints[k].information);
-        depth += 1 / trace(own);
-        estimate.widen(k, square(blind_joint) * metre / (trace(own) + metre) * own);
+      for (const Joint& joint : joints) {
+        if (trace(joint.information) > 0) depth += 1 / trace(inverse(joint.information));
       }
       estimate.has_depth = depth > 10 / square(blind_depth);
+      estimate.assumes_depth = assumed && !estimate.has_depth;
       const Sym3<S> along = inverse(information);
-      for (int k = 0; k < joints.size(); ++k) estimate.widen(k, 1 / (depth * trace(along)) * along);
+      for (int k = 0; k < joints.size(); ++k) {
+        constexpr S blind_joint = S(0.08);  // metres: the same doubt, of one joint beside the rest
+        if (assumed && estimate.assumes_depth) {
+          estimate.widen(k, Sym3<S>::outer(assumed->deviation, assumed->deviation));
+          continue;
+        }
+        estimate.widen(k, 1 / (depth * trace(along)) * along);
+        if (!(trace(joints[k].information) > 0)) continue;
+        const Sym3<S> own = inverse(joints[k].information);
+        estimate.widen(k, square(blind_joint) * metre / (trace(own) + metre) * own);
+      }
     }
 
     [[gnu::noinline]] void conclude(const Standards<S>& standards, S scale,
@@ -204,6 +207,7 @@ class Judge {
     const Skeleton<S>* skeleton = nullptr;
     Estimate<S, Size>* output = nullptr;
     S trust = 1;
+    std::optional<AssumedDepth<S>> assumed;
     TreeSolver<S, Size> tree;
     Sym3<S> information;  // of all terms, on a move of the whole body
     Storage<Joint, Size.landmarks> joints;
