@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hypersample/camera/camera.hpp"
+#include "hypersample/math/rotation.hpp"
 
 namespace simulation {
 
@@ -27,6 +28,21 @@ inline std::vector<hs::Camera<float>> camera_ring(int count, int width = 640, in
     cameras.push_back(camera);
   }
   return cameras;
+}
+
+/// A camera of the ring in the hands of somebody who walks along it, aims at `target` unsteadily,
+/// and zooms.
+inline hs::Camera<float> carried(const hs::Camera<float>& camera, const hs::Vec3<float>& target,
+                                 double time) {
+  const auto t = static_cast<float>(time);
+  const hs::Vec3<float> home = camera.position();
+  const hs::Vec3<float> position = hs::turn_about<float>({0, 1, 0}, -0.25F * t) * home;
+  const hs::Vec3<float> shake = map(home, [&](float phase) { return std::sin(11 * t + phase); });
+  hs::Camera<float> moved =
+      hs::Camera<float>::looking_at(position, target + 0.05F * shake, {0, 1, 0}, camera.width,
+                                    camera.height, camera.focal.x * (1 + 0.1F * std::sin(t)));
+  moved.lens = camera.lens;
+  return moved;
 }
 
 }  // namespace simulation

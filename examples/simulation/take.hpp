@@ -37,6 +37,7 @@ struct TakeOptions {
   MaskNoise mask_noise{};
   /// Someone standing outside the walk, in the first camera's keypoints only, and listed first.
   bool bystander = false;
+  bool following = false;  ///< the cameras are `carried` after the actor
 };
 
 class Take {
@@ -48,6 +49,12 @@ class Take {
 
   [[nodiscard]] const TakeOptions& options() const { return options_; }
   [[nodiscard]] const std::vector<hs::Camera<float>>& cameras() const { return cameras_; }
+  [[nodiscard]] std::vector<hs::Camera<float>> cameras(int frame) const {
+    std::vector<hs::Camera<float>> now = cameras_;
+    if (!options_.following) return now;
+    for (auto& camera : now) camera = carried(camera, pose(frame).position, time(frame));
+    return now;
+  }
   /// The actor's true shape, which a tracker is not given.
   [[nodiscard]] const HumanBody& body() const { return body_; }
 
@@ -61,11 +68,12 @@ class Take {
   [[nodiscard]] Keypoints keypoints(int frame) const {
     const hs::Skeleton<float> skeleton = body_.skeleton();
     HumanKinematics kinematics;
-    Keypoints keypoints(cameras_.size());
+    const auto rig = cameras(frame);
+    Keypoints keypoints(rig.size());
     const auto detect = [&](const HumanPose& person, int views, Stream stream) {
       const hs::PlacedPose<float> placed = kinematics.place(skeleton, person);
       for (int view = 0; view < views; ++view) {
-        detect_person(cameras_[view], placed, options_.layout, options_.keypoint_noise,
+        detect_person(rig[view], placed, options_.layout, options_.keypoint_noise,
                       random(stream, frame, view), keypoints[view]);
       }
     };
@@ -82,10 +90,11 @@ class Take {
     const hs::Skeleton<float> skeleton = body_.skeleton();
     HumanKinematics kinematics;
     const hs::PlacedPose<float> placed = kinematics.place(skeleton, pose(frame));
-    std::vector<Mask> masks(cameras_.size());
+    const auto rig = cameras(frame);
+    std::vector<Mask> masks(rig.size());
     for (int view = 0; view < options_.cameras; ++view) {
-      masks[view] = render_mask(cameras_[view], placed, options_.mask_noise,
-                                random(mask_stream, frame, view));
+      masks[view] =
+          render_mask(rig[view], placed, options_.mask_noise, random(mask_stream, frame, view));
     }
     return masks;
   }

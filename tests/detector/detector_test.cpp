@@ -207,6 +207,16 @@ TEST_CASE("a starter's searches thin out while nothing changes, and resume when 
   CHECK(norm(pose->position - take.pose(0).position - hs::Vec3<float>{0, 0.7F, 0}) < 0.3F);
 }
 
+TEST_CASE("a starter searches through the cameras as they now are") {
+  const Take take({.cameras = 2, .following = true});
+  LostTracker tracker(take.cameras(), y_up.ground);
+  REQUIRE(!tracker.likelihood.move_cameras(take.cameras(200)));
+  REQUIRE(!tracker.starter.move_cameras(take.cameras(200)));
+  const hs::HumanPose* pose = tracker.look(take.masks(200));
+  REQUIRE(pose != nullptr);
+  CHECK(norm(pose->position - take.pose(200).position) < 0.1F);
+}
+
 TEST_CASE(
     "a given pose stands if it fits the first frame, and else gives way to the person there") {
   const Take take({.shape_spread = 0});

@@ -65,4 +65,10 @@ extern Eigen::MatrixXd poses, new_features;
 extern std::vector<int> sequence_starts;
 }  // namespace regression_page
 
+namespace sensors_page {
+extern std::array<Eigen::Quaternionf, 1> readings;
+extern Eigen::Quaternionf world;
+extern std::vector<Eigen::Vector3f> points;
+}  // namespace sensors_page
+
 }  // namespace manual

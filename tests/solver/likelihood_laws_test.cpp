@@ -1,11 +1,13 @@
 // The likelihood laws hold on the shipped likelihoods, and name the fault in broken ones.
 #include "hypersample/likelihood/contour.hpp"
+#include "hypersample/likelihood/depth.hpp"
 #include "hypersample/likelihood/heatmaps.hpp"
 #include "hypersample/likelihood/joints.hpp"
 #include "hypersample/likelihood/laws.hpp"
 #include "hypersample/likelihood/overlap.hpp"
 #include "hypersample/likelihood/sum.hpp"
 #include "simulated_inputs.hpp"
+#include "simulation/sensors.hpp"
 #include "test.hpp"
 
 namespace likelihood_laws_test {
@@ -32,6 +34,12 @@ TEST_CASE("the shipped likelihoods keep the laws") {
   CHECK(broken(hs::HeatmapLikelihood(take.cameras(), hs::halpe26),
                test::HeatmapImages(keypoints).views) == "");
   CHECK(broken(hs::OverlapLikelihood(take.cameras()), masks) == "");
+  const auto imus = simulation::six_imus(take.body().skeleton());
+  CHECK(broken(hs::OrientationLikelihood(imus, {.world = simulation::imu_world}),
+               simulation::read_imus(take, imus, frame)) == "");
+  const auto points = simulation::depth_points(take, take.cameras()[0], frame);
+  CHECK(broken(hs::DepthLikelihood({.up = {0, 1, 0}}),
+               hs::PointCloud{points, take.cameras()[0].position()}) == "");
   // Its terms leave out how depth and taper change an outline. On lanes a point's capsule is chosen
   // with a rough square root, so a point between two may go to either.
   CHECK(broken(hs::ContourLikelihood(take.cameras()), masks, {.lanes = 0.02, .gradient = 0.1}) ==

@@ -146,6 +146,21 @@ class Rig : public Storage<Camera<S>, Views> {
     for (const auto& item : cameras) this->push_back(as_camera(item).template cast<S>());
   }
 
+  /// Replaces the cameras with as many others, if all of those are valid.
+  template <std::ranges::range Cameras>
+  Error move_to(const Cameras& cameras) {
+    if (std::ranges::distance(cameras) != this->size())
+      return {"the number of cameras has changed"};
+    for (int view = 0; const auto& item : cameras) {
+      if (const Error error = as_camera(item).validate()) return {error.message, view};
+      ++view;
+    }
+    for (int view = 0; const auto& item : cameras) {
+      (*this)[view++] = as_camera(item).template cast<S>();
+    }
+    return {};
+  }
+
   [[nodiscard]] Error validate() const {
     for (int view = 0; view < this->size(); ++view) {
       if (const Error error = (*this)[view].validate()) return {error.message, view};

@@ -73,6 +73,7 @@ class ContourLikelihood {
   }
 
   [[nodiscard]] const Rig<S, Views>& rig() const { return rig_; }
+  Error move_cameras(const std::ranges::range auto& cameras) { return rig_.move_to(cameras); }
 
   template <MaskRange Masks>
   Scorer bind(const Masks& masks, const PlacedPose<S>& pose) {

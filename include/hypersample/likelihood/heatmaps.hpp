@@ -104,6 +104,9 @@ class HeatmapLikelihood {
     return peaks_.locate(found_, pose);
   }
   [[nodiscard]] const auto& rig() const { return peaks_.rig(); }
+  Error move_cameras(const std::ranges::range auto& cameras) {
+    return peaks_.move_cameras(cameras);
+  }
   void confirm() { peaks_.confirm(); }
   void disown() { peaks_.disown(); }
 

@@ -131,6 +131,9 @@ class KeypointLikelihood {
   }
 
   [[nodiscard]] const Rig<S, Views>& rig() const { return reader_.rig; }
+  Error move_cameras(const std::ranges::range auto& cameras) {
+    return reader_.rig.move_to(cameras);
+  }
   [[nodiscard]] const KeypointLayout& layout() const { return reader_.layout(); }
 
  private:

@@ -9,6 +9,8 @@
 // A likelihood may add:
 //   check(observation), check_body(skeleton), validate()
 //                    what is wrong with a frame, with a body, and with its own settings;
+//   move_cameras(cameras)
+//                    takes its cameras as they are from now on, or returns an `Error`;
 //   cast<T>()        itself on another scalar, so that a tracker can give it the body's;
 //   outlines = true  a static member, to be tracked with `outline_tuning` by default.
 #pragma once
@@ -88,10 +90,11 @@ struct Support {
   S crossed = 0;    ///< the share of `explained` that most views put on the other side of the body
   S misfit = 0;     ///< `observed`, times the size of the residuals relative to the usual
   S outlined = 0;   ///< the share of `observed` that is silhouettes
+  S ranged = 0;     ///< and the share that measures distance, as a depth camera does
 
   friend Support operator+(const Support& a, const Support& b) {
     return {a.observed + b.observed, a.explained + b.explained, a.crossed + b.crossed,
-            a.misfit + b.misfit, a.outlined + b.outlined};
+            a.misfit + b.misfit,     a.outlined + b.outlined,   a.ranged + b.ranged};
   }
 };
 
@@ -131,6 +134,16 @@ template <class Likelihood, class S>
 Error check_body(const Likelihood& likelihood, const Skeleton<S>& skeleton) {
   if constexpr (requires { likelihood.check_body(skeleton); }) {
     return likelihood.check_body(skeleton);
+  } else {
+    return {};
+  }
+}
+
+/// Gives a likelihood or a starter its cameras as they now are, if it has any.
+template <class Policy, class Cameras>
+Error move_cameras(Policy& policy, const Cameras& cameras) {
+  if constexpr (requires { policy.move_cameras(cameras); }) {
+    return policy.move_cameras(cameras);
   } else {
     return {};
   }

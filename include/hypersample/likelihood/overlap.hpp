@@ -81,6 +81,7 @@ class OverlapLikelihood {
   [[nodiscard]] Error check(const Masks& masks) const {
     return check_masks(rig_, masks);
   }
+  Error move_cameras(const std::ranges::range auto& cameras) { return rig_.move_to(cameras); }
 
   template <MaskRange Masks>
   Scorer<> bind(const Masks& masks) {

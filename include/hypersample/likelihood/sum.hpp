@@ -154,6 +154,15 @@ class SumLikelihood {
     return error;
   }
 
+  /// Every term that has cameras takes the same ones.
+  Error move_cameras(const auto& cameras) {
+    Error error;
+    detail::each_index<count>([&](auto i) {
+      if (!error) error = hs::move_cameras(std::get<i>(terms_), cameras);
+    });
+    return error;
+  }
+
   template <class Observations, class Hint>
     requires(std::tuple_size<Observations>::value == count)
   auto bind(const Observations& observations, const Hint& hint) {

@@ -25,6 +25,17 @@ struct StudentLoss {
   [[nodiscard]] L weight(const L& squared) const {
     return L(freedom + Dimension) / (freedom + squared);
   }
+
+  /// The same for a loss that levels off beyond `clutter` squared deviations, which must exceed the
+  /// freedom. Without that, a limb would gain by leaving its own points to lie halfway to others.
+  template <class L>
+  [[nodiscard]] L base(const L& squared, S clutter) const {
+    return base(squared) / (L(1) + squared * (1 / clutter));
+  }
+  template <class L>
+  [[nodiscard]] L weight(const L& squared, S clutter) const {
+    return L(2 * gain() * (clutter - freedom)) / ((freedom + squared) * (clutter + squared));
+  }
 };
 
 /// Sums logarithms of values from a millionth to a million, taking one logarithm per six values.

@@ -60,6 +60,10 @@ class MaskCue {
 
   [[nodiscard]] Error validate() const { return contour_.validate(); }
   [[nodiscard]] Error check(const MaskRange auto& masks) const { return check_masks(rig_, masks); }
+  Error move_cameras(const auto& cameras) {
+    const Error error = rig_.move_to(cameras);
+    return error ? error : contour_.move_cameras(cameras);
+  }
 
   std::span<const Candidate> find(const MaskRange auto& masks, const DetectorOptions& options) {
     const std::span<const BlobGroup> groups = grouper_(rig_, masks);

@@ -78,6 +78,11 @@ class DetectorStarterFor {
     grace_ = longest_glitch;
   }
 
+  Error move_cameras(const auto& cameras) {
+    const Error error = rig_.move_to(cameras);
+    return error ? error : detector_.cue().move_cameras(cameras);
+  }
+
   Detector<MaskCue>& detector() { return detector_; }
 
  private:

@@ -31,6 +31,7 @@ class Smoother {
   }
 
   void assume_alone() { tracker_.assume_alone(); }
+  Error move_cameras(const auto& cameras) { return tracker_.move_cameras(cameras); }
 
   /// Returns the online estimate. A frame that is refused is not kept.
   template <class Observation>
@@ -113,6 +114,7 @@ class FixedLagSmoother {
   }
 
   void assume_alone() { smoother_.assume_alone(); }
+  Error move_cameras(const auto& cameras) { return smoother_.move_cameras(cameras); }
 
   /// Calls `emit(estimate)` once, except in the first `lag` frames and for a frame that is refused.
   template <class Observation, class Emit>

@@ -5,6 +5,7 @@
 //                                                    the subject's shape
 //   confirm(likelihood)                              is called on every tracked frame
 //   rival(likelihood, observation, pose, fit, step)  optional, likewise: a better pose, or null
+//   move_cameras(cameras)                            optional, for one with cameras of its own
 #pragma once
 
 #include <string_view>

@@ -98,6 +98,19 @@ class Tracker {
   /// Says that the frames show nobody else, so that whoever is found after a loss is the subject.
   void assume_alone() { alone_ = true; }
 
+  /// Gives the cameras' poses and lenses from the next frame on, as many as the likelihood was made
+  /// with. After an error, frames are refused until the cameras are moved again.
+  Error move_cameras(const auto& cameras) {
+    auto& likelihood = engine_.set.likelihood();
+    static_assert(
+        requires { likelihood.move_cameras(cameras); },
+        "this likelihood has no cameras to move, or these are not a range of cameras");
+    camera_error_ = likelihood.move_cameras(cameras);
+    if (!camera_error_) camera_error_ = hs::move_cameras(starter_, cameras);
+    lone_camera_ = lone_camera<Scalar>(likelihood);
+    return camera_error_;
+  }
+
   /// `time` is in seconds and must rise. The reference holds until the next call.
   template <class Observation>
   const Output& update(double time, const Observation& observation) {
@@ -175,6 +188,7 @@ class Tracker {
   template <class Observation>
   [[nodiscard]] Error check(double time, const Observation& observation) const {
     if (settings_error_) return settings_error_;
+    if (camera_error_) return camera_error_;
     if (!std::isfinite(time)) return {"the time is not a finite number"};
     if (frame_ > 0 && time <= estimate_.time) return {"the time is not after the last frame's"};
     if (!has_pose_ && !Starter::automatic) return {"this tracker needs a pose to start from"};
@@ -312,7 +326,7 @@ class Tracker {
   Engine engine_;
   Starter starter_;
   TrackerOptions options_;
-  Error settings_error_;
+  Error settings_error_, camera_error_;
   Kinematics<Scalar, TheBody::size> kinematics_;
   std::optional<Vec3<Scalar>> lone_camera_ = lone_camera<Scalar>(engine_.set.likelihood());
   FloorScale<Scalar> floor_scale_;

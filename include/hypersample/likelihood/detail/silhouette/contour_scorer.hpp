@@ -3,13 +3,13 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <utility>
 
 #include "hypersample/likelihood/detail/silhouette/containment.hpp"
 #include "hypersample/likelihood/detail/silhouette/limb_doubts.hpp"
+#include "hypersample/math/detail/each_distinct.hpp"
 
 namespace hypersample {
 
@@ -52,7 +52,7 @@ struct ContourScorer {
           for (const ContourPoint<S>& point : view.points) {
             if (*owner++ != index) continue;
             const L gap = flat.touch(cast<L>(point.position)).gap;
-            sum.add(scorer->base(scorer->precision * gap * gap));
+            sum.add(scorer->loss.base(scorer->precision * gap * gap, scorer->clutter));
           }
         }
       }
@@ -76,22 +76,23 @@ struct ContourScorer {
     // While the scale is wide, every other point says enough.
     const int skip = stage.widening > S(1.9) && !stage.needs_cost ? 2 : 1;
     const S strength = static_cast<S>(skip) * precision;
-    each_point(views, pose, skip,
-               [&](const SubjectPlane<S>& plane, const ContourPoint<S>& point,
-                   const FlatBody<L>& flats, const L& owner) {
-                 const Vec3<S> tilt = (1 / plane.distance) * plane.forward;
-                 const Vec3<L> right = cast<L>(plane.right - point.position.x * tilt);
-                 const Vec3<L> down = cast<L>(plane.down - point.position.y * tilt);
-                 L own_squared = 0;
-                 each_distinct(owner, [&](int capsule, const MaskOf<L>& owns) {
-                   const auto [along, outward, gap] = flats[capsule].touch(cast<L>(point.position));
-                   const L squared = narrowed * gap * gap;
-                   own_squared = select(owns, squared, own_squared);
-                   sink(SurfaceTerm<L>{capsule, along, outward.x * right + outward.y * down, gap,
-                                       select(owns, strength * weight(squared), L(0))});
-                 });
-                 if (stage.needs_cost) sum.add(base(own_squared));
-               });
+    each_point(
+        views, pose, skip,
+        [&](const SubjectPlane<S>& plane, const ContourPoint<S>& point, const FlatBody<L>& flats,
+            const L& owner) {
+          const Vec3<S> tilt = (1 / plane.distance) * plane.forward;
+          const Vec3<L> right = cast<L>(plane.right - point.position.x * tilt);
+          const Vec3<L> down = cast<L>(plane.down - point.position.y * tilt);
+          L own_squared = 0;
+          each_distinct(owner, [&](int capsule, const MaskOf<L>& owns) {
+            const auto [along, outward, gap] = flats[capsule].touch(cast<L>(point.position));
+            const L squared = narrowed * gap * gap;
+            own_squared = select(owns, squared, own_squared);
+            sink(SurfaceTerm<L>{capsule, along, outward.x * right + outward.y * down, gap,
+                                select(owns, strength * loss.weight(squared, clutter), L(0))});
+          });
+          if (stage.needs_cost) sum.add(loss.base(own_squared, clutter));
+        });
     Containment<L> strays(loss, precision, stage.widening, stray_points);
     // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
     for (int c = 0; c < pose.skeleton->capsule_count() && stage.widening < S(1.3); ++c) {
@@ -184,18 +185,6 @@ struct ContourScorer {
   static constexpr S reach = S(0.05);   // metres on a body of scale 1, within which a point fits
   static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
 
-  /// The loss levels off, or a limb would gain by leaving its own outline to lie halfway to
-  /// clutter.
-  template <class L>
-  [[nodiscard]] L base(const L& squared) const {
-    return loss.base(squared) / (L(1) + squared * (1 / clutter));
-  }
-  template <class L>
-  [[nodiscard]] L weight(const L& squared) const {
-    return L(2 * loss.gain() * (clutter - loss.freedom)) /
-           ((loss.freedom + squared) * (clutter + squared));
-  }
-
   /// Calls `visit(capsule)` for each capsule whose far end the view shows to be off the mask.
   template <class Visit>
   static void each_stray(const ContourView<S>& view, const PlacedPose<S>& pose, Visit visit) {
@@ -240,17 +229,6 @@ struct ContourScorer {
           visit(view.plane, points[i], flats, owners[k]);
         }
       }
-    }
-  }
-
-  /// Calls `visit(index, the lanes that hold it)` for each value among the lanes.
-  template <class L, class Visit>
-  static void each_distinct(const L& indices, Visit visit) {
-    for (unsigned left = (1U << lane_count<L>)-1; left != 0;) {
-      const S index = get_lane(indices, std::countr_zero(left));
-      const MaskOf<L> holders = indices == L(index);
-      left &= ~to_bits(holders);
-      visit(static_cast<int>(index), holders);
     }
   }
 };

@@ -154,7 +154,7 @@ class Judge {
     /// A lone view's size and foreshortening seem to give depth, but they rest on the body being
     /// exactly its model. Only joints whose own observations fix them, or two silhouettes, do.
     void add_open_depth(S blind_depth, Estimate<S, Size>& estimate) const {
-      if (estimate.support.outlined >= 2) return;
+      if (estimate.support.outlined >= 2 || 2 * estimate.support.ranged > 1) return;
       const auto inverse = [](const Sym3<S>& matrix) {
         return Ldl3<S>(matrix + Sym3<S>::isotropic(S(1e-5) * trace(matrix) + S(1e-6))).inverse();
       };
