@@ -66,13 +66,35 @@ tail -n +2 test.csv >bare.csv
 { echo 0,1,2,3 && cat bare.csv; } >numbered.csv
 sed '1a m,m,m,m' test.csv >units.csv
 sed '1s/$/,note/; 1!s/$/,checked/' test.csv >notes.csv
-for file in excel reordered bare units notes; do
+sed 's/,/ /g' bare.csv >spaces.csv
+sed 's/,/   /g; s/^/  /; s/$/ /; 1s/a/"a"/' test.csv >aligned.csv
+for file in excel reordered bare units notes spaces aligned; do
   regress --model model --features $file.csv --out out.csv || fail "$file"
   cmp out.csv clean.csv || fail "$file gives another result"
 done
 regress --model model --features bare.csv --features test.csv --out out.csv
 tail -n 300 out.csv >second.csv
 tail -n 300 clean.csv | cmp - second.csv || fail "a sequence depends on the one before"
+
+# Rows in the order of their files' names are paired and filtered by frame, and written as they came.
+by_name() { awk '{ print (NR == 1 ? "frame" : "f" NR - 2 ".png") "," $0 }' "$1" | LC_ALL=C sort -t, -k1.2,1r; }
+by_name train.csv >named.csv
+train --features named.csv --poses train_poses.csv --out other
+cmp model other || fail "the order of the rows changes the model"
+by_name test.csv >named_test.csv
+regress --model model --features named_test.csv --out out.csv
+by_name clean.csv | cut -d, -f2- | cmp - out.csv || fail "the order of the rows changes the poses"
+sed 's/^f7.png/f700.png/' named.csv >bad.csv
+refused "has frame 8 where train_poses.csv has frame 7" train --features bad.csv --poses train_poses.csv
+refused "its frames are out of order" train --features named.csv --poses train.csv
+
+# Features unlike any in training are named, and get bands as wide as the motion.
+regress --model model --features test.csv --out out.csv
+! grep -q outside log || fail "familiar rows are called outside"
+awk -F, -v OFS=, 'NR > 201 { $1 *= 6; $2 *= 6 } 1' test.csv >far.csv
+regress --model model --features far.csv --out out.csv
+grep -q "100 of 300 rows, from row 200 on, are far outside the training data" log || fail "$(cat log)"
+awk -F, 'NR > 201 && $4 < 7 { exit 1 }' out.csv || fail "a band is narrow outside the training data"
 
 # Duplicate rows, and the smallest set.
 sed 1!p train.csv >twice.csv

@@ -66,18 +66,31 @@ JoinedRows learn_features(const TrainRegressorOptions& options, const JoinedRows
   return describe(takes, stored.codebook, executor);
 }
 
+void name_outside(const hs::PoseSequence& poses) {
+  constexpr auto outside = &hs::ExpertPose<double>::outside;
+  const auto count = std::ranges::count_if(poses, outside);
+  if (count == 0) return;
+  std::cerr << count << " of " << poses.size() << " rows, from row "
+            << std::ranges::find_if(poses, outside) - poses.begin()
+            << " on, are far outside the training data: their poses are guesses, with wide bands\n";
+}
+
 }  // namespace
 
 void run_train_regressor(const TrainRegressorOptions& options) {
   auto files = open_outputs(options.outputs);
   const hs::AnyExecutor executor = io::thread_executor(options.threads);
   io::StoredRegressor stored;
-  const JoinedRows poses = read_tables(options.poses, nullptr, options.relative_to);
-  const JoinedRows features = options.inputs.tables.empty()
-                                  ? learn_features(options, poses, executor, stored)
-                                  : read_tables(options.inputs.tables);
+  const JoinedRows poses =
+      read_tables(options.poses, options.inputs.sequence_starts, nullptr, options.relative_to);
+  const JoinedRows features =
+      options.inputs.tables.empty()
+          ? learn_features(options, poses, executor, stored)
+          : read_tables(options.inputs.tables, options.inputs.sequence_starts);
   for (std::size_t i = 0; i < poses.paths.size(); ++i)
     check_rows(poses, i, features.paths[i], features.counts[i]);
+  for (std::size_t i = 0; i < features.orders.size(); ++i)
+    features.orders[i].check_paired(poses.orders[i]);
 
   hs::MixtureOptions mixture;
   mixture.training = static_cast<hs::GpTraining>(options.training);
@@ -117,17 +130,20 @@ void run_regress(const RegressOptions& options) {
   }
   auto takes = open_frames(inputs);
   const JoinedRows features =
-      takes.empty() ? read_tables(inputs.tables, &stored)
+      takes.empty() ? read_tables(inputs.tables, inputs.sequence_starts, &stored)
                     : describe(takes, stored.codebook, io::thread_executor(options.threads));
 
   Progress progress("predicting", static_cast<int>(features.values.cols()));
-  const auto poses = hs::regress(
+  const auto in_time = hs::regress(
       stored.regressor, features.values, features.sequence_starts(inputs.sequence_starts),
       {static_cast<hs::FilterKind>(options.filter), options.lag.value_or(hs::whole_sequence)},
       [&] { progress.advance(); });
-  if (!poses) throw io::FileError(features.paths[0], poses.error().message);
+  if (!in_time) throw io::FileError(features.paths[0], in_time.error().message);
+  hs::PoseSequence poses = *in_time;
+  for (int row = 0; const int column : features.places) poses[row++] = (*in_time)[column];
+  name_outside(poses);
   commit(files, inputs, features, [&](const io::Path& path) {
-    return io::has_extension(path, ".svg") ? io::regressed_plot(*poses, stored.pose_names)
-                                           : io::regressed_csv(*poses, stored.pose_names);
+    return io::has_extension(path, ".svg") ? io::regressed_plot(*in_time, stored.pose_names)
+                                           : io::regressed_csv(poses, stored.pose_names);
   });
 }

@@ -9,16 +9,19 @@
 
 #include "hypersample/io/regressor_file.hpp"
 #include "hypersample/io/training/feature_frames.hpp"
+#include "hypersample/io/training/frame_order.hpp"
 #include "hypersample/io/training/number_table.hpp"
 #include "progress.hpp"
 #include "regress_options.hpp"
 
-/// Several inputs end to end, with a column per frame.
+/// Several inputs end to end, with a column per frame in the order of time.
 struct JoinedRows {
   Eigen::MatrixXd values;
   std::vector<std::string> names;
   std::vector<hs::io::Path> paths;
   std::vector<int> starts, counts;
+  std::vector<hs::io::FrameOrder> orders;  ///< of the inputs that are tables
+  std::vector<int> places;                 ///< per row of those, its column
 
   void append(const hs::io::Path& path, const Eigen::MatrixXd& more) {
     paths.push_back(path);
@@ -26,6 +29,18 @@ struct JoinedRows {
     counts.push_back(static_cast<int>(more.cols()));
     values.conservativeResize(more.rows(), values.cols() + more.cols());
     values.rightCols(more.cols()) = more;
+  }
+
+  /// `further` is as below.
+  void append(const hs::io::Path& path, const Eigen::MatrixXd& more,
+              const std::vector<std::int64_t>& frames, std::vector<int> further) {
+    const auto first = static_cast<int>(values.cols());
+    for (int& start : further) start -= first;
+    std::ranges::sort(further);
+    const auto& order = orders.emplace_back(path, static_cast<int>(more.cols()), frames, further);
+    append(path, hs::dense::select_columns(more, order.rows()));
+    places.resize(values.cols());
+    for (int column = first; const int row : order.rows()) places[first + row] = column++;
   }
 
   /// Where each input starts, and `further` rows.
@@ -44,6 +59,7 @@ struct JoinedRows {
 
 /// The columns are those of `model` if there is one, else of the first table.
 inline JoinedRows read_tables(const std::vector<hs::io::Path>& paths,
+                              const std::vector<int>& sequence_starts,
                               const hs::io::StoredRegressor* model = nullptr,
                               const std::string& relative_to = {}) {
   JoinedRows rows;
@@ -59,8 +75,10 @@ inline JoinedRows read_tables(const std::vector<hs::io::Path>& paths,
       rows.names = table.names;
       count = table.values.rows();
     }
-    rows.append(path, hs::io::aligned_values(table, path, rows.names, count,
-                                             model != nullptr ? "the model" : paths[0].string()));
+    rows.append(path,
+                hs::io::aligned_values(table, path, rows.names, count,
+                                       model != nullptr ? "the model" : paths[0].string()),
+                table.frames, sequence_starts);
     std::cerr << path.string() << ": " << table.values.cols() << " rows of " << count << " values";
     if (!table.ignored.empty()) {
       std::cerr << ", without its index, frame, time, person, status, _sd or text columns";

@@ -53,6 +53,12 @@ struct PoseDynamics {
     return novelty < strange ? tempering * (strange - novelty) / (strange - familiar) : 0;
   }
 
+  /// Whether features of this novelty are far outside the training data: at thrice the odds of
+  /// `strange`. The experts' variances were scaled on held-out rows, and say nothing of these.
+  [[nodiscard]] bool is_outside(S novelty) const {
+    return novelty * (1 - strange) > 3 * strange * (1 - novelty);
+  }
+
   /// An output that never varied in training is passed through.
   [[nodiscard]] bool varies(int p) const { return variance[p] > 0; }
 

@@ -104,7 +104,8 @@ inline int first_unusable_column(const Eigen::MatrixXd& values) {
   return -1;
 }
 
-/// A pose for each column of `features`. An error's index is the frame at fault.
+/// A pose for each column of `features`. An error's index is the frame at fault. A pose that is
+/// `outside` is taken to be at least as far from the truth as from the training poses.
 inline Result<PoseSequence> regress(const Regressor& model, const Eigen::MatrixXd& features,
                                     std::span<const int> sequence_starts = {},
                                     const FilterOptions& options = {},
@@ -120,13 +121,25 @@ inline Result<PoseSequence> regress(const Regressor& model, const Eigen::MatrixX
   if (!sequences) return sequences.error();
   GpPredictor<double> predictor(view_of(model.mixture));
   GpPrediction<double> prediction;
+  std::vector<int> outside;
   const auto predict = [&](int row) -> const GpPrediction<double>& {
     require(!predictor.predict(std::span(features.col(row).data(), features.rows()), prediction),
             "the features were checked");
+    if (model.dynamics.is_outside(prediction.novelty)) outside.push_back(row);
     if (frame_done) frame_done();
     return prediction;
   };
-  return filter_sequences(model, *sequences, predict, options);
+  PoseSequence poses = filter_sequences(model, *sequences, predict, options);
+  for (const int row : outside) {
+    ExpertPose<double>& pose = poses[row];
+    pose.outside = true;
+    for (int p = 0; p < pose.mean.size(); ++p) {
+      const double spread =
+          model.dynamics.variance[p] + square(pose.mean[p] - model.dynamics.mean[p]);
+      if (model.dynamics.varies(p)) pose.variance[p] = std::max(spread, pose.variance[p]);
+    }
+  }
+  return poses;
 }
 
 }  // namespace hypersample

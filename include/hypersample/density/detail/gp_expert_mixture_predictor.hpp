@@ -22,6 +22,7 @@ struct ExpertPose {
   int expert = 0;
   S log_weight = 0;
   Storage<S, Outputs> mean, variance;
+  bool outside = false;  ///< set by `regress`: the features are far outside the training data
 };
 
 /// A mixture over poses. Its weights sum to one, and the heaviest comes first.

@@ -4,7 +4,9 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 
 #include "hypersample/density/gp_expert_mixture_model.hpp"
 #include "hypersample/io/detail/text/csv.hpp"
+#include "hypersample/io/keypoint_table.hpp"
 
 namespace hypersample::io {
 
@@ -19,6 +22,7 @@ struct NumberTable {
   Eigen::MatrixXd values;            ///< a column per row of the file
   std::vector<std::string> names;    ///< empty without a header
   std::vector<std::string> ignored;  ///< the titles of the columns that were left out
+  std::vector<std::int64_t> frames;  ///< per row; empty unless a column `frame` numbers them all
 };
 
 namespace detail {
@@ -57,15 +61,21 @@ inline bool all_differ(Cells cells) {
 /// Moves to the first row of numbers, and returns the header above it, if there is one.
 inline Cells find_numbers(CsvReader& reader) {
   std::vector<Cells> above;  // each earlier line, split in every way
-  const bool found = reader.find_header([&](const Cells& all) {
+  const auto is_first_row = [&](const Cells& all) {
     const Cells cells = without_trailing_blanks(all);
     if (cells.empty() || starts_comment(cells[0])) return false;
     if (holds_data(cells)) return true;
     above.push_back(cells);
     return false;
-  });
-  if (!found)
-    throw FileError(reader.path(), "has no row of numbers separated by commas, semicolons or tabs");
+  };
+  if (!reader.find_header(is_first_row)) {
+    above.clear();
+    reader.separate_at_spaces();
+    if (!reader.find_header(is_first_row)) {
+      throw FileError(reader.path(),
+                      "has no row of numbers separated by commas, semicolons, tabs or spaces");
+    }
+  }
   const std::size_t width = without_trailing_blanks(reader.cells()).size();
   std::erase_if(above, [&](const Cells& cells) {
     const bool unsplit = reader.cells().size() > cells.size() && cells.size() == 1 &&
@@ -116,6 +126,14 @@ inline TableColumns choose_columns(const CsvReader& reader, const Cells& header,
   throw FileError(reader.path(), "has no column of features or pose values");
 }
 
+/// A whole number, or the last one in a file's name.
+inline std::optional<std::int64_t> frame_in_cell(std::string_view cell) {
+  const auto number = parse_local_number<double>(cell);
+  if (!number) return frame_in_name(cell);
+  if (!(std::abs(*number) < 1e18) || *number != std::floor(*number)) return std::nullopt;
+  return static_cast<std::int64_t>(*number);
+}
+
 }  // namespace detail
 
 /// Every cell must hold a number. The columns `frame`, `time`, `person`, `status` and `*_sd` are
@@ -128,12 +146,19 @@ inline NumberTable read_number_table(const Path& path) {
   NumberTable table;
   const auto [columns, notes] = detail::choose_columns(reader, header, width, table);
 
+  const auto frame_column =
+      std::ranges::find_if(header, [](auto title) { return same_letters(title, "frame"); });
+
   std::vector<double> values;
   for (bool more = true; more; more = reader.next_row()) {
     if (reader.cells().size() < width ||
         detail::without_trailing_blanks(reader.cells()).size() > width) {
       reader.fail(
           joined("the row has ", reader.cells().size(), " cells, but the first has ", width));
+    }
+    if (frame_column != header.end()) {
+      const auto frame = detail::frame_in_cell(reader.cells()[frame_column - header.begin()]);
+      if (frame) table.frames.push_back(*frame);
     }
     for (const auto& [column, fault] : notes) {
       if (detail::is_number(reader.cells()[column])) throw FileError(fault);
@@ -147,6 +172,7 @@ inline NumberTable read_number_table(const Path& path) {
   }
   const auto kept = std::ssize(columns);
   table.values = Eigen::Map<const Eigen::MatrixXd>(values.data(), kept, std::ssize(values) / kept);
+  if (std::ssize(table.frames) != table.values.cols()) table.frames.clear();
   return table;
 }
 

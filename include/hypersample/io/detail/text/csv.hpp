@@ -48,6 +48,26 @@ class CsvReader {
     return false;
   }
 
+  /// Starts again, with each run of spaces between two cells taken for a tab.
+  [[gnu::cold]] void separate_at_spaces() {
+    std::string text;
+    bool quoted = false;
+    bool waiting = false;
+    for (const char c : text_) {
+      const bool line_end = c == '\n' || c == '\r';
+      quoted = !line_end && quoted != (c == '"');
+      if (c == ' ' && !quoted) {
+        waiting = !text.empty() && !is_space(text.back());
+        continue;
+      }
+      if (std::exchange(waiting, false) && !is_space(c)) text += '\t';
+      text += c;
+    }
+    text_ = std::move(text);
+    at_ = 0;
+    next_line_ = 1;
+  }
+
   bool next_row() {
     while (at_ < text_.size()) {
       const bool marked = text_[at_] == '#';

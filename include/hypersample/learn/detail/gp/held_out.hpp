@@ -123,8 +123,10 @@ inline double tune_filter(const HeldOut& held_out, Regressor& model,
   std::vector<double> novelties;
   novelties.reserve(held_out.predictions.size());
   for (const auto& prediction : held_out.predictions) novelties.push_back(prediction.novelty);
-  model.dynamics.familiar = quantile(novelties, 0.5);
-  model.dynamics.strange = quantile(novelties, 0.75);
+  // The errors are largest on the more novel rows, so a filter that let go of those would leave
+  // models to be compared much as they are without one.
+  model.dynamics.familiar = quantile(novelties, 0.9);
+  model.dynamics.strange = quantile(novelties, 0.99);
   constexpr std::array smoothings{1e-4, 0.05, 0.3, 1.0, 3.0, 12.0};
   constexpr std::array outputs_trusted{0.0, 0.5, 1.5, 4.5};
   const auto tempering = [&](std::size_t trust) {
