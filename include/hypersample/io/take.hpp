@@ -17,6 +17,7 @@
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/body_file.hpp"
 #include "hypersample/io/calibration.hpp"
+#include "hypersample/io/detail/body/learned.hpp"
 #include "hypersample/io/detail/recording/damage_notice.hpp"
 #include "hypersample/io/foreground_source.hpp"
 #include "hypersample/io/initial_pose.hpp"
@@ -44,6 +45,7 @@ class Take {
     for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
     if (!options_.folders.keypoints.empty()) open_keypoints();
+    if (learns_body_) learn_own_body();
     if (!options_.folders.masks.empty()) {
       masks_ = MaskSource(recording_, options_.threads);
     } else if (!options_.folders.images.empty() && !options_.stills) {
@@ -150,9 +152,12 @@ class Take {
   }
 
   void open_keypoints() {
-    const Skeleton<float> skeleton = body_.skeleton();
     KeypointSource& source =
         keypoints_.emplace(recording_, options_.layout, KeypointSource::first_that_fits);
+    learns_body_ = options_.body.empty() && !source.names().empty() &&
+                   !detail::names_a_person(source.layout_for(body_.skeleton()), body_.skeleton());
+    if (learns_body_) body_ = detail::formless_body(source.names(), recording_, options_);
+    const Skeleton<float> skeleton = body_.skeleton();
     constexpr double usual_rate = 30;  // it only sets how far a time offset is looked for
     sample_ = sample_keypoints(recording_.frame_count(), std::isnan(fps_) ? usual_rate : fps_,
                                [&](int frame) -> auto& { return source.read(frame); });
@@ -182,7 +187,16 @@ class Take {
     synchronised_.emplace(read, recording_.frame_count(), corrections_, skeleton, layout_);
   }
 
+  void learn_own_body() {
+    const auto learned = learn_body(recording_.cameras<float>(), layout_, recording_.frame_count(),
+                                    fps_, [&](int frame) -> auto& { return keypoints(frame); });
+    if (!learned) throw FileError(options_.folders.keypoints, learned.error().message);
+    body_ = *learned;
+    say_(detail::learned_note(body_.skeleton(), layout_));
+  }
+
   Scaling find_scaling(const std::optional<InitialPose<float>>& initial) {
+    if (learns_body_) return scaling_for(body_, 1);
     if (options_.metres_per_unit && options_.body.empty()) return {1, *options_.metres_per_unit};
     const std::optional<float> size = measure(initial);
     // Masks only tell a person's rough size, which settles the unit and no more.
@@ -225,6 +239,7 @@ class Take {
   Say say_;
   Recording recording_;
   Body<float> body_;
+  bool learns_body_ = false;
   std::vector<CameraCorrection> corrections_;
   double fps_ = unknown;
   Scaling scaling_;

@@ -27,6 +27,7 @@ struct PriorOptions {
   double looseness = 0.05;
   /// Also learn from every pose's mirror image. The body must be symmetric in x.
   bool symmetric = true;
+  double fastest = 20;  ///< rad/s; any faster turn is a glitch in the capture
 };
 
 namespace detail {
@@ -51,6 +52,7 @@ void each_pose_pair(std::span<const PoseClip> clips, double seconds, Visit visit
 struct JointTracks {
   std::span<const PoseClip> clips;
   int part = 0, mirror = -1;
+  double fastest = 0;  ///< see `PriorOptions`
 
   /// As `each_pose_pair`, with rotations for poses.
   template <class Visit>
@@ -79,12 +81,11 @@ struct SecondMoment {
 
 inline Sym3<double> step_moment(const JointTracks& tracks, double seconds,
                                 const MotionPrior<double>& motion) {
-  constexpr double fastest = 20;  // rad/s; anything faster is a glitch in the capture
   SecondMoment moment;
   tracks.each(seconds, [&](const auto& a, const auto& b, double between, double weight) {
     const Vec3<double> turn = local(a, b);
     const double scale = std::sqrt(motion.growth(seconds) / motion.growth(between));
-    moment.add((scale * min(fastest * between / norm(turn), 1.0)) * turn, weight);
+    moment.add((scale * min(tracks.fastest * between / norm(turn), 1.0)) * turn, weight);
   });
   return moment.mean();
 }
@@ -125,12 +126,12 @@ inline JointPrior<double> learn_posture(const JointTracks& tracks, double loosen
   return prior;
 }
 
-inline Error check_clip(const Skeleton<double>& skeleton, const PoseClip& clip) {
+inline Error check_clip(int parts, const PoseClip& clip) {
   if (!(clip.frame_time > 0 && std::isfinite(clip.frame_time))) {
     return {"a clip's frame time is not a positive number"};
   }
   for (const Pose<double>& pose : clip.poses) {
-    if (pose.rotations.size() != skeleton.part_count()) return {"a clip is of another body"};
+    if (pose.rotations.size() != parts) return {"a clip is of another body"};
     double sum = norm(pose.position);
     for (const Quat<double>& rotation : pose.rotations) sum += rotation.w + norm(rotation.v);
     if (!std::isfinite(sum)) return {"a clip holds a value that is not a finite number"};
@@ -140,14 +141,15 @@ inline Error check_clip(const Skeleton<double>& skeleton, const PoseClip& clip) 
 
 }  // namespace detail
 
-inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
-                                        std::span<const PoseClip> clips,
-                                        const PriorOptions& options = {}) {
+template <class S>
+Result<LearnedPrior> learn_prior(const Skeleton<S>& skeleton, std::span<const PoseClip> clips,
+                                 const PriorOptions& options = {}) {
   constexpr double interval = MotionPrior<double>::interval;
   constexpr double long_interval = 4 * interval;
   bool enough = false;
   for (int c = 0; c < std::ssize(clips); ++c) {
-    if (const Error error = detail::check_clip(skeleton, clips[c])) return Error{error.message, c};
+    if (const Error error = detail::check_clip(skeleton.part_count(), clips[c]))
+      return Error{error.message, c};
     const auto steps = static_cast<double>(std::ssize(clips[c].poses) - 1);
     enough = enough || (steps >= 4 && steps * clips[c].frame_time >= 2 * long_interval);
   }
@@ -156,7 +158,7 @@ inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
 
   const auto tracks = [&](int part) {
     const int mirror = skeleton.parts[part].mirror < 0 ? part : skeleton.parts[part].mirror;
-    return detail::JointTracks{clips, part, options.symmetric ? mirror : -1};
+    return detail::JointTracks{clips, part, options.symmetric ? mirror : -1, options.fastest};
   };
   LearnedPrior prior;
   // Clips slower than 60 Hz are scaled by the exponent, so it is found by iterating.
@@ -184,6 +186,21 @@ inline Result<LearnedPrior> learn_prior(const Skeleton<double>& skeleton,
   });
   prior.motion.step = trace(move.mean()) / 3 + least_step;
   return prior;
+}
+
+/// Gives a body of any form the priors of one take, if that is long enough. It shows what is usual,
+/// but not what is impossible, nor how fast the subject can be.
+inline void set_rough_priors(std::span<const PoseClip> clips, double fastest, Body<float>& body) {
+  const auto learned = learn_prior(body.skeleton(), clips,
+                                   {.looseness = 0.2, .symmetric = false, .fastest = fastest});
+  if (!learned) return;
+  LearnedPrior prior = *learned;
+  for (JointPrior<double>& joint : prior.joints) {
+    joint = {.mean = joint.mean, .covariance = joint.covariance, .step = joint.step};
+    joint.step += Sym3<double>::isotropic(1e-4);
+  }
+  prior.motion.step = max(prior.motion.step, static_cast<double>(body.skeleton().motion.step));
+  body.set_priors(prior.joints, prior.motion);
 }
 
 }  // namespace hypersample

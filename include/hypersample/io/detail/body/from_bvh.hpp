@@ -74,17 +74,7 @@ inline Body<float> read_bvh_body(const Path& path) {
       if (!motion.joints[i].end_site) pose.rotations.push_back(local[i].rotation);
     }
   }
-  const auto learned = learn_prior(make_body<double>(plan).skeleton(), std::span(&clip, 1),
-                                   {.looseness = 0.2, .symmetric = false});
-  if (!learned) return body;
-  // One clip shows what is usual, but not what is impossible, nor how fast the subject can be.
-  LearnedPrior prior = *learned;
-  for (JointPrior<double>& joint : prior.joints) {
-    joint = {.mean = joint.mean, .covariance = joint.covariance, .step = joint.step};
-    joint.step += Sym3<double>::isotropic(1e-4);
-  }
-  prior.motion.step = max(prior.motion.step, static_cast<double>(body.skeleton().motion.step));
-  body.set_priors(prior.joints, prior.motion);
+  set_rough_priors(std::span(&clip, 1), PriorOptions{}.fastest, body);
   return body;
 }
 

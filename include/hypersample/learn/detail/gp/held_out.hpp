@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hypersample/inference/any_executor.hpp"
+#include "hypersample/math/detail/quantile.hpp"
 #include "hypersample/pipeline/regressor.hpp"
 
 namespace hypersample {
@@ -36,14 +37,6 @@ inline std::array<std::vector<RowRange>, fold_count> deal_blocks(
     }
   }
   return folds;
-}
-
-/// Reorders `values`, which must not be empty; `share` is below one.
-inline double quantile(std::vector<double>& values, double share) {
-  const auto place =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, place);
-  return *place;
 }
 
 /// Predictions by mixtures that had not seen them, beside the true poses.

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/math/detail/quantile.hpp"
 #include "hypersample/pipeline/detail/smoother/frame_evidence.hpp"
 
 namespace hypersample {
@@ -135,10 +136,7 @@ class GiveMeter {
     for (const Sample& sample : samples) {
       if (std::isfinite(sample.*value)) values.push_back(sample.*value);
     }
-    if (values.empty()) return 1;
-    const auto at = values.begin() + static_cast<int>(share * static_cast<double>(values.size()));
-    std::nth_element(values.begin(), at, values.end());
-    return *at;
+    return values.empty() ? 1 : hs::quantile(values, share);
   }
 
   const Skeleton<S>* skeleton_;
