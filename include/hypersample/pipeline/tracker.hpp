@@ -286,7 +286,8 @@ class Tracker {
     const Skeleton<Scalar> view = skeleton();
     const bool used = floor_scale_.used();
     const Scalar factor = floor_scale_.correction(options_.ground, camera, kinematics_.placed(view),
-                                                  static_cast<Scalar>(min(step.interval, 0.1)));
+                                                  static_cast<Scalar>(min(step.interval, 0.1)),
+                                                  Scalar(estimate_.assumes_depth ? 0.008 : 0));
     subject_.body.reshape(
         [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
     if (!floor_scale_.used() || (used && abs(factor - 1) < Scalar(0.03))) return true;

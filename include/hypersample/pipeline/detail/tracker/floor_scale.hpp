@@ -15,15 +15,17 @@ template <class S>
 class FloorScale {
  public:
   /// The factor by which to grow the body and its distance from the camera; 1 where the floor
-  /// would give it an unlikely size, since the subject is then not on that floor.
-  S correction(const Ground& ground, const Vec3<S>& camera, const PlacedPose<S>& pose, S interval) {
+  /// would give it an unlikely size, since the subject is then not on that floor. The lowest of
+  /// several uncertain points is likely too low: by `slack`, in metres.
+  S correction(const Ground& ground, const Vec3<S>& camera, const PlacedPose<S>& pose, S interval,
+               S slack = 0) {
     const Skeleton<S>& skeleton = *pose.skeleton;
     S lowest = std::numeric_limits<S>::max();
     for (int i = 0; i < skeleton.site_count(); ++i) {
       lowest = min(ground.height_of(pose.sites[i]) - skeleton.sites[i].radius, lowest);
     }
     const S above = ground.height_of(camera);
-    const S change = std::log(above / (above - lowest));
+    const S change = std::log(above / (above - lowest - slack));
     const bool likely = above > skeleton.scale / 2 &&
                         abs(std::log(skeleton.scale) + change) < 2 * skeleton.shape[0].deviation;
     if (!likely) return 1;
