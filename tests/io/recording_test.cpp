@@ -184,13 +184,17 @@ TEST_CASE_METHOD(Take, "images come from folders, videos and single files, in an
   CHECK_THAT(refusal([&] { io::probe_video(video); }), ContainsSubstring("not a video"));
 }
 
-TEST_CASE("real videos open, with their rate", "[data]") {
+TEST_CASE("real videos give every frame, at their rate", "[data]") {
   SKIP_WITHOUT_SHARED();
   const auto [name, fps] = GENERATE(table<std::string, double>({{"balance", 60}, {"seated", 50}}));
   const io::Path take = test::shared_path("data/takes/" + name);
-  const io::VideoInfo info =
-      io::probe_video(take / "videos" / (fps == 60 ? "cam01.mp4" : "cam01.avi"));
+  const io::Path path = take / "videos" / (fps == 60 ? "cam01.mp4" : "cam01.avi");
+  const io::VideoInfo info = io::probe_video(path);
   CHECK(info.fps.value_or(0) == Approx(fps).epsilon(0.002));
+  CHECK(info.times.back() * fps == Approx(info.frame_count - 1));
+  io::VideoReader reader(path, info);
+  io::Image image;
+  for (int frame = 0; frame < info.frame_count; ++frame) REQUIRE(reader.read(frame, image));
 }
 
 TEST_CASE("a real recording whose folders differ from its cameras' names opens", "[data]") {

@@ -143,10 +143,14 @@ TEST_CASE("a given rate stretches slow motion, and drops no frame", "[ffmpeg]") 
 TEST_CASE("damage costs the frames that it spoils, and shifts no other", "[ffmpeg]") {
   if (!test::installed("ffmpeg")) return;
   const Studio studio;
-  const io::Path path = studio.film("a.mp4", h264 + " -movflags +faststart");
+  const bool avi = GENERATE(false, true);
+  const io::Path path = avi ? studio.film("a.avi", "-c:v mpeg4 -g 12 -q:v 2")
+                            : studio.film("a.mp4", h264 + " -movflags +faststart");
   std::string bytes;
   io::read_file(path, bytes);
-  std::fill_n(bytes.end() - 700, 100, '\0');
+  // From the start of an AVI chunk: zeros at the end of a frame may decode without a fault.
+  std::fill_n(&bytes[avi ? bytes.find("00dc", bytes.rfind("idx1") - 1500) : bytes.size() - 700],
+              100, '\0');
   io::write_file(path, bytes);
   const io::Recording recording = studio.recording();
   io::MaskSource masks(recording);

@@ -10,18 +10,20 @@
 
 namespace hypersample::io::detail {
 
-/// `value(pixel's samples)` is what is compared.
+/// `value(pixel's samples)` is what is compared. In video, `black` may be above 0.
 template <int Channels, class Sample, class Value>
-void threshold(const Samples<Sample>& image, bool lossy, Value value, std::uint8_t* mask) {
+void threshold(const Samples<Sample>& image, bool lossy, Value value, std::uint8_t* mask,
+               Sample black = 0) {
   const std::size_t width = image.width;
-  Sample peak = 0;
+  Sample peak = black;
   for (int y = 0; y < image.height && peak < std::numeric_limits<Sample>::max(); ++y) {
     const Sample* row = image.row(y);
     for (std::size_t x = 0; x < width; ++x) peak = std::max(peak, value(row + x * Channels));
   }
   // Values this small are labels in a lossless file, and noise in a JPEG.
   constexpr Sample faint = 32;
-  const auto level = static_cast<Sample>(peak > faint ? peak / 2 : (lossy ? faint : 0));
+  const int range = peak - black;
+  const auto level = static_cast<Sample>(black + (range > faint ? range / 2 : (lossy ? faint : 0)));
   for (int y = 0; y < image.height; ++y) {
     const Sample* __restrict row = image.row(y);
     std::uint8_t* __restrict out = mask + y * width;

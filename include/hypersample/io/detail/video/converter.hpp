@@ -35,10 +35,9 @@ class FrameConverter {
     if (is_grey(frame)) {
       resize(mask, frame.width, frame.height, file_);
       const std::uint8_t black = is_full_range(frame) ? 0 : 16;
-      const auto value = [black](const std::uint8_t* luma) {
-        return static_cast<std::uint8_t>(std::max(*luma, black) - black);
-      };
-      threshold<1>(plane(frame, 0, frame.width, frame.height), lossy_, value, mask.pixels.data());
+      const auto value = [](const std::uint8_t* luma) { return *luma; };
+      threshold<1>(plane(frame, 0, frame.width, frame.height), lossy_, value, mask.pixels.data(),
+                   black);
     } else {
       binarise(convert(frame, 3), lossy_, mask, file_);
     }

@@ -104,7 +104,8 @@ class VideoDecoder {
     const auto number = static_cast<int>(frame_->pts);
     auto [frame, start] = index_->packets[number];
     if (index_->order_unknown) {
-      frame = start == number ? std::max(frame, next_frame_) : next_frame_;
+      // The count is lost where frames were, and found again at a key frame.
+      frame = start == number && !damaged_.empty() ? std::max(frame, next_frame_) : next_frame_;
       next_frame_ = frame + 1;
     }
     if (frame_->decode_error_flags != 0 || (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {

@@ -21,17 +21,20 @@ inline FileError video_error(const Path& video, std::string_view cause) {
 }
 
 /// The prefix keeps the name from being a protocol, and the lists keep a playlist under a video's
-/// name from opening anything else. `examine` decodes a little, to learn what no header says.
+/// name from opening anything else. The flag has AVI read by its index: its frames are otherwise
+/// counted, and damage would shift the rest. `examine` decodes a little, to learn what no header
+/// says.
 inline Owned<AVFormatContext> open_video(const Path& path, bool examine) {
   require_ffmpeg(path);
   if (::access(path.c_str(), R_OK) != 0) throw system_error(path, "cannot be read");
   const std::string name = "file:" + path.native();
   AVFormatContext* opened = nullptr;
-  int result =
-      with_options("protocol_whitelist=file format_whitelist=mov,avi,matroska,mpeg,mpegts,asf,mxf",
-                   [&](auto options) {
-                     return ffmpeg().avformat_open_input(&opened, name.c_str(), {}, options);
-                   });
+  int result = with_options(
+      "protocol_whitelist=file format_whitelist=mov,avi,matroska,mpeg,mpegts,asf,mxf "
+      "fflags=+sortdts",
+      [&](auto options) {
+        return ffmpeg().avformat_open_input(&opened, name.c_str(), {}, options);
+      });
   Owned<AVFormatContext> file(opened);
   // A transport or program stream has no header at all.
   if (result >= 0 && (examine || (file->iformat->flags & AVFMT_TS_DISCONT) != 0)) {
@@ -98,6 +101,8 @@ class VideoIndex {
   std::vector<Stored> read_packets(AVFormatContext& file, const Path& path) const {
     const auto packet = owned(ffmpeg().av_packet_alloc());
     std::vector<Stored> stored;
+    std::size_t frames = 0;
+    std::size_t first = 0;
     bool partial = false;
     double end = 0;  // of any stream, in seconds
     int result = 0;
@@ -112,8 +117,13 @@ class VideoIndex {
         throw FileError(path, joined("there are over ", limits::frames, " frames"));
       }
       const bool timed = packet->pts != AV_NOPTS_VALUE || packet->dts != AV_NOPTS_VALUE;
-      stored.push_back(
-          {packet->pts, packet->dts, has(AV_PKT_FLAG_KEY), has(AV_PKT_FLAG_DISCARD) || !timed});
+      // DivX and Xvid write a single byte where they have no frame to give yet. After the first
+      // frame that is only their delay, and no hole.
+      const bool filler = codec->codec_id == AV_CODEC_ID_MPEG4 && packet->size == 1;
+      if (filler && frames == 1) stored[first].decoded = packet->dts;
+      stored.push_back({packet->pts, packet->dts, has(AV_PKT_FLAG_KEY) && !filler,
+                        has(AV_PKT_FLAG_DISCARD) || !timed || filler});
+      if (!filler && frames++ == 0) first = stored.size() - 1;
     }
     // Matroska's reader drops a partial packet without a word.
     const bool ends_early = std::string_view(file.iformat->name).starts_with("matroska") &&
