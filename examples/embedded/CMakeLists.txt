@@ -9,7 +9,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 add_subdirectory(../.. hypersample)
 add_compile_options(-O2 -Wall -Wextra)
-add_compile_definitions(NDEBUG)
+add_compile_definitions(NDEBUG HYPERSAMPLE_NO_TILTED_LENSES)
 
 if(CMAKE_CROSSCOMPILING)
   enable_language(ASM)

@@ -16,7 +16,7 @@ inline void add_detect_inputs(CLI::App& command, DetectOptions& options) {
       ->excludes(images)
       ->needs(calibration);
   add_value(command, "--keypoints", "DIR", options.folders.keypoints,
-            "OpenPose, DeepLabCut or COCO, per camera")
+            "OpenPose, DeepLabCut, SLEAP or COCO, per camera")
       ->excludes(images, "--masks")
       ->needs(calibration);
   add_value(command, "--model", "FILE", options.model, "From `train detector`; one is built in")

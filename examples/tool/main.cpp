@@ -26,7 +26,7 @@ void add_track_inputs(CLI::App& command, TrackOptions& options) {
             "TOML, EasyMocap YAML or 3x4 matrices")
       ->required();
   add_value(command, "--keypoints", "DIR", options.folders.keypoints,
-            "OpenPose, DeepLabCut or COCO, per camera");
+            "OpenPose, DeepLabCut, SLEAP or COCO, per camera");
   add_value(command, "--masks", "DIR", options.folders.masks,
             "Silhouette images or a video, per camera");
   add_value(command, "--images", "DIR", options.folders.images,

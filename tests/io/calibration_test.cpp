@@ -52,6 +52,7 @@ TEST_CASE("a written calibration reads back the same") {
   cameras.push_back({"a \"half\" turn.é", cameras[0].camera});
   cameras[2].camera.rotation = {{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}};
   cameras[2].camera.lens.distortion[7] = 1e-7;
+  cameras[0].camera.lens = {hs::LensModel::tilted, {0.1}, {0.01, 0.02, 0.03, 0.04, 0.05, 0.06}};
   io::write_calibration(folder / "copy.toml", cameras);
   const io::Calibration copy = io::read_calibration(folder / "copy.toml");
   REQUIRE(copy.size() == 3);
@@ -68,7 +69,7 @@ TEST_CASE("a written calibration reads back the same") {
 
 TEST_CASE("a faulty calibration is refused") {
   test::check_faults(
-      rig, io::read_calibration,
+      rig, [](const io::Path& file) { io::read_calibration(file); },
       {{"4]\nfisheye = true\n", "", ":17: not valid TOML"},
        {"translation = [1, 2, 3]", "", "camera \"zeta\": translation is missing"},
        {"matrix = [[300", "matrx = [[300", "camera \"alpha\": matrix is missing"},
@@ -79,7 +80,7 @@ TEST_CASE("a faulty calibration is refused") {
        {"0.04]", "0.04, 0.05]", "distortions has 5 numbers (allowed: 4)"},
        {"[0, 0, 1]]", "[320, 240, 1]]", "matrix is not"},
        {"[[500", "[[-500", "focal length is not positive"},
-       {"480.0", "480.5", "whole pixels"},
+       {"480.0", "4e9", "over a million pixels"},
        {"true", "\"true\"", "neither true nor false"},
        {"\"left\"", "\"alpha\"", "also named \"alpha\""},
        {"[metadata]", "[a" + replaced(std::string(3000, '.'), ".", ".a") + ']', "2000 dots"},
@@ -97,12 +98,71 @@ TEST_CASE("Caliscope's nested cameras load, but not those switched off") {
   CHECK(gap(cameras[0].camera.to_camera(hs::Vec3<double>{1, 0, 0}), {1, 3, 3}) < 1e-12);
 }
 
+TEST_CASE("cameras without a pose and tables of pairs are no obstacle") {
+  test::TemporaryFolder folder;
+  const std::string text =
+      replaced(rig, "480.0", "479.6") +
+      "[stereo_1_2]\nrotation = [0, 0, 0]\ntranslation = [1, 0, 0]\n"
+      "[cam_3]\nsize = [8, 6]\nmatrix = [[9, 0, 4], [0, 9, 3], [0, 0, 1]]\n"
+      "[cam_4]\nmatrix = \"null\"\nrotation = \"null\"\ntranslation = \"null\"\n";
+  std::vector<std::string> left_out;
+  const io::Calibration cameras = io::read_calibration(folder.write("rig.toml", text), left_out);
+  CHECK((cameras.size() == 2 && cameras[0].camera.height == 480));
+  CHECK(left_out == std::vector<std::string>{"cam_3", "cam_4"});
+  folder.write("rig.toml", text.substr(text.find("[cam_3]")));
+  CHECK_THAT(test::refusal([&] { io::read_calibration(folder / "rig.toml"); }),
+             ContainsSubstring("cam_3"));
+}
+
+TEST_CASE("a Qualisys system's video cameras load") {
+  const std::string video =
+      R"(<camera active="1" serial="20" model="Miqus Video" video_resolution="540p">
+<fov_video left="100" top="0" right="1919" bottom="1079"/>
+<transform x="0" y="-3000" z="1000" r11="1" r12="0" r13="0" r21="0" r22="0" r23="1" r31="0" r32="-1" r33="0"/>
+<intrinsic focalLengthU="128000" focalLengthV="128000" centerPointU="64000" centerPointV="32000"
+ radialDistortion1="0.1" radialDistortion2="0" radialDistortion3="0" tangentalDistortion1="0" tangentalDistortion2="0"/>
+</camera>)";
+  const std::string text = "<calibration><cameras>" + video + replaced(video, "\"20", "\"3") +
+                           R"(<camera serial="7" model="Miqus M3"/>)"
+                           R"(<camera serial="8" model="Miqus Video" calibrated="false"/>)"
+                           "</cameras></calibration>";
+  test::TemporaryFolder folder;
+  std::vector<std::string> left_out;
+  const auto cameras = io::read_calibration(folder.write("day.QCA.txt", text), left_out);
+  CHECK(io::listed(cameras, &io::NamedCamera::name) + '/' + io::listed(left_out) == "3, 20/8");
+  CHECK(cameras[0].camera.width == 910);
+  // A tenth of the distance to the right and twice that upwards, with a gain of 1 + 0.1 * 0.05.
+  const Eigen::Vector2d pixel = cameras[0].camera.project(Eigen::Vector3d(300, 0, 1600));
+  CHECK((pixel - Eigen::Vector2d(450 + 100.5, 250 - 201)).norm() < 1e-9);
+  test::check_faults(text, [](const io::Path& file) { io::read_qualisys(file); },
+                     {{"</cameras></calibration>", "", "not valid XML"},
+                      {"r23", "r", "camera \"3\": transform r23 is missing"},
+                      {"64000", "wide", "centerPointU is not a number"},
+                      {"<cameras>", replaced(std::string(20'000, '.'), ".", "<a>"), "tags"},
+                      {"cameras", "lamps", "there are no cameras"}});
+}
+
+TEST_CASE("a Qualisys file gives the cameras that Pose2Sim makes of it", "[data]") {
+  SKIP_WITHOUT_SHARED();
+  const io::Path folder = test::shared_path("data/formats/calibration");
+  const auto cameras = io::read_calibration(folder / "qualisys.qca.txt");
+  const auto converted = io::read_calibration(folder / "pose2sim_qualisys.toml");
+  REQUIRE(cameras.size() == converted.size());
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    hs::Camera<double> camera = cameras[i].camera.cast<double>(0.001);
+    for (double& k : camera.lens.distortion) k /= 64;
+    const Eigen::Vector3d point(-0.5, 0.3, 1.4);
+    CHECK((camera.project(point) - converted[i].camera.project(point)).norm() < 1e-3);
+    CHECK(camera.width == converted[i].camera.width);
+  }
+}
+
 TEST_CASE("EasyMocap's pair loads from either file or their folder") {
   const auto matrix = [](const std::string& key, const std::string& data) {
     return key + ": !!opencv-matrix\n  dt: d\n  data: [ " + data + " ]\n";
   };
   const std::string head = "%YAML:1.0\n---\nnames:\n  - \"01\"\n";
-  const std::string inner = head +
+  const std::string inner = head + "  - \"spare\"\n" +
                             matrix("K_01", "5.0e+02, 0., 320., 0., 510.,\n    240., 0., 0., 1.") +
                             matrix("dist_01", "0.1, 0., 0., 0., 0.");
   const std::string outer =

@@ -2,6 +2,7 @@
 #include "hypersample/io/coco.hpp"
 #include "hypersample/io/deeplabcut.hpp"
 #include "hypersample/io/detail/recording/point_names.hpp"
+#include "hypersample/io/sleap.hpp"
 
 namespace keypoint_table_test {
 
@@ -56,6 +57,38 @@ TEST_CASE("a faulty DeepLabCut CSV is refused") {
                       {"1.5", "\"a\nb\"", "\"a b\" in column 2 is not a number"},
                       {"\n5,", '\n' + std::string(30000, ','), "over 20000 columns"},
                       {"scorer", std::string(2000, '\n'), "not DeepLabCut"}});
+}
+
+TEST_CASE("Lightning Pose's column of sets is ignored, and no other surplus") {
+  const std::string text =
+      "scorer,s,s,s,set\nbodyparts,a,a,a,\ncoords,x,y,likelihood,\nlabeled-data/v/"
+      "img07.png,1,2,0.5,train\n";
+  test::TemporaryFolder folder;
+  CHECK(frame_of(io::read_deeplabcut(folder.write("a.csv", text)), 7) == Floats{1, 2, 0.5});
+  test::check_faults(
+      text, io::read_deeplabcut,
+      {{"train", "3,train", "the row has 6 cells"}, {"set", "", "the row has 5 cells"}});
+}
+
+TEST_CASE("SLEAP's CSV loads, in any order of columns") {
+  const std::string flies =
+      "track,frame_idx,instance.score,head.x,head.y,head.score,leg.L.score,leg.L.x,leg.L.y\n"
+      "a,4,0.9,1.5,2,0.5,0.25,3,4\n,2,,5,6,,,,\nb,4,0.8,,,0,0.75,7,8\nb,3,,,,,,,\n";
+  const std::string text =
+      GENERATE_COPY(as<std::string>{}, flies,
+                    replaced(replaced(flies, "track", ",track"), "\n", "\n0,") + "9,9,,,,,,,");
+  test::TemporaryFolder folder;
+  const io::KeypointTable table = io::read_sleap(folder.write("a.csv", text));
+  CHECK(table.names == Names{"head", "leg.L"});
+  CHECK(frame_of(table, 4) == Floats{1.5, 2, 0.5, 3, 4, 0.25, 0, 0, 0, 7, 8, 0.75});
+  CHECK(frame_of(table, 2) == Floats{5, 6, 1, 0, 0, 0});
+  CHECK(frame_of(table, 3).empty());
+  test::check_faults(flies, io::read_sleap,
+                     {{"frame_idx", "frame", "not SLEAP"},
+                      {"head.y", "head.z", "lacks its x or y"},
+                      {"track", "video_path", ":3: its rows are of several videos"},
+                      {",7,8", "", ":4: the row has 7 cells"},
+                      {"a,4", "a,4.5", "not a whole number"}});
 }
 
 const std::string detections =

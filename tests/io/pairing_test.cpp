@@ -11,6 +11,10 @@ TEST_CASE("entries pair with cameras by name, else by order") {
   const auto [cameras, entries, expected, by_name] = GENERATE(table<Names, Names, Indices, bool>({
       {{"right", "left"}, {"Left", "Right"}, {1, 0}, true},
       {{"cam1", "cam10", "cam2"}, {"cam10_json", "cam1_json"}, {1, 0, -1}, true},
+      {{"1", "2", "10"}, {"cam_10", "cam_2"}, {-1, 1, 0}, true},
+      {{"cam_01", "cam_02"}, {"port_0", "port_1", "port_2"}, {1, 2}, true},
+      {{"top", "cam2"}, {"day1_cam2DLC_resnet50", "day1_top.analysis"}, {1, 0}, true},
+      {{"1", "2"}, {"take1_cam2", "take1_cam3"}, {0, 1}, false},
       {{"b", "c"}, {"a", "b", "c"}, {1, 2}, true},
       {{"c_1", "c_10", "c_2"}, {"view10", "view2", "view1"}, {2, 0, 1}, false},
       {{"right", "left"}, {"cam10", "cam2"}, {1, 0}, false},

@@ -91,6 +91,24 @@ TEST_CASE_METHOD(Take, "a mask of another size is refused") {
              ContainsSubstring("b/0.png: the image is 4x6, but camera b is calibrated for 8x6"));
 }
 
+TEST_CASE_METHOD(Take, "a mask whose size was rounded the other way is fitted") {
+  mask("a/0.png", 7);
+  mask("b/0.png", 9);
+  const io::Recording recording(cameras, {.masks = folder / "masks"});
+  io::MaskSource masks(recording);
+  for (const hs::MaskView& view : masks.read(0)) CHECK((view.width == 8 && view(7, 5) == 255));
+}
+
+TEST_CASE_METHOD(Take, "HDF5 gets the way to convert it, unless that has been done") {
+  folder.write("keypoints/a_dlc.h5", "\x89HDF");
+  folder.write("keypoints/b/labels.slp", "\x89HDF");
+  CHECK_THAT(fault(), ContainsSubstring("a_dlc.h5: HDF5") && ContainsSubstring("to_csv"));
+  folder.write("keypoints/a_dlc.csv", "bodyparts,a,a\ncoords,x,y\n3,1,2\n");
+  CHECK_THAT(fault(), ContainsSubstring("labels.slp: HDF5") && ContainsSubstring("sleap-convert"));
+  folder.write("keypoints/b.analysis.csv", "frame_idx,a.x,a.y\n3,1,2\n");
+  CHECK(with_keypoints().views().size() == 2);
+}
+
 TEST_CASE_METHOD(Take, "an inconsistent recording is refused") {
   const auto [name, points, cause] = GENERATE(table<std::string, int, std::string>({
       {"a/00.json", 17, "same frame number"},

@@ -28,10 +28,9 @@ struct Scene {
               {k(0, 0), k(1, 1)},
               {k(0, 2), k(1, 2)},
               k(0, 1),
-              {model, {}},
+              hs::Lens<double>::from_coefficients(distortion, fisheye),
               hs::turn_about(normalised(axis), norm(axis)).matrix(),
               {shift[0], shift[1], shift[2]}};
-    std::ranges::copy(distortion, camera.lens.distortion.begin());
 
     hs::Random random(1);
     const auto across = [&] { return (fisheye ? 4 : 1) * (2 * random.uniform<double>() - 1); };
@@ -63,12 +62,16 @@ TEMPLATE_TEST_CASE("projections and rays agree with OpenCV", "", float, double, 
       {pinhole, {-0.05, 0.15, -0.001, 0.002}},
       {pinhole, {-0.33, 0.046, -0.004, 0.004, 0.067}},
       {pinhole, {0.6, -0.2, 0.002, -0.001, 0.01, 0.95, -0.1, 0.02}},
+      {tilted, {-0.2, 0.05, 0.002, -0.001, 0.01, 0, 0, 0, 0.02, -0.004, -0.01, 0.003}},
+      {tilted,
+       {0.6, -0.2, 0.002, -0.001, 0.01, 0.95, -0.1, 0.02, 0.004, 0.001, -0.003, 0.002, 0.1, -0.15}},
       {fisheye, {0, 0, 0, 0}},
       {fisheye, {-0.04, 0.01, -0.005, 0.0007}},
   }));
   CAPTURE(distortion);
   const Scene scene(model, distortion);
   const hs::Camera<S> camera = scene.camera.cast<S>();
+  CHECK(camera.lens.model == model);
   constexpr bool single = std::is_same_v<S, float>;
   for (std::size_t first = 0; first < scene.points.size(); first += hs::lane_count<L>) {
     const auto gather = [first](const auto& items, auto field) {

@@ -20,7 +20,8 @@ TEST_CASE("an adapted camera projects as OpenCV does") {
   const cv::Vec3d rotation = GENERATE(cv::Vec3d(0.3, -0.2, 0.5), cv::Vec3d(0, 0, 0));
   const cv::Vec3d translation(0.1, -0.2, 3);
   const auto distortion =
-      GENERATE(std::vector<float>{}, std::vector<float>{-0.2F, 0.1F, 0.01F, 0.02F, 0.03F});
+      GENERATE(std::vector<float>{}, std::vector<float>{-0.2F, 0.1F, 0.01F, 0.02F, 0.03F},
+               std::vector<float>(14, 0.05F));
   std::vector<cv::Point2d> expected;
   cv::projectPoints(std::vector<cv::Point3d>{{0.5, -0.4, 0.2}}, rotation, translation, matrix,
                     distortion, expected);
@@ -29,6 +30,6 @@ TEST_CASE("an adapted camera projects as OpenCV does") {
   const Eigen::Vector2d pixel = camera.project(Eigen::Vector3d(0.5, -0.4, 0.2));
   CHECK(cv::norm(cv::Point2d(pixel.x(), pixel.y()) - expected[0]) < 1e-8);
   CHECK_THROWS_AS(
-      hs::io::camera_of({640, 480}, matrix, std::vector<double>(12, 0.1), rotation, translation),
+      hs::io::camera_of({640, 480}, matrix, std::vector<double>(15, 0.1), rotation, translation),
       std::invalid_argument);
 }

@@ -105,8 +105,9 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browse
   constexpr int probe = 35'840;
   const simulation::Take take;
   auto cameras = take.cameras();
-  cameras[0].lens = {hs::LensModel::pinhole,
-                     {-0.2F, 0.1F, 0.01F, -0.02F, 0.03F, 0.1F, 0.02F, 0.01F}};
+  cameras[0].lens = {hs::LensModel::tilted,
+                     {-0.2F, 0.1F, 0.01F, -0.02F, 0.03F, 0.1F, 0.02F, 0.01F},
+                     {0.1F, -0.05F, -0.08F, 0.03F, 0.1F, -0.15F}};
   cameras[0].skew = 3;
   cameras[1].lens = {hs::LensModel::fisheye, {0.1F, -0.05F, 0.02F, 0.01F}};
   io::Scene scene(take.body().skeleton(), cameras, 60);

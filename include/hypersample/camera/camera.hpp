@@ -57,8 +57,9 @@ struct Camera {
   template <class T>
   [[nodiscard]] Camera<T> cast(S scale = 1) const {
     Lens<T> other{lens.model, {}};
-    std::ranges::transform(lens.distortion, other.distortion.begin(),
-                           [](S k) { return static_cast<T>(k); });
+    const auto convert = [](S k) { return static_cast<T>(k); };
+    std::ranges::transform(lens.distortion, other.distortion.begin(), convert);
+    std::ranges::transform(lens.tilt, other.tilt.begin(), convert);
     return {width,
             height,
             hs::cast<T>(focal),
@@ -72,7 +73,9 @@ struct Camera {
   [[nodiscard]] Error validate() const {
     S sum = focal.x + focal.y + principal.x + principal.y + skew + norm(translation);
     for (const S k : lens.distortion) sum += k;
+    for (const S k : lens.tilt) sum += k;
     if (!std::isfinite(sum)) return {"a camera parameter is not a finite number"};
+    if (!tilted_lenses && lens.model == LensModel::tilted) return {"tilted lenses are turned off"};
     if (width <= 0 || height <= 0) return {"the image size is not positive"};
     if (focal.x <= 0 || focal.y <= 0) return {"the focal length is not positive"};
     const Mat3<S> off = transposed(rotation) * rotation - Mat3<S>::identity();
@@ -98,7 +101,7 @@ struct Camera {
   /// Whether a camera-frame point is on the side that the lens sees.
   template <class L>
   [[nodiscard]] MaskOf<L> faces(const Vec3<L>& point) const {
-    return point.z > (lens.model == LensModel::pinhole ? L(S(1e-6)) : L(S(-0.5)) * norm(point));
+    return point.z > (lens.model != LensModel::fisheye ? L(S(1e-6)) : L(S(-0.5)) * norm(point));
   }
 
   template <class L>

@@ -67,6 +67,13 @@ inline void occupy_standard_descriptors() {
   if (spare >= 0) ::close(spare);
 }
 
+[[gnu::cold]] inline FileError hdf5_error(const Path& file) {
+  return {file,
+          "HDF5 is not read; convert it to CSV. For DeepLabCut or Lightning Pose: python -c "
+          "\"import pandas; pandas.read_hdf('IN.h5').to_csv('OUT.csv')\". For SLEAP: sleap-convert "
+          "--format analysis.csv IN.slp"};
+}
+
 /// The failure of the last system call.
 [[gnu::cold]] inline FileError system_error(const Path& file, std::string_view action) {
   return {file, joined(action, ": ", std::generic_category().message(errno))};
@@ -107,6 +114,7 @@ inline void read_file(const Path& path, std::string& bytes,
 inline void read_text(const Path& path, std::string& text, std::size_t limit = limits::file_bytes) {
   read_file(path, text, limit);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with("\x89HDF")) throw detail::hdf5_error(path);
   if (text.find('\0') != std::string::npos) throw FileError(path, "the file is not UTF-8 text");
 }
 

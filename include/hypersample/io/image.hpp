@@ -9,13 +9,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "hypersample/image/image_view.hpp"
 #include "hypersample/io/detail/image/binarise.hpp"
+#include "hypersample/io/detail/image/exif.hpp"
 #include "hypersample/io/detail/image/png.hpp"
 #include "hypersample/io/file.hpp"
 #include "hypersample/io/output_file.hpp"
@@ -55,9 +55,7 @@ inline DecodedImage<std::uint8_t> decode_jpeg(const Path& path, std::string_view
 /// stb fills the missing part of an uncompressed image instead of failing.
 inline bool lacks_pixels(std::string_view bytes, std::size_t sample_bytes) {
   if (bytes.starts_with("BM")) {
-    std::size_t declared = 0;
-    for (int i = 5; i >= 2; --i) declared = declared * 256 + static_cast<std::uint8_t>(bytes[i]);
-    return bytes.size() < declared;
+    return bytes.size() < number_at(bytes, 2, 4, /*big_endian=*/false);
   }
   return bytes.starts_with('P') && bytes.size() <= sample_bytes;
 }
@@ -110,17 +108,13 @@ void encode_png(const Path& path, ImageView<Pixel> image) {
 }  // namespace detail
 
 /// Replaces `image`, reusing its memory. An `Image` gets the luma and a `ColourImage` the colours,
-/// whichever the file holds, in 8 bits. Opacity is dropped.
+/// whichever the file holds, in 8 bits. Opacity is dropped, and an EXIF orientation is applied.
 template <class Pixel>
 void read_image(const Path& path, BasicImage<Pixel>& image) {
   std::string bytes;
   read_file(path, bytes);
-  const auto decoded = detail::decode(path, bytes, sizeof(Pixel));
-  resize(image, decoded.width, decoded.height, path);
-  const std::size_t width = image.width;
-  for (int y = 0; y < image.height; ++y) {
-    std::memcpy(&image.pixels[y * width], decoded.row(y), width * sizeof(Pixel));
-  }
+  detail::copy_upright(detail::decode(path, bytes, sizeof(Pixel)), detail::exif_orientation(bytes),
+                       image, path);
 }
 
 /// Replaces `mask`, reusing its memory, by 255 for foreground and 0 elsewhere. Foreground is what
@@ -135,6 +129,8 @@ inline void read_mask(const Path& path, Image& mask) {
   } else {
     detail::binarise(detail::decode(path, bytes, 0), detail::is_jpeg(bytes), mask, path);
   }
+  Image spare;
+  detail::turn_upright(detail::exif_orientation(bytes), mask, spare, path);
 }
 
 /// An 8-bit PNG, grey or colour, with the view's own values.

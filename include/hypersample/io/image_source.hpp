@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -20,6 +21,19 @@ namespace detail {
 template <class Pixel>
 using ReadView = std::function<void(int frame, BasicImage<Pixel>&)>;
 
+/// Crops `image`, or repeats its last row and column.
+template <class Pixel>
+void fit_size(BasicImage<Pixel>& image, int width, int height) {
+  BasicImage<Pixel> fitted{width, height, {}};
+  fitted.pixels.reserve(static_cast<std::size_t>(width) * height);
+  for (int y = 0; y < height; ++y) {
+    const Pixel* row = image.view().row(std::min(y, image.height - 1));
+    fitted.pixels.insert(fitted.pixels.end(), row, row + std::min(width, image.width));
+    fitted.pixels.resize(static_cast<std::size_t>(width) * (y + 1), row[image.width - 1]);
+  }
+  image = std::move(fitted);
+}
+
 /// Of colour images if `Pixel` is `Rgb`, else of masks. The recording must outlive the readers.
 template <class Pixel>
 std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
@@ -34,6 +48,11 @@ std::vector<ReadView<Pixel>> view_readers(const Recording& recording,
                                                      : recording.number(entry, frame);
       if (!number || !reader->read(*number, image)) return image.pixels.clear();
       if (image.width == view.camera.width && image.height == view.camera.height) return;
+      // Programs round a scaled size differently.
+      if (std::abs(image.width - view.camera.width) <= 1 &&
+          std::abs(image.height - view.camera.height) <= 1) {
+        return fit_size(image, view.camera.width, view.camera.height);
+      }
       const auto size = [](const auto& of) { return joined(of.width, 'x', of.height); };
       throw FileError(entry.file(*number),
                       joined("the image is ", size(image), ", but camera ", view.name,

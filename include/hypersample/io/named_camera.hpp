@@ -35,7 +35,7 @@ inline void check_camera_count(std::size_t count, const Path& file) {
 
 /// A camera as OpenCV's arrays, with matrices row by row.
 struct CameraNumbers {
-  std::vector<double> size{};  ///< width and height, or nothing
+  std::vector<double> size{};  ///< width and height, which are rounded, or nothing
   std::vector<double> matrix, distortions{};
   std::vector<double> rotation;  ///< a Rodrigues vector or a matrix
   std::vector<double> translation;
@@ -55,17 +55,16 @@ struct CameraNumbers {
     for (const double side : sides) {
       if (size.empty() && !(side >= 1 && side <= 1e6))
         return "the principal point is outside any image";
-      if (side != std::round(side) || std::abs(side) > 1e6) return "size is not in whole pixels";
+      if (std::abs(side) > 1e6) return "size is over a million pixels";
     }
-    Camera<double> camera{static_cast<int>(sides[0]),
-                          static_cast<int>(sides[1]),
+    Camera<double> camera{static_cast<int>(std::lround(sides[0])),
+                          static_cast<int>(std::lround(sides[1])),
                           {k[0], k[4]},
                           {k[2], k[5]},
                           k[1],
-                          {fisheye ? LensModel::fisheye : LensModel::pinhole, {}},
+                          Lens<double>::from_coefficients(distortions, fisheye),
                           rotation_matrix(),
                           {translation[0], translation[1], translation[2]}};
-    std::ranges::copy(distortions, camera.lens.distortion.begin());
     if (const Error error = camera.validate()) return std::string(error.message);
     cameras.push_back({name, camera, !size.empty()});
     return {};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <opencv2/core.hpp>
+#include <span>
 #include <stdexcept>
 #include <type_traits>
 
@@ -29,17 +30,14 @@ template <class S = float>
 Camera<S> camera_of(cv::Size size, const cv::Matx33d& matrix, cv::InputArray distortion,
                     const cv::Vec3d& rotation, const cv::Vec3d& translation,
                     LensModel model = LensModel::pinhole) {
-  Lens<double> lens{model, {}};
-  const cv::Mat_<double> coefficients =
-      distortion.empty() ? cv::Mat() : distortion.getMat().reshape(1, 1);
-  const int most = model == LensModel::pinhole ? 8 : 4;
-  for (int i = 0; i < coefficients.cols; ++i) {
-    if (i < most) {
-      lens.distortion[i] = coefficients(i);
-    } else if (coefficients(i) != 0) {
+  const cv::Mat_<double> row = distortion.empty() ? cv::Mat() : distortion.getMat().reshape(1, 1);
+  const std::span coefficients(reinterpret_cast<const double*>(row.data), row.total());
+  const bool fisheye = model == LensModel::fisheye;
+  for (std::size_t i = fisheye ? 4 : 14; i < coefficients.size(); ++i) {
+    if (coefficients[i] != 0)
       throw std::invalid_argument("the lens has distortion terms that its model lacks");
-    }
   }
+  const auto lens = Lens<double>::from_coefficients(coefficients, fisheye);
   const Vec3<double> turn{rotation[0], rotation[1], rotation[2]};
   const Quat<double> q = norm(turn) > 0 ? turn_about(normalised(turn), norm(turn)) : Quat<double>{};
   return Camera<double>::from_matrices(size.width, size.height,

@@ -25,6 +25,8 @@ inline std::string json_camera(const Camera<float>& camera) {
                       {"matrix", json(matrix)},
                       {"fisheye", json(camera.lens.model == LensModel::fisheye)},
                       {"distortion", json(camera.lens.distortion)},
+                      {"tilt", json(camera.lens.model == LensModel::tilted ? camera.lens.tilt
+                                                                           : Lens<float>{}.tilt)},
                       {"axes", json(std::array{rows.x, rows.y, rows.z})},
                       {"position", json(camera.position())}});
 }

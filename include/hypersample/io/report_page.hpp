@@ -199,8 +199,12 @@ function toPixel(camera, point) {
   let u = bend(r) * x / across, v = bend(r) * y / across;
   if (!camera.fisheye) {
     const tangential = 2 * (k[3] * x + k[2] * y) / (z * z);
-    u += tangential * x + r * r * k[3];
-    v += tangential * y + r * r * k[2];
+    const [s1, s2, s3, s4, ...angles] = camera.tilt;
+    u += tangential * x + r * r * (k[3] + s1 + r * r * s2);
+    v += tangential * y + r * r * (k[2] + s3 + r * r * s4);
+    const [cosX, cosY] = angles.map(Math.cos), [sinX, sinY] = angles.map(Math.sin);
+    const w = sinY * u - cosY * sinX * v + cosX * cosY;
+    [u, v] = [cosX * u / w, (cosY * v - sinX * sinY * u) / w];
   }
   return [fx * u + skew * v + cx, fy * v + cy];
 }

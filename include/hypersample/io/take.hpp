@@ -38,9 +38,11 @@ class Take {
       TakeOptions options, Say say = [](const std::string& /*line*/) {})
       : options_(std::move(options)),
         say_(std::move(say)),
-        recording_(read_calibration(options_.calibration), options_.folders, options_.fps),
+        recording_(read_calibration(options_.calibration, unposed_), options_.folders,
+                   options_.fps),
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
         corrections_(recording_.views().size()) {
+    for (const auto& name : unposed_) say_("camera " + name + " has no pose and is left out");
     for (const std::string& line : detail::split(recording_.description(), '\n')) say_(line);
     for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
@@ -237,6 +239,7 @@ class Take {
 
   TakeOptions options_;
   Say say_;
+  std::vector<std::string> unposed_;
   Recording recording_;
   Body<float> body_;
   bool learns_body_ = false;

@@ -52,7 +52,7 @@ inline Eigen::MatrixXd pixel_sizes(const BundleState& state) {
       for (const Vec3<double>& point : state.points[moment]) {
         if (!is_known(point)) continue;
         const Vec3<double> own = camera.to_camera(point);
-        distances.push_back(camera.lens.model == LensModel::pinhole ? abs(own.z) : norm(own));
+        distances.push_back(camera.lens.model != LensModel::fisheye ? abs(own.z) : norm(own));
       }
       sizes(view, moment) = middle_of(distances) / camera.focal.x;
     }

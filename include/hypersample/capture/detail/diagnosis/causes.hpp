@@ -60,7 +60,7 @@ Camera<S> mistaken(Camera<S> camera, const Mistake& mistake) {
     std::swap(camera.focal.x, camera.focal.y);
     std::swap(camera.width, camera.height);
     auto& k = camera.lens.distortion;
-    if (camera.lens.model == LensModel::pinhole) k[3] = -std::exchange(k[2], k[3]);
+    if (camera.lens.model != LensModel::fisheye) k[3] = -std::exchange(k[2], k[3]);
   }
   return camera;
 }

@@ -3,6 +3,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <string>
@@ -66,11 +67,22 @@ class OpenCvYaml {
 }  // namespace detail
 
 /// Without the keys `H_name` and `W_name`, a camera's size is not known: see `NamedCamera`.
-inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics) {
+/// `left_out` gets the names of the cameras that only `intrinsics` has.
+inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics,
+                                  std::vector<std::string>* left_out = nullptr) {
   const detail::OpenCvYaml inner(intrinsics);
   const detail::OpenCvYaml outer(extrinsics);
   Calibration cameras;
-  for (const std::string& name : inner.names()) {
+  const std::vector<std::string> names = inner.names();
+  const auto posed = [&](const std::string& name) {
+    return outer.has("R_" + name) || outer.has("Rot_" + name) || outer.has("T_" + name);
+  };
+  const bool any_posed = std::ranges::any_of(names, posed);
+  for (const std::string& name : names) {
+    if (any_posed && !posed(name)) {
+      if (left_out != nullptr) left_out->push_back(name);
+      continue;
+    }
     const auto size = [&](const char* key) {
       return inner.has(key + name) ? inner.numbers(key + name, {1})[0]
                                    : -1;  // EasyMocap's "unknown"
@@ -78,7 +90,7 @@ inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics
     detail::CameraNumbers numbers{
         .size = {size("W_"), size("H_")},
         .matrix = inner.numbers("K_" + name, {9}),
-        .distortions = inner.numbers("dist_" + name, {4, 5, 8}),
+        .distortions = inner.numbers("dist_" + name, {4, 5, 8, 12, 14}),
         .rotation = outer.numbers(outer.has("R_" + name) ? "R_" + name : "Rot_" + name, {3, 9}),
         .translation = outer.numbers("T_" + name, {3})};
     if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();

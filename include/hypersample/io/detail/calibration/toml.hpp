@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -20,11 +21,25 @@ namespace hypersample::io {
 
 namespace detail {
 
-/// Whether the table is meant as a camera, complete or not.
+/// Whether the table is meant as a camera, complete or not. A pose alone is a pair's, in Caliscope.
 inline bool is_camera(const toml::table& table) {
   if (table["ignore"].value_or(false)) return false;  // switched off in Caliscope
   return table.contains("matrix") || table.contains("distortions") ||
-         (table.contains("rotation") && table.contains("translation"));
+         (table.contains("size") && table.contains("rotation") && table.contains("translation"));
+}
+
+/// Caliscope leaves out both halves of a pose that it has not found, or writes "null".
+inline bool is_posed(const toml::table& table) {
+  const auto has = [&](const char* key) {
+    return table.contains(key) && table[key].value_or(std::string_view{}) != "null";
+  };
+  return has("rotation") || has("translation");
+}
+
+inline std::string camera_name(std::string_view key, const toml::table& table) {
+  if (const auto* number = table["name"].as_integer()) return joined(number->get());
+  const std::string_view name = table["name"].value_or(std::string_view{});
+  return std::string(name.empty() ? key : name);
 }
 
 inline void add_camera(Calibration& cameras, const Path& path, std::string_view key,
@@ -49,25 +64,25 @@ inline void add_camera(Calibration& cameras, const Path& path, std::string_view 
   const CameraNumbers camera{
       numbers("size", {2}),
       numbers("matrix", {9}),
-      fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8}),
+      fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8, 12, 14}),
       numbers("rotation", {3, 9}),
       numbers("translation", {3}),
       fisheye};
-  std::string name(table["name"].value_or(std::string_view{}));
-  if (const auto* number = table["name"].as_integer()) name = joined(number->get());
-  check(camera.add_to(cameras, name.empty() ? std::string(key) : name));
+  check(camera.add_to(cameras, camera_name(key, table)));
 }
 
 inline toml::table to_toml(const NamedCamera& named) {
   using toml::array;
   const Camera<double>& c = named.camera;
   const bool fisheye = c.lens.model == LensModel::fisheye;
+  const bool tilted = c.lens.model == LensModel::tilted;
   const auto& k = c.lens.distortion;
-  const int pinhole_count = k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
+  const int pinhole_count = tilted || k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
   array distortions;
   for (const double value : std::span(k).first(fisheye ? 4 : pinhole_count)) {
     distortions.push_back(value);
   }
+  if (tilted) distortions.insert(distortions.end(), c.lens.tilt.begin(), c.lens.tilt.end());
   const auto [w, v] = from_eigen(Eigen::Quaterniond(to_eigen(c.rotation)));
   const Vec3<double> r =
       norm(v) > 0 ? std::copysign(2 * std::atan2(norm(v), std::abs(w)), w) * normalised(v) : v;
@@ -83,8 +98,10 @@ inline toml::table to_toml(const NamedCamera& named) {
 
 }  // namespace detail
 
-/// The cameras in the file's order. One without a `name` takes its table's.
-inline Calibration read_calibration_toml(const Path& path) {
+/// The cameras in the file's order. One without a `name` takes its table's. `left_out` gets the
+/// names of those without a pose.
+inline Calibration read_calibration_toml(const Path& path,
+                                         std::vector<std::string>* left_out = nullptr) {
   const toml::table root = detail::parse_toml(path);
   std::vector<std::pair<std::string_view, const toml::table*>> tables;
   const auto collect = [&](const toml::table& parent) {
@@ -103,7 +120,16 @@ inline Calibration read_calibration_toml(const Path& path) {
   sort_by(tables, [](const auto& camera) { return detail::place_in_file(*camera.second); });
   detail::check_camera_count(tables.size(), path);
   Calibration cameras;
-  for (const auto& [key, table] : tables) detail::add_camera(cameras, path, key, *table);
+  // If none has a pose, the first says what it lacks.
+  const bool any_posed =
+      std::ranges::any_of(tables, [](const auto& own) { return detail::is_posed(*own.second); });
+  for (const auto& [key, table] : tables) {
+    if (!any_posed || detail::is_posed(*table)) {
+      detail::add_camera(cameras, path, key, *table);
+    } else if (left_out != nullptr) {
+      left_out->push_back(detail::camera_name(key, *table));
+    }
+  }
   return cameras;
 }
 

@@ -13,8 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/io/coco.hpp"
-#include "hypersample/io/deeplabcut.hpp"
+#include "hypersample/io/detail/recording/open_table.hpp"
 #include "hypersample/io/detail/recording/pairing.hpp"
 #include "hypersample/io/entry.hpp"
 
@@ -97,14 +96,20 @@ inline void open_entry(Entry& entry) {
     entry.count = entry.video->frame_count;
     entry.last = entry.count - 1;
   } else if (!has_any_extension(entry.path, image_extensions)) {
-    entry.table = std::make_shared<KeypointTable>(has_extension(entry.path, ".csv")
-                                                      ? read_deeplabcut(entry.path)
-                                                      : read_coco_results(entry.path));
+    entry.table = std::make_shared<KeypointTable>(open_table(entry.path));
     const auto& rows = entry.table->rows;
     entry.count = std::ssize(rows);
     if (rows.empty()) return;
     entry.first = rows.front().frame;
     entry.last = rows.back().frame;
+  }
+}
+
+/// Throws if `path` is an HDF5 file, or a folder with one.
+inline void refuse_hdf5(const Path& path) {
+  constexpr auto extensions = std::to_array<std::string_view>({".h5", ".hdf5", ".slp"});
+  for (const Path& file : is_folder(path) ? entries_in(path) : std::vector{path}) {
+    if (has_any_extension(file, extensions)) throw hdf5_error(file);
   }
 }
 
@@ -115,7 +120,9 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
   std::vector<Entry> entries;
   std::vector<std::string> names;
   std::vector<Path> files;
-  for (const Path& path : entries_in(folder)) {
+  if (!is_folder(folder)) refuse_hdf5(folder);
+  const std::vector<Path> paths = entries_in(folder);
+  for (const Path& path : paths) {
     if (!is_folder(path)) {
       files.push_back(path);
     } else if (const Entry entry = folder_entry(path, content); !entry.empty()) {
@@ -132,17 +139,27 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
       entries.push_back({.name = path.stem(), .path = path, .count = 1});
     }
   }
+  // A camera whose keypoints are only in HDF5 is not left out unnoticed.
+  for (const Path& path : paths) {
+    if (content != Content::keypoints) break;
+    const auto lacking = [&](const std::string& camera) {
+      const auto own = [&](const Entry& entry) { return mentions(entry.name, camera); };
+      return mentions(path.stem().native(), camera) && std::ranges::none_of(entries, own);
+    };
+    if (entries.size() < cameras.size() && std::ranges::any_of(cameras, lacking)) refuse_hdf5(path);
+  }
   // The frames of a lone camera may lie in the folder itself.
   if (cameras.size() == 1 && names.empty() && entries.size() != 1 &&
       std::ranges::none_of(entries, wanted, &Entry::name)) {
     if (Entry entry = folder_entry(folder, content); !entry.empty()) return {entry};
   }
   if (entries.empty()) {
+    if (content == Content::keypoints) std::ranges::for_each(paths, refuse_hdf5);
     throw FileError(folder,
                     "expected a folder in it for each camera, holding numbered " +
                         (content == Content::images
                              ? listed(image_extensions) + " files, or a video or an image for each"
-                             : ".json files, or a DeepLabCut or COCO table for each"));
+                             : ".json files, or a DeepLabCut, SLEAP or COCO table for each"));
   }
   return entries;
 }

@@ -36,6 +36,43 @@ inline int entry_named(std::string_view camera, std::span<const std::string> ent
   return entry == entries.end() ? -1 : static_cast<int>(entry - entries.begin());
 }
 
+/// The runs of letters and of digits, each between spaces: " cam 1 json " for Camera01_json.
+inline std::string words_of(std::string_view name) {
+  const auto is_letter = [](char c) {
+    return static_cast<unsigned char>(c) > '~' || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+  };
+  std::string words = " ";
+  for (std::size_t at = 0; at < name.size();) {
+    std::string word;
+    for (; at < name.size() && is_digit(name[at]); ++at) word += name[at];
+    while (word.size() > 1 && word[0] == '0') word.erase(0, 1);
+    const bool number = !word.empty();
+    for (; !number && at < name.size() && is_letter(name[at]); ++at) word += to_lower(name[at]);
+    if (word == "camera" || word == "port") word = "cam";
+    if (word.empty()) {
+      ++at;
+    } else {
+      words += word + ' ';
+    }
+  }
+  return words;
+}
+
+/// Whether the camera's words and numbers are in the entry's name, as those of 1 and of cam_01 are
+/// in walk_cam1DLC.
+inline bool mentions(std::string_view entry, std::string_view camera) {
+  const std::string words = words_of(camera);
+  return words.size() > 1 && words_of(entry).find(words) != std::string::npos;
+}
+
+/// As `entry_named`, or else the only entry that mentions the camera.
+inline int entry_for(std::string_view camera, std::span<const std::string> entries) {
+  if (const int named = entry_named(camera, entries); named >= 0) return named;
+  const auto own = [camera](const std::string& entry) { return mentions(entry, camera); };
+  if (std::ranges::count_if(entries, own) != 1) return -1;
+  return static_cast<int>(std::ranges::find_if(entries, own) - entries.begin());
+}
+
 /// Whether the names count the cameras, as cam_1, cam_2, ... do. Serial numbers and words such as
 /// left and right do not: there the calibration's own order stands.
 inline bool are_counted(std::span<const std::string> names) {
@@ -58,7 +95,7 @@ inline Pairing pair_with_cameras(std::span<const std::string> cameras,
   Pairing pairing;
   std::size_t named = 0;
   for (const std::string& camera : cameras) {
-    const int entry = detail::entry_named(camera, entries);
+    const int entry = detail::entry_for(camera, entries);
     if (entry >= 0 && std::ranges::count(pairing.entries, entry) == 0) ++named;
     pairing.entries.push_back(entry);
   }

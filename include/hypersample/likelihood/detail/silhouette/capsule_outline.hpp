@@ -21,7 +21,7 @@ struct CapsuleOutline {
     const Vec3<L> a = camera.to_camera(from);
     const Vec3<L> b = camera.to_camera(to);
     const auto pixels = [&](const Vec3<L>& point, S radius) {
-      const L depth = camera.lens.model == LensModel::pinhole ? point.z : norm(point);
+      const L depth = camera.lens.model != LensModel::fisheye ? point.z : norm(point);
       return L(radius * (camera.focal.x + camera.focal.y) / 2) / max(depth, L(max(radius, tiny)));
     };
     const MaskOf<L> visible = camera.faces(a) && camera.faces(b);
