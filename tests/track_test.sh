@@ -41,11 +41,14 @@ refuses() {
   fresh_take
 }
 
-in_millimetres() {
-  awk -F '[][,]' '/^translation/ {
-    printf "translation = [%f, %f, %f]\n", 1000 * $2, 1000 * $3, 1000 * $4
+scale_calibration() {
+  awk -F '[][,]' -v factor="$1" '/^translation/ {
+    printf "translation = [%f, %f, %f]\n", factor * $2, factor * $3, factor * $4
     next
   } 1' original/calibration.toml >take/calibration.toml
+}
+in_millimetres() {
+  scale_calibration 1000
   scaled 1000 original/initial_pose.csv >take/initial_pose.csv
   "$@" && scaled 0.001 out/poses.csv >metres.csv && mv metres.csv out/poses.csv
 }
@@ -73,9 +76,26 @@ within 40 masks
 
 # Every kind of output appears, and the pose CSV is the same as without the others.
 keypoints && mv out/poses.csv first.csv
-keypoints --out out/a.trc --out out/a.bvh --out out/a.c3d --out out/a.angles.csv || fail "refused"
-for file in a.trc a.bvh a.c3d a.angles.csv; do [ -s "out/$file" ] || fail "no $file"; done
+keypoints --out out/a.trc --out out/a.bvh --out out/a.c3d --out out/a.angles.csv --out out/a.mot ||
+  fail "refused"
+for file in a.trc a.bvh a.c3d a.angles.csv a.mot; do [ -s "out/$file" ] || fail "no $file"; done
 cmp first.csv out/poses.csv
+fresh_take
+
+# A range is in the input's numbers, which a TRC keeps; the CSV counts from the first input frame.
+rm take/keypoints/*/00000[0-4]*
+keypoints --frames 12:20 --out out/a.trc || fail "refused: --frames"
+[ "$(cut -d , -f 1 out/poses.csv | xargs)" = "frame $(seq 7 14 | xargs)" ] || fail "other frames"
+[ "$(sed -n 7p out/a.trc | cut -f 1,2 | xargs)" = "12 0.20000000" ] || fail "other numbers"
+fresh_take
+refuses "0 to 29" keypoints --frames 30:
+
+# A size is never made up: in feet, only the CSV can do without the unit.
+in_feet() { scale_calibration 3.28084 && "$@"; }
+refuses "give --unit" in_feet keypoints --out out/a.trc
+in_feet keypoints || fail "refused: feet"
+in_feet keypoints --unit 0.3048 --out out/a.trc || fail "refused: --unit 0.3048"
+awk 'NR == 7 { exit !($4 > 0.7 && $4 < 1.1) }' out/a.trc || fail "the hips are not at their height"
 fresh_take
 
 # Online, a frame does not depend on later ones.

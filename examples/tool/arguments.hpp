@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "hypersample/camera/up_axis.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/take_options.hpp"
@@ -84,6 +85,24 @@ inline void add_threads(CLI::App& command, int& threads) {
   add_number(command, "--threads", threads, 1, 1024, "Threads to use, 1 by default");
 }
 
+inline void add_frame_range(CLI::App& command, io::FrameRange& range) {
+  const auto read = [&range](const std::string& given) {
+    const std::size_t colon = given.find(':');
+    const auto bound = [&](const std::string& text) {
+      const auto number = io::parse_number<std::int64_t>(text);
+      if (colon == std::string::npos || (!text.empty() && number.value_or(-1) < 0)) {
+        throw CLI::ValidationError("--frames", given + " is not like 100:200, 100: or :200");
+      }
+      return number;
+    };
+    range = {bound(given.substr(0, colon)), bound(given.substr(colon + 1))};
+  };
+  command
+      .add_option_function<std::string>("--frames", read,
+                                        "Only the input's frames A up to, but not including, B")
+      ->type_name("A:B");
+}
+
 /// `--seed` and `--threads`, into the members of those names.
 template <class Options>
 void add_seed_and_threads(CLI::App& command, Options& options) {
@@ -98,8 +117,18 @@ void add_conventions(CLI::App& command, Options& options) {
   Choices<hs::Vec3<double>> axes;
   for (const hs::Axis& axis : hs::world_axes) axes.emplace_back(axis.name, axis.direction);
   add_choice(command, "--up", options.up, axes, "The calibration's upward axis");
-  add_choice<double>(command, "--unit", options.metres_per_unit,
-                     {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}}, "The calibration's unit");
+  const auto read_unit = [&options](const std::string& given) {
+    const auto metres = io::detail::metres_in(given);
+    options.metres_per_unit = metres ? metres : io::parse_number<double>(given);
+    if (const double length = options.metres_per_unit.value_or(0); length < 1e-9 || length > 1e9) {
+      throw CLI::ValidationError("--unit",
+                                 given + " is not one of m, cm, mm, or a length in metres");
+    }
+  };
+  command
+      .add_option_function<std::string>(
+          "--unit", read_unit, "The calibration's unit: m, cm, mm, or its length in metres")
+      ->type_name("WORD");
   if constexpr (requires { options.layout; }) {
     Choices<hs::KeypointLayout> layouts;
     for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);

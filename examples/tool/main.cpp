@@ -49,7 +49,7 @@ void add_track(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("track", "Follow a person through a recording");
   add_track_inputs(command, *options);
   add_value(command, "--out", "FILE", options->outputs,
-            ".csv, .angles.csv, .quality.csv, .trc, .bvh, .c3d, .html, .mp4; may repeat")
+            ".csv, .angles.csv, .quality.csv, .trc, .bvh, .c3d, .mot, .html, .mp4; may repeat")
       ->required();
   add_choice<Method>(command, "--method", options->method,
                      {{"joint", Method::joint},
@@ -64,14 +64,16 @@ void add_track(CLI::App& app) {
              "Follow this one of the people that the tool lists");
   add_value(command, "--save-body", "TOML", options->saved_body,
             "Write the fitted body, for --body");
+  add_frame_range(command, options->frames);
   command.add_flag("--online", options->online, "Use no future frames");
   command.add_flag("--rigid", options->rigid, "Keep every bone's length, whatever the take shows");
   add_seed_and_threads(command, *options);
   command.callback([options] {
     require_input(options->folders);
-    check_outputs(options->outputs,
-                  {".csv", ".angles.csv", ".quality.csv", ".trc", ".bvh", ".c3d", ".html", ".mp4"},
-                  {options->calibration, options->initial_pose, options->body});
+    check_outputs(
+        options->outputs,
+        {".csv", ".angles.csv", ".quality.csv", ".trc", ".bvh", ".c3d", ".mot", ".html", ".mp4"},
+        {options->calibration, options->initial_pose, options->body});
     run_track(*options);
   });
 }

@@ -22,6 +22,10 @@ class TrackResults {
         reports_(options.outputs, take, inputs()) {
     reports_.scene.title =
         std::filesystem::absolute(options.calibration).lexically_normal().parent_path().filename();
+    outputs_.number_from(take.recording().number(0) - take.recording().skipped());
+    // A saved person is taken to be in metres when it is read.
+    const bool saves_person = !options.saved_body.empty() && hs::as_human(take.body());
+    if (outputs_.needs_unit() || saves_person) world_.metres_per_unit = take.metres_per_unit();
     if (options.saved_body.empty()) return;
     hs::io::refuse_overwriting(options.saved_body, inputs());
     hs::io::refuse_overwriting(options.saved_body, options.outputs);
@@ -57,11 +61,17 @@ class TrackResults {
     if (estimate.status != hs::Status::lost &&
         2 * estimate.support.explained > estimate.support.observed) {
       found_ = true;
-      take_.see(estimate.joints);
+      seen_.assign(estimate.joints.begin(), estimate.joints.end());
+      for (int k = 0; k < estimate.joints.size(); ++k) {
+        if (!estimate.saw(k)) seen_[k].setConstant(static_cast<float>(hs::io::unknown));
+      }
+      take_.see(seen_, estimate.time);
     }
     const int frame = frame_at(estimate.time);
     if (reports_.has_page() || reports_.has_video()) reports_.scene.add(frame, estimate, person);
     hs::io::PoseRecord record = hs::io::to_record(estimate, frame, take_.scaling().world, person);
+    record.frame += take_.recording().skipped();
+    record.time = record.frame / take_.fps();
     if (options_.everybody && !options_.online) {
       waiting_.emplace(std::pair(frame, person), std::move(record));
     } else {
@@ -86,11 +96,10 @@ class TrackResults {
     }
     for (const auto& [order, record] : waiting_) outputs_.write(record);
     const hs::Scaling& scaling = take_.scaling();
-    const hs::io::World world{outputs_.needs_up() ? take_.up() : hs::io::World{}.up,
-                              options_.metres_per_unit.value_or(scaling.world / scaling.body)};
+    if (outputs_.needs_up()) world_ = {take_.up(), world_.metres_per_unit, take_.floor()};
     const auto fitted = [&](int person) {
       hs::Body<float> body = bodies_.at(person);
-      body.multiply_lengths(static_cast<float>(world.metres_per_unit / scaling.world));
+      body.multiply_lengths(static_cast<float>(world_.metres_per_unit / scaling.world));
       return hs::io::Armature(body.skeleton());
     };
     reports_.scene.diagnosis = diagnosis;
@@ -100,7 +109,7 @@ class TrackResults {
       hs::io::write_body(*saved_body_, scaling.for_saving(bodies_.at(0)));
       others.push_back(&*saved_body_);
     }
-    outputs_.commit(world, take_.fps(), fitted, others);
+    outputs_.commit(world_, take_.fps(), fitted, others);
     std::cerr << outputs_.summary();
     const auto [tracked, predicted, lost] = rows_by_status_;
     if (options_.everybody) std::cerr << bodies_.size() << " people: ";
@@ -137,5 +146,7 @@ class TrackResults {
   std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
   std::map<int, hs::Body<float>> bodies_;
   std::array<int, 3> rows_by_status_{};
+  hs::io::World world_;
+  std::vector<Eigen::Vector3f> seen_;
   bool found_ = false;
 };

@@ -80,6 +80,7 @@
 #include "hypersample/math/storage.hpp"
 #include "hypersample/math/student_loss.hpp"
 #include "hypersample/math/vector3.hpp"
+#include "hypersample/pipeline/angles.hpp"
 #include "hypersample/pipeline/detection.hpp"
 #include "hypersample/pipeline/detector.hpp"
 #include "hypersample/pipeline/detector_images.hpp"

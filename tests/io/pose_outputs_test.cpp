@@ -1,5 +1,7 @@
 #include "hypersample/io/pose_outputs.hpp"
 
+#include <map>
+
 #include "checks.hpp"
 #include "hypersample/body/human.hpp"
 #include "hypersample/capture/up_axis.hpp"
@@ -16,27 +18,32 @@ const hs::Body<double>& person() {
   return body;
 }
 
-/// Somebody standing in `world`, with every joint turned by up to `bend` about each axis.
-io::PoseRecord record(int frame, const io::World& world, double bend, int who = 0) {
+io::PoseRecord record_of(const hs::Pose<double>& pose, int frame, const io::World& world,
+                         int who = 0) {
   const hs::Skeleton<double> skeleton = person().skeleton();
   hs::Estimate<double> estimate;
   estimate.status = hs::Status::tracked;
   estimate.time = frame / 50.0;
-  estimate.pose.position = world.up + Point{0.1 * frame, 0.2 * who, 0};
-  for (int part = 0; part < skeleton.part_count(); ++part) {
-    const double phase = 7.0 * frame + 3 * part;
-    estimate.pose.rotations.push_back(hs::from_chart(
-        bend * Point{std::sin(phase), std::sin(2 * phase + 1), std::cos(5 * phase)}));
-  }
-  estimate.pose.rotations[0] =
-      hs::turn_between(Point{0, 1, 0}, world.up) * estimate.pose.rotations[0];
+  estimate.pose = pose;
   hs::Kinematics<double> kinematics;
-  const auto placed = kinematics.place(skeleton, estimate.pose);
+  const auto placed = kinematics.place(skeleton, pose);
   for (int k = 0; k < skeleton.landmark_count(); ++k) {
     estimate.joints.push_back(to_eigen(placed.landmark(k)));
-    estimate.covariances.push_back(Eigen::Matrix3d::Identity());
+    estimate.covariances.push_back(1e-4 * Eigen::Matrix3d::Identity());
   }
   return io::to_record(estimate, frame, world.metres_per_unit, who);
+}
+
+/// Somebody standing in `world`, with every joint turned by up to `bend` about each axis.
+io::PoseRecord record(int frame, const io::World& world, double bend, int who = 0) {
+  hs::Pose<double> pose{world.up + Point{0.1 * frame, 0.2 * who, 0}, {}};
+  for (int part = 0; part < person().skeleton().part_count(); ++part) {
+    const double phase = 7.0 * frame + 3 * part;
+    pose.rotations.push_back(hs::from_chart(
+        bend * Point{std::sin(phase), std::sin(2 * phase + 1), std::cos(5 * phase)}));
+  }
+  pose.rotations[0] = hs::turn_between(Point{0, 1, 0}, world.up) * pose.rotations[0];
+  return record_of(pose, frame, world, who);
 }
 
 struct Run {
@@ -67,7 +74,7 @@ TEST_CASE_METHOD(Run, "every format holds the same joints, upright and to scale"
   const hs::Motion bvh = io::read_bvh(paths[2]);
   std::string c3d;
   io::read_file(paths[3], c3d);
-  REQUIRE((trc.rows.size() == 4 && bvh.frame_count() == 4 && at<std::uint16_t>(c3d, 8) == 4));
+  REQUIRE((trc.rows.size() == 3 && bvh.frame_count() == 4 && at<std::uint16_t>(c3d, 8) == 4));
   CHECK((trc.fps == 50 && bvh.frame_time == 0.02 && at<float>(c3d, 20) == 50));
   const auto marker = [&](int frame, int k) {
     return at<std::array<float, 4>>(
@@ -75,7 +82,7 @@ TEST_CASE_METHOD(Run, "every format holds the same joints, upright and to scale"
   };
   double worst = 0;
   for (const io::PoseRecord& each : records) {
-    const auto& joints = trc.rows[each.frame].joints;
+    const auto& joints = trc.rows[std::min(each.frame, 2)].joints;
     for (int k = 0; k < skeleton.landmark_count(); ++k) {
       const Point p = joints[k].position;
       const auto [x, y, z, residual] = marker(each.frame, k);
@@ -86,7 +93,7 @@ TEST_CASE_METHOD(Run, "every format holds the same joints, upright and to scale"
     }
   }
   CHECK(worst < 1e-5);
-  CHECK((!trc.rows[2].joints[0].known() && marker(2, 0)[3] < 0));
+  CHECK((trc.rows[2].frame == 3 && marker(2, 0)[3] < 0));
   CHECK(gap(bvh.world(2).back().position, bvh.world(1).back().position) < 1e-9);
 
   for (const io::Path& path : std::span(paths).first(3)) {
@@ -105,35 +112,133 @@ TEST_CASE("from z up, x y z become Y Z X") {
 
 TEST_CASE("Euler angles rebuild their rotation, in gimbal lock too") {
   const double middle = GENERATE(-90.0, -40.0, 89.9999, 90.0, 150.0);
-  io::detail::AxisOrder order{0, 1, 2};
-  const auto build = [&](const Eigen::Vector3d& degrees) {
+  hs::AxisOrder order{0, 1, 2};
+  const auto build = [&](const Eigen::Vector3d& angles) {
     Eigen::Quaterniond q = Eigen::Quaterniond::Identity();
     for (int i = 0; i < 3; ++i)
-      q = q * Eigen::AngleAxisd(degrees[i] * M_PI / 180, Eigen::Vector3d::Unit(order[i]));
+      q = q * Eigen::AngleAxisd(angles[i], Eigen::Vector3d::Unit(order[i]));
     return q;
   };
   do {
-    const Eigen::Vector3d given(200, middle, -70);
+    const Eigen::Vector3d given = hs::one_degree * Eigen::Vector3d(200, middle, -70);
     const Eigen::Vector3d found =
-        io::detail::continued(io::detail::euler_angles(hs::from_eigen(build(given)), order), given);
+        hs::continued(hs::euler_angles(hs::from_eigen(build(given)), order), given);
     CHECK(build(found).angularDistance(build(given)) < 1e-9);
-    if (std::abs(middle) != 90) CHECK((found - given).norm() < 1e-4);
+    if (std::abs(middle) != 90) CHECK((found - given).norm() < 1e-6);
   } while (std::ranges::next_permutation(order).found);
 }
 
-TEST_CASE_METHOD(Run, "a bent knee is an angle about x") {
-  io::PoseRecord bent = record(0, {{0, 1, 0}}, 0);
-  bent.rotations[skeleton.find_part("LShin")] = hs::turn_about(Point{1, 0, 0}, 2.0);
-  io::PoseOutputs outputs({&paths[4], 1}, skeleton);
-  outputs.write(bent);
-  outputs.commit({{0, 1, 0}}, 50, skeleton);
-  io::detail::CsvReader csv(paths[4]);
-  REQUIRE(csv.next_row());
-  const auto titles = csv.cells();
-  REQUIRE((csv.next_row() && std::ranges::count(titles, "LKnee_rx") == 1));
-  for (std::size_t i = 4; i < titles.size(); ++i) {
-    CHECK(csv.number(i) == Approx(titles[i] == "LKnee_rx" ? 114.5916 : 0));
+/// A table's columns by title; an empty cell is NaN.
+std::map<std::string, std::vector<double>> columns(const io::Path& path, std::string_view first) {
+  io::detail::CsvReader csv(path);
+  REQUIRE(
+      csv.find_header([&](const auto& cells) { return cells.size() > 1 && cells[0] == first; }));
+  const std::vector<std::string> titles(csv.cells().begin(), csv.cells().end());
+  std::map<std::string, std::vector<double>> table;
+  while (csv.next_row()) {
+    for (std::size_t i = 0; i < titles.size(); ++i) {
+      if (titles[i] != "status") table[titles[i]].push_back(csv.number(i));
+    }
   }
+  return table;
+}
+
+TEST_CASE_METHOD(Run, "angles are in degrees, and a heading goes round without a jump") {
+  const io::World world{{0, 1, 0}};
+  io::PoseOutputs outputs({&paths[4], 1}, skeleton);
+  for (int frame = 0; frame < 9; ++frame) {
+    io::PoseRecord bent = record(frame, world, 0);
+    bent.rotations[0] = hs::turn_about(world.up, 1.0 * frame);
+    bent.rotations[skeleton.find_part("RShin")] = hs::turn_about(Point{1, 0, 0}, 2.0);
+    outputs.write(bent);
+  }
+  outputs.write(
+      {{9, 0.18, 0, hs::Status::lost, std::vector<io::JointSample>(skeleton.landmarks.size())}});
+  outputs.commit(world, 50, skeleton);
+  auto table = columns(paths[4], "frame");
+  CHECK(table["RKnee_flexion"].at(8) == Approx(114.592));
+  CHECK(table["RKnee_flexion_sd"].at(8) == Approx(3).margin(2));
+  CHECK(table["Pelvis_rotation"].at(8) == Approx(8 / hs::one_degree - 90));
+  CHECK(std::isnan(table["RKnee_flexion"].at(9)));
+}
+
+TEST_CASE_METHOD(Run, "exports hold what was measured, under the input's numbers and times") {
+  const io::World world{{0, 1, 0}, GENERATE(1.0, 0.001)};
+  paths.push_back(folder / "a.mot");
+  io::PoseOutputs outputs(paths, skeleton);
+  outputs.number_from(100);
+  for (int frame = 0; frame < 100; ++frame) {
+    io::PoseRecord each = record(frame, world, 0.2);
+    for (const hs::Landmark& landmark : skeleton.landmarks) {
+      const bool foot =
+          skeleton.parts[skeleton.sites[landmark.site].part].name.view().ends_with("Foot");
+      const bool hidden = (landmark.name == "LWrist" && frame >= 20 && frame < 25) ||
+                          (landmark.name == "RWrist" && frame >= 20 && frame < 40);
+      each.evidence.push_back({foot || hidden ? 0 : 2});
+    }
+    if (frame < 10 || (frame >= 60 && frame < 70) || frame >= 90) each.status = hs::Status::lost;
+    outputs.write(each);
+  }
+  outputs.commit(world, 50, skeleton);
+  CHECK(files() == 6);
+
+  const io::MarkerTable trc = io::read_trc(paths[1]);
+  REQUIRE((trc.rows.size() == 70 && trc.names.size() == 21 && trc.find("LHeel") < 0));
+  CHECK((trc.rows[0].frame == 110 && trc.rows[0].time == 2.2 && trc.rows[50].frame == 170));
+  CHECK(trc.rows[12].joints[trc.find("LWrist")].known());
+  CHECK(!trc.rows[12].joints[trc.find("RWrist")].known());
+  CHECK_THAT(io::read_text(paths[1]), ContainsSubstring(trc.names.back() + "\t\t\t\n"));
+  CHECK(io::read_pose_csv(paths[0]).rows[22].joints.back().known());
+  CHECK(io::read_bvh(paths[2]).frame_count() == 80);
+
+  std::string c3d;
+  io::read_file(paths[3], c3d);
+  CHECK(at<std::array<std::uint16_t, 4>>(c3d, 2) == std::array<std::uint16_t, 4>{21, 0, 111, 190});
+
+  auto angles = columns(paths[4], "frame");
+  CHECK((std::isfinite(angles["LElbow_flexion"].at(22)) &&
+         std::isnan(angles["RElbow_flexion"].at(22))));
+  CHECK(std::ranges::all_of(angles["LAnkle_dorsiflexion"], [](double x) { return std::isnan(x); }));
+
+  auto mot = columns(paths[5], "time");
+  REQUIRE((mot["time"].size() == 70 && !mot.contains("ankle_angle_l")));
+  CHECK((mot["time"][0] == 2.2 && mot["time"][50] == 3.4));
+  CHECK((std::isfinite(mot["elbow_flex_l"].at(12)) && std::isnan(mot["elbow_flex_r"].at(12))));
+}
+
+TEST_CASE_METHOD(Run, "a MOT file has OpenSim's signs on both sides, in a tilted world too") {
+  const io::World world{normalised(Point{0.3, -1, 0.2}), 0.001, -2000};
+  const std::string side = GENERATE("L", "R");
+  const auto turn = [&](const Point& axis, double degrees) {
+    const Point own = side == "L" ? axis : Point{axis.x, -axis.y, -axis.z};
+    return hs::turn_about(own, degrees * hs::one_degree);
+  };
+  hs::Pose<double> pose{world.up, {}};
+  pose.rotations.assign(skeleton.part_count(), {});
+  pose.rotations[0] = inverse(world.turn()) * hs::turn_about(Point{0, 1, 0}, 120 * hs::one_degree);
+  pose.rotations[skeleton.find_part(side + "Thigh")] =
+      turn({-1, 0, 0}, 50) * turn({0, 0, 1}, 20) * turn({0, -1, 0}, 15);
+  pose.rotations[skeleton.find_part(side + "Shin")] = turn({1, 0, 0}, 20);
+  pose.rotations[skeleton.find_part(side + "Foot")] = turn({-1, 0, 0}, 15);
+  pose.rotations[skeleton.find_part(side + "UpperArm")] = turn({0, 0, 1}, 60);
+  pose.rotations[skeleton.find_part(side + "Forearm")] = turn({-std::sqrt(0.75), 0, 0.5}, 100);
+  const io::Path path = folder / "a.mot";
+  io::PoseOutputs outputs({&path, 1}, skeleton);
+  outputs.write(record_of(pose, 0, world));
+  outputs.commit(world, 50, skeleton);
+  auto mot = columns(path, "time");
+  const auto value = [&](const std::string& name) {
+    return mot[name + (side == "L" ? "_l" : "_r")].at(0);
+  };
+  CHECK(mot["pelvis_rotation"].at(0) == Approx(30).margin(1));
+  CHECK(mot["pelvis_ty"].at(0) == Approx(3.07).margin(0.02));
+  CHECK(value("hip_flexion") == Approx(50).margin(2));
+  CHECK(value("hip_adduction") == Approx(-20).margin(2));
+  CHECK(value("hip_rotation") == Approx(15).margin(7));  // the model's knee twists as it bends
+  CHECK(value("knee_angle") == Approx(20).margin(1));
+  CHECK(value("ankle_angle") == Approx(15).margin(2));
+  CHECK(value("arm_add") == Approx(-60).margin(1));
+  CHECK(value("elbow_flex") == Approx(100).margin(1));
 }
 
 TEST_CASE_METHOD(Run, "several people share the CSV, and each has a BVH with their own bones") {
@@ -145,7 +250,7 @@ TEST_CASE_METHOD(Run, "several people share the CSV, and each has a BVH with the
   outputs.commit({}, 50, [&](int who) { return who == 5 ? giant.skeleton() : skeleton; });
   CHECK(files() == 8);
   CHECK(io::read_pose_csv(paths[0]).rows.size() == 2);
-  CHECK(io::read_trc(folder / "a_person0.TRC").rows.size() == 3);
+  CHECK(io::read_trc(folder / "a_person0.TRC").rows.size() == 1);
   const hs::Motion motion = io::read_bvh(folder / "a_person5.bvh");
   CHECK(motion.joints.at(motion.find("LKnee")).offset.y == Approx(-0.82));
 }

@@ -1,6 +1,7 @@
 // What `tracked`, `sd` and the evidence say when views lack, contradict or rescale their keypoints.
 #include "hypersample/inference/detail/challengers.hpp"
 #include "hypersample/likelihood/sum.hpp"
+#include "hypersample/pipeline/angles.hpp"
 #include "hypersample/pipeline/smoother.hpp"
 #include "simulation/take.hpp"
 #include "subjects/any_tracker.hpp"
@@ -44,6 +45,28 @@ void never_confidently_wrong(const Estimate& estimate, const simulation::Joints&
     CAPTURE(k);
     REQUIRE((estimate.joints[k] - truth[k]).norm() < std::max(0.1F, 3 * estimate.deviation(k)));
   }
+}
+
+TEST_CASE("angles lie within two deviations of the truth, online and smoothed") {
+  const Take take({.cameras = GENERATE(2, 4), .seed = 3, .keypoint_noise = {.swap_chance = 0}});
+  hs::JointAngles found(human().skeleton(), {0, 1, 0});
+  hs::JointAngles truth = found;
+  std::vector<double> errors;  // in deviations
+  each_spoilt(
+      take, [](Keypoints& /*frame*/, int /*number*/) {},
+      [&](const Estimate& estimate, const simulation::Joints& /*joints*/) {
+        Estimate exact = estimate;
+        exact.pose.assign(take.pose(static_cast<int>(std::lround(60 * estimate.time))));
+        truth.measure(exact);
+        for (const hs::JointAngle& angle : found.measure(estimate)) {
+          const double error = hs::wrapped(angle.value - truth[angle.name].value);
+          if (!std::isnan(error)) errors.push_back(std::abs(error) / angle.deviation);
+        }
+      });
+  REQUIRE(errors.size() > 100 * found.angles().size());
+  std::ranges::sort(errors);
+  CHECK(errors[errors.size() * 95 / 100] < 2);
+  CHECK(errors[errors.size() * 95 / 100] > 0.7);
 }
 
 TEST_CASE("a limb that too few views see has a deviation to match") {

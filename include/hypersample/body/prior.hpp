@@ -7,6 +7,10 @@
 
 namespace hypersample {
 
+/// A covariance gives a hinge's axis, but not which way it points. No axis that somebody would
+/// write is at right angles to this.
+inline constexpr Vec3<double> usual_sense{1, 0.41421356, 0.14159265};
+
 /// A part's rotation relative to its parent. The defaults are a weak prior on a ball joint. Of the
 /// root's, only `step` counts.
 template <class S>
@@ -16,11 +20,12 @@ struct JointPrior {
   AnyVec3<S> lower{-4, -4, -4}, upper{4, 4, 4};  ///< soft limits on `local(mean, rotation)`
   /// The second moment of the turn about the part's own axes in `MotionPrior::interval`, in rad^2.
   Sym3<S> step = Sym3<S>::isotropic(S(1e-3));
+  bool reversed = false;  ///< whether a hinge's own axis points against `usual_sense`
 
   template <class T>
   [[nodiscard]] constexpr JointPrior<T> cast() const {
-    return {hs::cast<T>(mean), hs::cast<T>(covariance), hs::cast<T>(lower), hs::cast<T>(upper),
-            hs::cast<T>(step)};
+    return {hs::cast<T>(mean),  hs::cast<T>(covariance), hs::cast<T>(lower),
+            hs::cast<T>(upper), hs::cast<T>(step),       reversed};
   }
 };
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "hypersample/camera/camera.hpp"
+#include "hypersample/math/rotation.hpp"
 
 namespace hypersample {
 
@@ -23,6 +24,15 @@ inline constexpr std::array<Axis, 6> world_axes{{{"x", {1, 0, 0}},
                                                  {"-x", {-1, 0, 0}},
                                                  {"-y", {0, -1, 0}},
                                                  {"-z", {0, 0, -1}}}};
+
+/// The turn that takes the unit vector `up` to y. From z up, x y z become Y Z X, as in Pose2Sim.
+inline Quat<double> upright_turn(const Vec3<double>& up) {
+  const std::array along{std::abs(up.x), std::abs(up.y), std::abs(up.z)};
+  constexpr std::array<Vec3<double>, 3> before{{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}};
+  const Vec3<double> z =
+      normalised(cross(before[std::ranges::max_element(along) - along.begin()], up));
+  return inverse(from_eigen(Eigen::Quaterniond(to_eigen(Mat3<double>{cross(up, z), up, z}))));
+}
 
 /// Whether `up` points up in the image of a camera with that rotation.
 inline bool looks_level(const Mat3<double>& rotation, const Vec3<double>& up) {

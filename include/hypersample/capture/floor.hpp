@@ -65,9 +65,9 @@ class FloorFinder {
     if (!(norm(lean_) > 0)) return std::nullopt;
     const Vec3<double> lean = normalised(lean_);
     const Sym3<double> balance = (norm(lean_) / poses_) * detail::across(lean);
-    const auto [normal, plane] = feet_.plane(lean, balance);
-    const auto witnesses = [&, &plane = plane](const Vec3<double>& up) {
-      std::vector<Witness> all{{balance, 2}, {plane, 2}};
+    const auto plane = feet_.plane(lean, balance);
+    const auto witnesses = [&](const Vec3<double>& up) {
+      std::vector<Witness> all{{balance, 2}, {plane.second, 2}};
       for (const Mat3<double>& camera : cameras_) all.push_back(level_edge(camera, up));
       return all;
     };
@@ -76,7 +76,7 @@ class FloorFinder {
       for (const Witness& witness : witnesses(up)) sum += witness.cost(up);
       return sum;
     };
-    std::array found{lean, normal};
+    std::array found{lean, plane.first};
     for (Vec3<double>& up : found) {
       for (int iteration = 0; iteration < 20; ++iteration) {
         Sym3<double> sum;

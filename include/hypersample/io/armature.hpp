@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hypersample/body/detail/skeleton_copy.hpp"
 #include "hypersample/body/motion.hpp"
 #include "hypersample/body/skeleton.hpp"
 #include "hypersample/io/pose_table.hpp"
@@ -19,10 +20,11 @@ struct Armature {
   std::vector<Motion::Joint> joints;  ///< in metres
   std::vector<std::string> landmarks;
   std::size_t part_count = 0;
+  hypersample::detail::SkeletonCopy body;
 
   template <class S>
   Armature(const Skeleton<S>& skeleton)
-      : part_count(skeleton.parts.size()) {  // NOLINT(*-explicit-*)
+      : part_count(skeleton.parts.size()), body(skeleton) {  // NOLINT(*-explicit-*)
     const auto position = [&](int site) {
       return site < 0 ? Vec3<double>{} : cast<double>(skeleton.sites[site].position);
     };

@@ -1,6 +1,7 @@
 // Bodies in files: described in TOML, taken from a BVH hierarchy, or saved whole.
 #pragma once
 
+#include "hypersample/body/as_human.hpp"
 #include "hypersample/io/detail/body/described.hpp"
 #include "hypersample/io/detail/body/from_bvh.hpp"
 #include "hypersample/io/detail/body/saved.hpp"
@@ -33,6 +34,13 @@ inline Body<float> read_body(const Path& path) {
   }
   if (!(nominal_extent(body) > 1e-9)) throw FileError(path, "the body has no size");
   return body;
+}
+
+/// Whether `body`, as read from `path`, is known to be in metres: the file names its unit, or holds
+/// a saved person.
+inline bool is_in_metres(const Path& path, const Body<float>& body) {
+  return !has_extension(path, ".bvh") &&
+         (as_human(body) || detail::parse_toml(path).contains("unit"));
 }
 
 /// Saves everything, in TOML and single precision: `read_body` gives the same body back.

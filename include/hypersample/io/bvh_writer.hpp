@@ -2,13 +2,14 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "hypersample/body/motion.hpp"
-#include "hypersample/io/detail/pose/euler.hpp"
 #include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/output_file.hpp"
+#include "hypersample/math/detail/euler.hpp"
 
 namespace hypersample::io {
 
@@ -17,7 +18,6 @@ namespace detail {
 /// A joint's columns in the table of frames.
 struct BvhChannels {
   int joint = 0;
-  bool moves = false;
   Eigen::Vector3d angles = Eigen::Vector3d::Zero();  // of the last frame
 };
 
@@ -34,8 +34,8 @@ inline bool leaves_offset(const Motion& motion, int joint) {
 }
 
 /// Writes the joints below `parent`, and adds their channels and names to those so far.
-inline void write_joints(OutputFile& file, const Motion& motion, int parent,
-                         const std::string& indent, std::vector<BvhChannels>& channels,
+inline void write_joints(OutputFile& file, const Motion& motion, const std::vector<bool>& moves,
+                         int parent, const std::string& indent, std::vector<BvhChannels>& channels,
                          std::vector<std::string>& names) {
   for (int index = parent + 1; index < std::ssize(motion.joints); ++index) {
     const Motion::Joint& joint = motion.joints[index];
@@ -47,38 +47,56 @@ inline void write_joints(OutputFile& file, const Motion& motion, int parent,
     // Importers disagree on whether a root's offset adds to its position channels.
     append_triple(text, to_eigen(parent < 0 ? Vec3<double>{} : joint.offset), 6);
     if (!joint.end_site) {
-      channels.push_back({index, parent < 0 || leaves_offset(motion, index)});
+      channels.push_back({index});
       text += joined('\n', indent, "\tCHANNELS ",
-                     channels.back().moves ? "6 Xposition Yposition Zposition" : "3",
+                     moves[index] ? "6 Xposition Yposition Zposition" : "3",
                      " Zrotation Xrotation Yrotation");
     }
     file.write(text += '\n');
-    write_joints(file, motion, index, indent + '\t', channels, names);
+    write_joints(file, motion, moves, index, indent + '\t', channels, names);
     file.write(indent + "}\n");
   }
+}
+
+/// `each_piece(visit)` passes consecutive pieces of one motion to `visit`, and is called twice.
+inline void write_bvh_pieces(OutputFile& file, const auto& each_piece) {
+  Motion rig;
+  std::vector<bool> moves;
+  std::int64_t frames = 0;
+  each_piece([&](const Motion& piece) {
+    if (rig.joints.empty()) rig = {piece.joints, piece.frame_time, {}};
+    moves.resize(rig.joints.size());
+    for (int joint = 0; joint < std::ssize(moves); ++joint) {
+      moves[joint] = moves[joint] || rig.joints[joint].parent < 0 || leaves_offset(piece, joint);
+    }
+    frames += piece.frame_count();
+  });
+  std::vector<BvhChannels> channels;
+  std::vector<std::string> names;
+  file.write("HIERARCHY\n");
+  write_joints(file, rig, moves, -1, "", channels, names);
+  std::string line = joined("MOTION\nFrames: ", frames, "\nFrame Time: ");
+  append_number(line, rig.frame_time, std::chars_format::fixed, 10);
+  file.write(line += '\n');
+  each_piece([&](const Motion& piece) {
+    for (int frame = 0; frame < piece.frame_count(); ++frame) {
+      line.clear();
+      for (auto& [joint, angles] : channels) {
+        const auto& [rotation, position] = piece.local(frame)[joint];
+        if (moves[joint]) append_triple(line, to_eigen(position), 6);
+        angles = continued(euler_angles(rotation, {2, 0, 1}), angles);
+        append_triple(line, angles / one_degree, 4);
+      }
+      file.write(std::string_view(line += '\n').substr(1));
+    }
+  });
 }
 
 }  // namespace detail
 
 /// Names become single, distinct words.
 inline void write_bvh(OutputFile& file, const Motion& motion) {
-  std::vector<detail::BvhChannels> channels;
-  std::vector<std::string> names;
-  file.write("HIERARCHY\n");
-  detail::write_joints(file, motion, -1, "", channels, names);
-  std::string line = joined("MOTION\nFrames: ", motion.frame_count(), "\nFrame Time: ");
-  append_number(line, motion.frame_time, std::chars_format::fixed, 10);
-  file.write(line += '\n');
-  for (int frame = 0; frame < motion.frame_count(); ++frame) {
-    line.clear();
-    for (auto& [joint, moves, angles] : channels) {
-      const auto& [rotation, position] = motion.local(frame)[joint];
-      if (moves) detail::append_triple(line, to_eigen(position), 6);
-      angles = detail::continued(detail::euler_angles(rotation, {2, 0, 1}), angles);
-      detail::append_triple(line, angles, 4);
-    }
-    file.write(std::string_view(line += '\n').substr(1));
-  }
+  detail::write_bvh_pieces(file, [&](const auto& visit) { visit(motion); });
 }
 
 }  // namespace hypersample::io

@@ -81,12 +81,13 @@ class C3dParameters {
   int group_ = 0;
 };
 
-inline std::string c3d_parameters(const MarkerTable& table, std::size_t data_block) {
+inline std::string c3d_parameters(const MarkerStream& table, std::size_t first, std::size_t frames,
+                                  std::size_t data_block) {
   C3dParameters p;
   p.group("POINT");
   p.integer("USED", table.names.size());
-  p.integer("FRAMES", std::min<std::size_t>(table.rows.size(), 0xFFFF));
-  p.real("LONG_FRAMES", static_cast<double>(table.rows.size()));
+  p.integer("FRAMES", std::min<std::size_t>(frames, 0xFFFF));
+  p.real("LONG_FRAMES", static_cast<double>(frames));
   p.integer("DATA_START", data_block);
   p.real("SCALE", -0.1);  // negative for floating point
   p.real("RATE", table.fps);
@@ -101,42 +102,67 @@ inline std::string c3d_parameters(const MarkerTable& table, std::size_t data_blo
   p.real("GEN_SCALE", 1);
   p.group("FORCE_PLATFORM");
   p.integer("USED", 0);
-  p.group("TRIAL");  // the length of a take that 16 bits cannot count
-  p.two_words("ACTUAL_START_FIELD", 1);
-  p.two_words("ACTUAL_END_FIELD", table.rows.size());
+  p.group("TRIAL");  // the frames that 16 bits cannot count
+  p.two_words("ACTUAL_START_FIELD", first);
+  p.two_words("ACTUAL_END_FIELD", first + frames - 1);
   return p.section();
 }
 
 }  // namespace detail
 
-/// `table` has y up. The file is in millimetres with z up, as motion laboratories have it.
-inline void write_c3d(OutputFile& file, const MarkerTable& table) {
+/// `stream` has y up. The file is in millimetres with z up, as motion laboratories have it. C3D
+/// counts from 1 at time zero, so its frame numbers are one higher.
+inline void write_c3d(OutputFile& file, const MarkerStream& stream) {
   using detail::c3d_block, detail::c3d_float, detail::little_endian;
-  if (table.names.size() > limits::points) {
+  const std::size_t markers = stream.names.size();
+  if (markers > limits::points) {
     throw FileError(file.path(), joined("there are over ", limits::points, " markers"));
   }
-  const std::size_t data_block = 2 + detail::c3d_parameters(table, 0).size() / c3d_block;
+  const auto extent = stream.extent([](std::span<const JointSample> /*row*/) { return true; });
+  if (extent.first < 0 || extent.last >= INT32_MAX) {
+    throw FileError(file.path(),
+                    joined("C3D cannot number frames ", extent.first, " to ", extent.last));
+  }
+  const std::size_t first = extent.first + 1;
+  const std::size_t frames = extent.last + 1 - extent.first;
+  const auto parameters = [&](std::size_t block) {
+    return detail::c3d_parameters(stream, first, frames, block);
+  };
+  const std::size_t data_block = 2 + parameters(0).size() / c3d_block;
+  // Numbers past 16 bits are in TRIAL alone; the header must still give the count, if it can.
+  const std::size_t short_first = first + frames <= 0xFFFF ? first : 1;
   std::string bytes = joined(
-      "\x02\x50", little_endian(table.names.size(), 2), little_endian(0, 2), little_endian(1, 2),
-      little_endian(std::min<std::size_t>(table.rows.size(), 0xFFFF), 2), little_endian(0, 2),
-      c3d_float(-0.1), little_endian(data_block, 2), little_endian(0, 2), c3d_float(table.fps));
+      "\x02\x50", little_endian(markers, 2), little_endian(0, 2), little_endian(short_first, 2),
+      little_endian(std::min<std::size_t>(short_first + frames - 1, 0xFFFF), 2),
+      little_endian(0, 2), c3d_float(-0.1), little_endian(data_block, 2), little_endian(0, 2),
+      c3d_float(stream.fps));
   bytes.resize(c3d_block);
-  file.write(bytes + detail::c3d_parameters(table, data_block));
-  for (const PoseRow& row : table.rows) {
+  file.write(bytes + parameters(data_block));
+
+  const auto write_frame = [&](std::span<const JointSample> row) {
     bytes.clear();
-    for (const JointSample& joint : row.joints) {
+    for (const JointSample& joint : row) {
       const Vec3<double> p =
-          joint.known() ? 1000 * table.metres_per_unit * joint.position : Vec3<double>{};
+          joint.known() ? 1000 * stream.metres_per_unit * joint.position : Vec3<double>{};
       // A negative residual marks a gap.
       for (const double value : {p.z, p.x, p.y, joint.known() ? 0.0 : -1.0})
         bytes += c3d_float(value);
     }
     file.write(bytes);
-  }
-  const std::size_t frame = 16 * table.names.size();
-  const std::size_t padding = (c3d_block - frame * table.rows.size() % c3d_block) % c3d_block;
+  };
+  const std::vector<JointSample> gaps(markers);
+  std::int64_t next = extent.first;
+  stream.each_row([&](std::int64_t number, std::span<const JointSample> row) {
+    while (next++ < number) write_frame(gaps);
+    write_frame(row);
+  });
+  const std::size_t padding = (c3d_block - 16 * markers * frames % c3d_block) % c3d_block;
   // ezc3d reads a long take to the end of the file, and would take padding for frames.
-  if (table.rows.size() < 0xFFFF || padding < frame) file.write(std::string(padding, '\0'));
+  if (frames < 0xFFFF || padding < 16 * markers) file.write(std::string(padding, '\0'));
+}
+
+inline void write_c3d(OutputFile& file, const MarkerTable& table) {
+  write_c3d(file, MarkerStream::of(table));
 }
 
 }  // namespace hypersample::io

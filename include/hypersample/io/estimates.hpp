@@ -42,7 +42,11 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   for (int k = 0; k < estimate.joints.size(); ++k) {
     record.joints[k] = {(1 / metres_per_unit) * cast<double>(from_eigen(estimate.joints[k])),
                         static_cast<double>(estimate.deviation(k)) / metres_per_unit};
+    record.covariances.push_back(
+        cast<float>(square(1 / metres_per_unit) * cast<double>(to_sym(estimate.covariances[k]))));
   }
+  record.metres_per_unit = metres_per_unit;
+  record.outlined = estimate.support.outlined > 0;
   record.root = (1 / metres_per_unit) * cast<double>(estimate.pose.position);
   for (const Quat<S>& turn : estimate.pose.rotations)
     record.rotations.push_back(cast<double>(turn));

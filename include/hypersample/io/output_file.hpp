@@ -81,7 +81,7 @@ class OutputFile {
     temporary_ = target_.parent_path() / joined(".hypersample-", ::getpid(), '-', count++, ".part");
     detail::occupy_standard_descriptors();
     detail::replace_unfinished(nullptr, temporary_.c_str());
-    file_.reset(std::fopen(temporary_.c_str(), "wbe"));
+    file_.reset(std::fopen(temporary_.c_str(), "w+be"));
     if (!file_) {
       detail::replace_unfinished(temporary_.c_str(), nullptr);
       throw failure();
@@ -99,6 +99,14 @@ class OutputFile {
 
   void write(std::string_view bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), open_file()) != bytes.size()) throw failure();
+  }
+
+  /// Fills `bytes` with what was written from `offset` on.
+  void read_back(std::size_t offset, std::span<char> bytes) {
+    if (std::fflush(open_file()) != 0 || ::pread(::fileno(open_file()), bytes.data(), bytes.size(),
+                                                 static_cast<off_t>(offset)) != std::ssize(bytes)) {
+      throw failure();
+    }
   }
 
   /// Ends the writing, which is the last point at which a full disk can fail it.

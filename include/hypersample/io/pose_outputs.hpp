@@ -2,17 +2,20 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <list>
-#include <set>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "hypersample/io/armature.hpp"
-#include "hypersample/io/bvh_writer.hpp"
 #include "hypersample/io/c3d.hpp"
+#include "hypersample/io/detail/pose/angles_csv.hpp"
+#include "hypersample/io/detail/pose/mot.hpp"
+#include "hypersample/io/detail/pose/person_files.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/pose_csv.hpp"
 #include "hypersample/io/quality.hpp"
@@ -22,8 +25,7 @@ namespace hypersample::io {
 
 /// Nothing appears until `commit`, and then everything does. The CSV formats hold everybody. The
 /// others hold one person, so with several, `walk.trc` becomes `walk_person0.trc` and so on; each
-/// spans all the frames, so that they play together. A pose or quality CSV is streamed, while any
-/// other format keeps the records in memory.
+/// spans that person's stay. Records wait in a hidden file, not in memory.
 class PoseOutputs {
  public:
   /// A `Skeleton` converts to `armature`. None of `inputs` will be overwritten. `cameras` names
@@ -40,18 +42,31 @@ class PoseOutputs {
         qualities_.emplace_back(path, armature_.landmarks, cameras);
       } else if (is(".csv") && !has_extension(path.stem(), ".angles")) {
         streams_.emplace_back(path, armature_.landmarks);
-      } else if (is(".csv") || is(".trc") || is(".bvh") || is(".c3d")) {
+      } else if (is(".csv") || is(".trc") || is(".bvh") || is(".c3d") || is(".mot")) {
+        if (is(".mot") && !is_person())
+          throw FileError(path, "only the human body has OpenSim's coordinates");
         const OutputFile writable(path);  // fail now rather than after the work
         deferred_.push_back(path);
       } else {
-        throw FileError(path,
-                        "poses are written as .csv, .angles.csv, .quality.csv, .trc, .bvh or .c3d");
+        throw FileError(
+            path, "poses are written as .csv, .angles.csv, .quality.csv, .trc, .bvh, .c3d or .mot");
       }
     }
+    if (!deferred_.empty()) archive_.emplace(deferred_.front(), armature_.landmarks.size());
   }
 
   /// Whether some output is turned upright, so that `commit` needs the true up axis.
-  [[nodiscard]] bool needs_up() const { return !deferred_.empty(); }
+  [[nodiscard]] bool needs_up() const {
+    return needs_unit() || (!deferred_.empty() && is_person());
+  }
+  /// Whether some output is in metres or millimetres, so that `commit` needs the true unit.
+  [[nodiscard]] bool needs_unit() const {
+    return std::ranges::any_of(deferred_,
+                               [](const Path& path) { return !has_extension(path, ".csv"); });
+  }
+
+  /// TRC, C3D and MOT give frame 0 this number, and the time that goes with it.
+  void number_from(std::int64_t number) { first_number_ = number; }
 
   /// One person in one frame, in any order. A frame without a record is a gap.
   void write(const PoseRecord& record) {
@@ -61,26 +76,21 @@ class PoseOutputs {
     for (PoseCsvWriter& stream : streams_) stream.write(record);
     for (QualityCsvWriter& stream : qualities_) stream.write(record);
     summary_.add(record);
-    if (needs_up()) records_.push_back({record, record.root, record.rotations});
+    if (archive_) archive_->add(record);
   }
 
   /// Of the evidence in the records so far: see `QualitySummary::text`.
   [[nodiscard]] std::string summary() const { return summary_.text(); }
 
-  /// `fitted(person)` gives that person's final `Skeleton`, for the bone lengths of BVH. Returns
+  /// `fitted(person)` gives that person's final `Skeleton`, in metres, for BVH and MOT. Returns
   /// the files that were written. `others` appear together with them.
   std::vector<Path> commit(const World& world, double fps,
                            const std::function<Armature(int)>& fitted,
                            std::span<OutputFile* const> others = {}) {
     require(fps > 0, "the frame rate is not positive");
     std::list<OutputFile> files;
-    for (const Path& path : deferred_) {
-      if (has_extension(path, ".csv")) {
-        write_angles(files.emplace_back(path), world);
-      } else {
-        write_people(files, path, world, fps, fitted);
-      }
-    }
+    if (archive_) write_deferred(*archive_, files, world, fps, fitted);
+    archive_.reset();
     std::vector<OutputFile*> all(others.begin(), others.end());
     all.reserve(all.size() + streams_.size() + qualities_.size() + files.size());
     for (PoseCsvWriter& stream : streams_) all.push_back(&stream.file());
@@ -98,76 +108,43 @@ class PoseOutputs {
   }
 
  private:
-  /// A joint turns about x, then z, then y, relative to its parent: for a person, flexion,
-  /// abduction and twist. The root turns about y, x, then z in the upright world: heading, pitch
-  /// and roll.
-  void write_angles(OutputFile& file, const World& world) const {
-    const auto order = [](std::size_t part) {
-      return part == 0 ? detail::AxisOrder{1, 0, 2} : detail::AxisOrder{0, 2, 1};
-    };
-    std::string line(detail::row_titles);
-    for (std::size_t part = 0; part < armature_.part_count; ++part) {
-      for (const int axis : order(part)) {
-        detail::append_cell(line += ',', joined(armature_.joints[part].name, "_r", "xyz"[axis]));
+  [[nodiscard]] bool is_person() const {
+    return hypersample::detail::is_person(armature_.body.view());
+  }
+
+  void write_deferred(detail::PoseArchive& archive, std::list<OutputFile>& files,
+                      const World& world, double fps,
+                      const std::function<Armature(int)>& fitted) const {
+    archive.settle(fps);
+    for (const Path& path : deferred_) {
+      if (has_extension(path, ".csv")) {
+        detail::write_angles(files.emplace_back(path), archive, armature_.body.view(), world);
+        continue;
       }
-    }
-    file.write(line += '\n');
-    const Quat<double> turn = world.turn();
-    for (const PoseRecord& record : records_) {
-      detail::start_row(line, record);
-      if (!record.has_pose()) line.append(3 * armature_.part_count, ',');
-      for (std::size_t part = 0; record.has_pose() && part < armature_.part_count; ++part) {
-        const Quat<double> rotation = (part == 0 ? turn : Quat<double>{}) * record.rotations[part];
-        for (const double angle : detail::euler_angles(rotation, order(part))) {
-          detail::append_fixed(line += ',', angle, 4);
+      if (archive.stays().empty()) throw FileError(path, "there is no pose to write");
+      for (const auto& [person, stay] : archive.stays()) {
+        OutputFile& file =
+            files.emplace_back(archive.stays().size() > 1 ? path_of(person, path) : path);
+        if (has_extension(path, ".bvh")) {
+          detail::write_bvh(file, archive, stay, fitted(person), world, fps);
+        } else if (has_extension(path, ".mot")) {
+          detail::write_mot(file, archive, stay, fitted(person).body.view(), world, fps,
+                            first_number_);
+        } else {
+          const MarkerStream markers =
+              detail::markers_of(archive, stay, armature_, world, fps, first_number_);
+          has_extension(path, ".trc") ? write_trc(file, markers) : write_c3d(file, markers);
         }
+        file.close();
       }
-      file.write(line += '\n');
     }
   }
 
-  void write_people(std::list<OutputFile>& files, const Path& path, const World& world, double fps,
-                    const std::function<Armature(int)>& fitted) const {
-    std::set<int> people;
-    int frame_count = 0;
-    for (const PoseRecord& record : records_) {
-      frame_count = std::max(frame_count, record.frame + 1);
-      if (record.status != Status::lost) people.insert(record.person);
-    }
-    if (people.empty()) throw FileError(path, "there is no pose to write");
-    for (const int person : people) {
-      Path own = path;
-      if (people.size() > 1) {
-        own.replace_filename(
-            joined(path.stem().native(), "_person", person, path.extension().native()));
-        refuse_overwriting(own, inputs_);
-      }
-      std::vector<PoseRecord> frames(frame_count);
-      for (const PoseRecord& record : records_) {
-        if (record.person == person && record.status != Status::lost) frames[record.frame] = record;
-      }
-      OutputFile& file = files.emplace_back(own);
-      if (!has_extension(path, ".bvh")) {
-        (has_extension(path, ".trc") ? write_trc : write_c3d)(file, markers(frames, world, fps));
-      } else if (std::ranges::any_of(frames, &PoseRecord::has_pose)) {
-        write_bvh(file, fitted(person).animate(frames, world, fps));
-      } else {
-        throw FileError(own, "BVH needs joint rotations, but there are only positions");
-      }
-      file.close();
-    }
-  }
-
-  [[nodiscard]] MarkerTable markers(std::span<const PoseRecord> frames, const World& world,
-                                    double fps) const {
-    MarkerTable table{
-        {armature_.landmarks, {frames.begin(), frames.end()}}, fps, world.metres_per_unit};
-    const Quat<double> turn = world.turn();
-    for (PoseRow& row : table.rows) {
-      row.joints.resize(table.names.size());
-      for (JointSample& joint : row.joints) joint.position = turn * joint.position;
-    }
-    return table;
+  [[nodiscard]] Path path_of(int person, Path path) const {
+    path.replace_filename(
+        joined(path.stem().native(), "_person", person, path.extension().native()));
+    refuse_overwriting(path, inputs_);
+    return path;
   }
 
   Armature armature_;
@@ -175,7 +152,8 @@ class PoseOutputs {
   std::list<PoseCsvWriter> streams_;
   std::list<QualityCsvWriter> qualities_;
   QualitySummary summary_;
-  std::vector<PoseRecord> records_;
+  std::optional<detail::PoseArchive> archive_;  // if anything is deferred
+  std::int64_t first_number_ = 0;
 };
 
 }  // namespace hypersample::io

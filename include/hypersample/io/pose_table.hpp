@@ -1,15 +1,17 @@
 // Joint positions over time, as the pose formats hold them.
 #pragma once
 
-#include <Eigen/Geometry>
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/text.hpp"
 #include "hypersample/math/rotation.hpp"
 #include "hypersample/pipeline/status.hpp"
@@ -43,11 +45,14 @@ struct JointQuality {
 
 /// A row with the pose and the evidence behind its joints.
 struct PoseRecord : PoseRow {
-  Vec3<double> root{};                    ///< in the calibration's frame and unit
-  std::vector<Quat<double>> rotations{};  ///< as in `Pose`; empty if there are only positions
-  std::vector<JointQuality> evidence{};   ///< per joint; empty if unknown
-  std::vector<double> misfits{};          ///< per camera, as far as they are known: see `misfit`
-  bool loose = false;                     ///< as in `Estimate`
+  Vec3<double> root{};                     ///< in the calibration's frame and unit
+  std::vector<Quat<double>> rotations{};   ///< as in `Pose`; empty if there are only positions
+  std::vector<JointQuality> evidence{};    ///< per joint; empty if unknown
+  std::vector<double> misfits{};           ///< per camera, as far as they are known: see `misfit`
+  bool loose = false;                      ///< as in `Estimate`
+  std::vector<Sym3<float>> covariances{};  ///< per joint; without them, no angle is known
+  double metres_per_unit = 1;              ///< the skeleton's lengths in one of the calibration's
+  bool outlined = false;                   ///< whether silhouettes placed the joints
 
   /// In pixels; NaN if the camera did not see the person.
   [[nodiscard]] double misfit(std::size_t camera) const {
@@ -68,25 +73,54 @@ struct PoseTable {
   }
 };
 
-/// One person's consecutive frames, as TRC and C3D hold them.
+/// One person's frames, as TRC and C3D hold them.
 struct MarkerTable : PoseTable {
   double fps = unknown;
   double metres_per_unit = 1;
+};
+
+/// The same without holding the rows.
+struct MarkerStream {
+  using Visit = std::function<void(std::int64_t number, std::span<const JointSample> markers)>;
+
+  struct Extent {
+    std::int64_t first = 0, last = -1, rows = 0;
+  };
+
+  std::vector<std::string> names;
+  double fps = unknown;
+  double metres_per_unit = 1;
+  std::function<void(const Visit&)> each_row;  ///< by rising number, as often as it is called
+
+  /// Refers to `table`. If its frames do not rise, they are numbered from 0.
+  static MarkerStream of(const MarkerTable& table) {
+    const bool rising = std::ranges::adjacent_find(table.rows, std::greater_equal{},
+                                                   &PoseRow::frame) == table.rows.end();
+    return {table.names, table.fps, table.metres_per_unit, [&table, rising](const Visit& visit) {
+              for (int count = 0; const PoseRow& row : table.rows)
+                visit(rising ? row.frame : count++, row.joints);
+            }};
+  }
+
+  /// Of the rows for which `counts(markers)` holds.
+  [[nodiscard]] Extent extent(bool (*counts)(std::span<const JointSample>)) const {
+    Extent found;
+    each_row([&](std::int64_t number, std::span<const JointSample> markers) {
+      if (!counts(markers)) return;
+      if (found.rows++ == 0) found.first = number;
+      found.last = number;
+    });
+    return found;
+  }
 };
 
 /// How a calibration's frame relates to the upright one, in metres, of the motion formats.
 struct World {
   Vec3<double> up{0, 0, 1};  ///< a unit vector in the calibration's frame
   double metres_per_unit = 1;
+  double floor = 0;  ///< along `up`, in the calibration's unit: the height that becomes zero
 
-  /// The turn that takes `up` to y. From z up, x y z become Y Z X, as in Pose2Sim.
-  [[nodiscard]] Quat<double> turn() const {
-    const std::array along{std::abs(up.x), std::abs(up.y), std::abs(up.z)};
-    constexpr std::array<Vec3<double>, 3> before{{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}};
-    const Vec3<double> z =
-        normalised(cross(before.at(std::ranges::max_element(along) - along.begin()), up));
-    return inverse(from_eigen(Eigen::Quaterniond(to_eigen(Mat3<double>{cross(up, z), up, z}))));
-  }
+  [[nodiscard]] Quat<double> turn() const { return upright_turn(up); }
 };
 
 }  // namespace hypersample::io

@@ -52,6 +52,31 @@ class Recording {
     }
   }
 
+  /// Leaves only those of its frames, of which the first becomes frame 0.
+  void keep_frames(const FrameRange& range) {
+    const std::int64_t begin = std::max(range.begin.value_or(first_), first_);
+    const std::int64_t end =
+        std::min(range.end.value_or(number(frame_count_)), number(frame_count_));
+    if (end - begin == frame_count_) return;
+    if (end <= begin) {
+      throw FileError(std::max({folders_.keypoints, folders_.masks, folders_.images}),
+                      joined("none of its frames, ", first_, " to ", number(frame_count_ - 1),
+                             ", is in the range asked for"));
+    }
+    const auto skipped = static_cast<int>(begin - first_);
+    for (View& view : views_) {
+      for (Entry* entry : {&view.keypoints, &view.masks, &view.images}) {
+        for (double& time : entry->times) time -= skipped / fps_.value_or(1);
+      }
+    }
+    first_ = begin;
+    skipped_ += skipped;
+    frame_count_ = static_cast<int>(end - begin);
+    description_ += joined("taking frames ", begin, " to ", end - 1, '\n');
+  }
+  /// How many frames `keep_frames` left out before frame 0.
+  [[nodiscard]] int skipped() const { return skipped_; }
+
   [[nodiscard]] const RecordingFolders& folders() const { return folders_; }
   [[nodiscard]] const std::vector<View>& views() const { return views_; }
   [[nodiscard]] int frame_count() const { return frame_count_; }
@@ -261,7 +286,7 @@ class Recording {
   std::optional<double> fps_;
   std::vector<View> views_;
   std::int64_t first_ = 0;
-  int frame_count_ = 0, background_count_ = 0;
+  int frame_count_ = 0, skipped_ = 0, background_count_ = 0;
   std::string description_;
 };
 

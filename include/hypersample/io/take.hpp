@@ -19,6 +19,7 @@
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/detail/body/learned.hpp"
 #include "hypersample/io/detail/recording/damage_notice.hpp"
+#include "hypersample/io/detail/recording/vertical.hpp"
 #include "hypersample/io/foreground_source.hpp"
 #include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
@@ -43,6 +44,7 @@ class Take {
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
         corrections_(recording_.views().size()) {
     for (const auto& name : unposed_) say_("camera " + name + " has no pose and is left out");
+    recording_.keep_frames(options_.frames);
     for (const std::string& line : detail::split(recording_.description(), '\n')) say_(line);
     for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
@@ -122,18 +124,29 @@ class Take {
     return clear ? Ground{cast<float>(axis->direction)} : Ground{.level = std::nullopt};
   }
 
-  /// A tracked pose, as evidence for `up`.
-  void see(std::span<const Eigen::Vector3f> joints) {
-    up_finder_.add_pose(body_.skeleton(), joints);
+  /// A tracked pose, as evidence for `up`. A joint that was not seen is NaN.
+  void see(std::span<const Eigen::Vector3f> joints, double time = 0) {
+    up_finder_.add_pose(body_.skeleton(), joints, time);
   }
 
-  /// Settles the up axis on the first call, from the cameras and the poses seen so far.
+  /// Settles the vertical on the first call, from the cameras and the poses seen so far.
   Vec3<double> up() {
-    if (options_.up) return *options_.up;
-    const std::optional<Axis> axis = up_finder_.axis();
-    if (!axis) throw unclear_up();
-    say_(joined("up axis, by the cameras and the person: ", axis->name));
-    return options_.up.emplace(axis->direction);
+    if (!vertical_) vertical_ = detail::settled_vertical(up_finder_, options_.up, say_);
+    if (!vertical_) throw unclear_up();
+    if (!vertical_->level) options_.up = vertical_->up;
+    return vertical_->up;
+  }
+
+  /// For `World::floor`: zero, unless `up` had to find a vertical that is none of the world's axes.
+  [[nodiscard]] double floor() const {
+    return vertical_.value_or(Floor{}).level.value_or(0) / scaling_.world;
+  }
+
+  /// The true length of the calibration's unit. Tracking does without it, so this may throw.
+  [[nodiscard]] double metres_per_unit() const {
+    if (unit_) return *unit_;
+    throw OptionNeeded(options_.calibration, "its unit is unclear, and so the subject's true size",
+                       "metres_per_unit");
   }
 
  private:
@@ -202,7 +215,12 @@ class Take {
     if (options_.metres_per_unit && options_.body.empty()) return {1, *options_.metres_per_unit};
     const std::optional<float> size = measure(initial);
     // Masks only tell a person's rough size, which settles the unit and no more.
-    if (size && !options_.body.empty() && (keypoints_ || initial)) return scaling_for(body_, *size);
+    if (size && !options_.body.empty() && (keypoints_ || initial)) {
+      const Scaling scaling = scaling_for(body_, *size);
+      if (!unit_ && scaling.units_agree && is_in_metres(options_.body, body_))
+        unit_ = scaling.world / scaling.body;
+      return scaling;
+    }
     LengthUnit unit{{}, options_.metres_per_unit.value_or(1)};
     if (size && !options_.metres_per_unit) {
       unit = unit_for(*size);
@@ -217,6 +235,7 @@ class Take {
       unit = *found;
       say_(joined("unit, by where the cameras are: ", unit.name));
     }
+    if (!unit.name.empty()) unit_ = unit.metres;
     return options_.body.empty() ? Scaling{1, unit.metres} : scaling_for(body_, 1 / unit.metres);
   }
 
@@ -246,6 +265,8 @@ class Take {
   std::vector<CameraCorrection> corrections_;
   double fps_ = unknown;
   Scaling scaling_;
+  std::optional<double> unit_ = options_.metres_per_unit;
+  std::optional<Floor> vertical_;
   UpAxisFinder up_finder_;
   std::vector<Eigen::Vector3f> initial_joints_;
   std::optional<KeypointSource> keypoints_;

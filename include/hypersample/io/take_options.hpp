@@ -1,6 +1,7 @@
 // Where a take's files are, and what they do not tell.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "hypersample/body/layouts.hpp"
@@ -17,6 +18,11 @@ struct RecordingFolders {
   Path backgrounds{};  ///< the scene with nobody in it
 };
 
+/// In the numbers of the input's own frames, without `end` itself. Either may be left open.
+struct FrameRange {
+  std::optional<std::int64_t> begin{}, end{};
+};
+
 /// What is empty is worked out if it can be; otherwise `OptionNeeded` names it.
 struct TakeOptions {
   Path calibration{};
@@ -30,6 +36,7 @@ struct TakeOptions {
   /// For a detector, which takes each frame alone: the rate may stay unknown, images need no
   /// backgrounds, and a unit that no subject shows is taken from where the cameras are.
   bool stills = false;
+  FrameRange frames{};
 };
 
 }  // namespace hypersample::io

@@ -79,36 +79,47 @@ inline MarkerTable read_trc(const Path& path) {
   return table;
 }
 
-/// In metres, with frames numbered from 1, and NaN for a gap: OpenSim rejects an empty last marker.
-inline void write_trc(OutputFile& file, const MarkerTable& table) {
-  const std::size_t frames = table.rows.size();
+/// In metres; a frame's time is its number over the rate. A gap is NaN, since OpenSim rejects an
+/// empty last marker, and a frame of nothing but gaps is left out, since it ends inverse
+/// kinematics.
+inline void write_trc(OutputFile& file, const MarkerStream& stream) {
+  const auto any_known = [](std::span<const JointSample> markers) {
+    return std::ranges::any_of(markers, &JointSample::known);
+  };
+  const auto [first, last, rows] = stream.extent(any_known);
   std::vector<std::string> taken;
   std::string text =
       "PathFileType\t4\t(X/Y/Z)\t" + detail::as_word(file.path().filename().native());
   text += "\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame";
-  text += joined("\tOrigNumFrames\n", table.fps, '\t', table.fps, '\t', frames, '\t');
-  text += joined(table.names.size(), "\tm\t", table.fps, "\t1\t", frames, "\nFrame#\tTime");
-  for (const std::string& name : table.names)
-    text += joined('\t', detail::unique_word(name, taken), "\t\t");
+  text += joined("\tOrigNumFrames\n", stream.fps, '\t', stream.fps, '\t', rows, '\t');
+  text += joined(stream.names.size(), "\tm\t", stream.fps, '\t', first, '\t', rows);
+  // Pose2Sim counts on the tabs that end these two lines.
+  text += "\nFrame#\tTime\t";
+  for (const std::string& name : stream.names) text += detail::unique_word(name, taken) + "\t\t\t";
   text += "\n\t";
-  for (std::size_t k = 1; k <= table.names.size(); ++k) {
+  for (std::size_t k = 1; k <= stream.names.size(); ++k) {
     for (const char* axis : {"\tX", "\tY", "\tZ"}) append_number(text += axis, k);
   }
-  file.write(text += "\n\n");
-  for (std::size_t frame = 0; frame < table.rows.size(); ++frame) {
-    text = std::to_string(frame + 1);
-    detail::append_fixed(text += '\t', static_cast<double>(frame) / table.fps, 8);
-    for (const JointSample& joint : table.rows[frame].joints) {
+  file.write(text += "\t\n\n");
+  stream.each_row([&](std::int64_t number, std::span<const JointSample> markers) {
+    if (!any_known(markers)) return;
+    text = std::to_string(number);
+    detail::append_fixed(text += '\t', static_cast<double>(number) / stream.fps, 8);
+    for (const JointSample& joint : markers) {
       if (!joint.known()) {
         text += "\tNaN\tNaN\tNaN";
         continue;
       }
-      for (const double value : to_eigen(table.metres_per_unit * joint.position)) {
+      for (const double value : to_eigen(stream.metres_per_unit * joint.position)) {
         detail::append_fixed(text += '\t', value, 7);
       }
     }
     file.write(text += '\n');
-  }
+  });
+}
+
+inline void write_trc(OutputFile& file, const MarkerTable& table) {
+  write_trc(file, MarkerStream::of(table));
 }
 
 }  // namespace hypersample::io

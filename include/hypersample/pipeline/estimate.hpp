@@ -72,6 +72,13 @@ struct Estimate {
   [[nodiscard]] S misfit(int camera) const {
     return camera < misfits.size() ? misfits[camera] : std::numeric_limits<S>::quiet_NaN();
   }
+  /// Whether the frame observed that joint. If the likelihood does not say which it saw, it saw
+  /// all.
+  [[nodiscard]] bool saw(int joint) const {
+    const auto seen = [](const JointEvidence<S>& each) { return each.views > 0; };
+    if (evidence.empty() || seen(evidence[joint])) return true;
+    return support.observed > 0 && std::ranges::none_of(evidence, seen);
+  }
   /// A part's rotation relative to its parent; part 0's is relative to the world.
   [[nodiscard]] Eigen::Quaternion<S> rotation(int part) const {
     require(part >= 0 && part < pose.rotations.size(), "the estimate has no such part");

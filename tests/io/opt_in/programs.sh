@@ -4,7 +4,7 @@
 #   tests/io/opt_in/programs.sh PYTHON TOOL TRACK_ARGUMENTS...
 #
 # PYTHON has opensim and ezc3d (micromamba create -p DIR -c conda-forge opensim ezc3d), and
-# `blender` is Debian's. The take must have z up and be in metres, as the demo's does.
+# `blender` is Debian's. The take must have z up, be in metres and count from 0, as the demo's does.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 python=$1

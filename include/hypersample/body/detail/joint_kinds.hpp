@@ -32,6 +32,7 @@ inline JointPrior<double> hinge_joint(const Vec3<double>& axis, const JointRange
   const Vec3<double> unit = normalised(axis);
   JointPrior<double> prior = fixed_joint();
   prior.mean = turn_about(unit, range.middle());
+  prior.reversed = dot(unit, usual_sense) < 0;
   prior.covariance += Sym3<double>::outer(range.variance() * unit, unit);
   prior.step += Sym3<double>::outer(step * unit, unit);
   // Limits are a box, so they go on the coordinate that the hinge moves most.

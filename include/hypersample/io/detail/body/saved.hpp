@@ -67,10 +67,11 @@ std::string saved_text(const Skeleton<S>& skeleton, bool fitted) {
     if (motion.fixed_base) row.raw("fixed_base", "true");
   });
   list("parts", skeleton.parts, [](SavedRow& row, const Part<S>& part) {
-    const auto& [mean, covariance, lower, upper, step] = part.prior;
+    const auto& [mean, covariance, lower, upper, step, reversed] = part.prior;
     row("name", part.name)("pivot", part.pivot)("mirror", part.mirror);
     row("mean", {mean.w, mean.v.x, mean.v.y, mean.v.z})("covariance", covariance);
     row("lower", lower)("upper", upper)("step", step);
+    if (reversed) row.raw("reversed", "true");
     if (part.slides()) row("slide", {part.slide});
   });
   list("sites", skeleton.sites, [](SavedRow& row, const Site<S>& site) {
@@ -146,8 +147,9 @@ class SavedBody {
     const Vec3<double> lower = row.vector("lower");
     const Vec3<double> upper = row.vector("upper");
     if (to_eigen(upper - lower).minCoeff() < 0) row.fail("upper", "is below the lower limit");
-    return {cast<float>(mean), covariance(row, "covariance"), cast<float>(lower),
-            cast<float>(upper), covariance(row, "step")};
+    return {cast<float>(mean),       covariance(row, "covariance"),
+            cast<float>(lower),      cast<float>(upper),
+            covariance(row, "step"), row.has("reversed") && row.flag("reversed")};
   }
 
   void add_part(const BodyTable& row) {
