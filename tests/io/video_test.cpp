@@ -124,6 +124,8 @@ TEST_CASE("videos of different rates line up by time, and their keypoints with t
       for (const int view : {0, 1, 2}) {
         CHECK(Studio::moment(masks.read(n / step)[view]) == (n % (1 << view) == 0 ? n : -1));
       }
+      CHECK(recording.between_frames(&io::Recording::View::masks, n / step) ==
+            (n % 2 == 1 && n < 59));
       CHECK(keypoints.read(n / step)[2] ==
             std::vector(n % 4 == 0 ? 51 : 0, static_cast<float>(n + 1)));
     }
@@ -220,7 +222,7 @@ TEST_CASE("the usual rate is found through rounding, jitter and holes") {
   }
   const std::array wrong{1000.0, 0.0};
   CHECK(io::detail::usual_rate(times, 0.001, wrong).value_or(0) == Approx(rate).epsilon(1e-4));
-  if (jitter == 0) CHECK(io::detail::usual_rate(times, 0.001, std::array{1000.0, rate}) == rate);
+  if (jitter == 0) CHECK(io::detail::usual_rate(times, 0.001, wrong) == rate);
 }
 
 }  // namespace video_test

@@ -137,6 +137,18 @@ class Recording {
     return entry.times[*own - entry.first];
   }
 
+  /// Whether `frame` lies between those of the slower videos, so that fewer than two views have
+  /// one.
+  [[nodiscard]] bool between_frames(Entry View::* kind, int frame) const {
+    const auto present = [&](const View& view) { return number(view.*kind, frame).has_value(); };
+    const auto slower = [&](const View& view) {
+      const Entry& entry = view.*kind;
+      return entry.video && frame <= frame_at(entry.times.back()) &&
+             frame_at(entry.times.back()) > 1.1 * static_cast<double>(span(entry));
+    };
+    return std::ranges::any_of(views_, slower) && std::ranges::count_if(views_, present) < 2;
+  }
+
   /// The file of `entry` for `frame`; empty if it has none.
   [[nodiscard]] Path file(const Entry& entry, int frame) const {
     const std::optional<std::int64_t> own = number(entry, frame);

@@ -102,6 +102,12 @@ class Take {
     if (!masks_) throw std::logic_error("the take has neither masks nor images");
     frame_ = masks_->read(frame);
     damage_.notice(recording_, frame, frame_, say_);
+    // A lone silhouette would draw the pose off at every other frame.
+    using View = Recording::View;
+    if (recording_.between_frames(options_.folders.masks.empty() ? &View::images : &View::masks,
+                                  frame)) {
+      std::ranges::fill(frame_, MaskView{});
+    }
     for (std::size_t view = 0; view < frame_.size(); ++view) {
       if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
     }

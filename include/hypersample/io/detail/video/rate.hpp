@@ -11,7 +11,8 @@
 namespace hypersample::io::detail {
 
 /// The rate at which the frames would fill the span of `times` if none were missing. One of
-/// `stated` is taken if a clock with that `tick` cannot tell it from that, or if no time passes.
+/// `stated`, or else a whole or an NTSC rate, is taken if a clock with that `tick` cannot tell it
+/// from that, or if no time passes.
 inline std::optional<double> usual_rate(std::span<const double> times, double tick,
                                         std::span<const double> stated) {
   std::vector<double> steps;
@@ -32,7 +33,10 @@ inline std::optional<double> usual_rate(std::span<const double> times, double ti
   double count = 0;
   for (const double step : steps) count += std::round(step * plain / sum);
   const double span = times.back() - times.front();
-  for (const double rate : stated) {
+  std::vector<double> likely(stated.begin(), stated.end());
+  likely.push_back(std::round(count / span));
+  likely.push_back(1000 * std::round(1.001 * count / span) / 1001);
+  for (const double rate : likely) {
     if (std::abs(count / rate - span) < 0.99 * tick) return rate;
   }
   return count / span;
