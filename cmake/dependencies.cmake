@@ -11,7 +11,7 @@ endmacro()
 
 # For a library that has no CMake package. NAME_INCLUDE_DIR and NAME_LIBRARY say where it is.
 function(hypersample_link_plain target name library header)
-  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library} ffmpeg REQUIRED)
   find_library(${name}_LIBRARY ${library} REQUIRED)
   target_include_directories(${target} SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
   target_link_libraries(${target} INTERFACE ${${name}_LIBRARY})

@@ -26,7 +26,7 @@ struct Ffmpeg {
   void* format = ::dlopen("libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR), RTLD_LAZY);
   void* scale = ::dlopen("libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR), RTLD_LAZY);
 
-  // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member of that name
+  // NOLINTBEGIN(bugprone-macro-parentheses, *-naming): each member has its function's name
 #define HYPERSAMPLE_LOAD(library, name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(::dlsym(library, #name))
   HYPERSAMPLE_LOAD(format, av_dict_free);
@@ -93,6 +93,7 @@ struct Ffmpeg {
   }
 #endif
 #undef HYPERSAMPLE_LOAD
+  // NOLINTEND(bugprone-macro-parentheses, *-naming)
 
   Ffmpeg() {
     if (format != nullptr) av_log_set_level(AV_LOG_QUIET);
