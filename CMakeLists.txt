@@ -25,6 +25,7 @@ if(HYPERSAMPLE_IO)
   add_library(hypersample_io INTERFACE)
   add_library(hypersample::io ALIAS hypersample_io)
   hypersample_link_io(hypersample_io)
+  hypersample_add_blazepose(GLOBAL)
 endif()
 
 if(HYPERSAMPLE_PROGRAMS AND HYPERSAMPLE_IO)

@@ -1,4 +1,5 @@
-# find_package(hypersample) gives hypersample::hypersample; COMPONENTS io adds hypersample::io.
+# find_package(hypersample) gives hypersample::hypersample; COMPONENTS io adds hypersample::io, and
+# hypersample::blazepose where XNNPACK is installed.
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 hypersample_find_core()
 include(${CMAKE_CURRENT_LIST_DIR}/hypersample-targets.cmake)
@@ -10,5 +11,6 @@ foreach(hypersample_component IN LISTS hypersample_FIND_COMPONENTS)
   elseif(NOT TARGET hypersample::io)
     add_library(hypersample::io INTERFACE IMPORTED)
     hypersample_link_io(hypersample::io)
+    hypersample_add_blazepose()
   endif()
 endforeach()

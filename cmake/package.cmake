@@ -18,6 +18,7 @@ if(NOT TARGET hypersample_tool)
   return()
 endif()
 install(TARGETS hypersample_tool)
+install(PROGRAMS cmake/weights.sh TYPE BIN RENAME hypersample-weights)
 
 # A tool that is built for this processor could crash on another, so such a build has no packages.
 if(HYPERSAMPLE_NATIVE)
@@ -38,6 +39,6 @@ foreach(library AVFORMAT SWSCALE)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${package}")
 endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libavformat-dev, libdeflate-dev, libsimdjson-dev, libstb-dev, libswscale-dev, libtbb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libyaml-cpp-dev")
+    "libavformat-dev, libdeflate-dev, libflatbuffers-dev, libpthreadpool-dev, libsimdjson-dev, libstb-dev, libswscale-dev, libtbb-dev, libtomlplusplus-dev, libturbojpeg0-dev, libxnnpack-dev, libyaml-cpp-dev, npm")
 set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON)  # or cpack would build every test first
 include(CPack)

@@ -10,7 +10,7 @@ set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
   libdeflate-dev libturbojpeg0-dev libtbb-dev libtomlplusplus-dev libyaml-cpp-dev
-  libavformat-dev libswscale-dev"
+  libavformat-dev libswscale-dev libxnnpack-dev libpthreadpool-dev libflatbuffers-dev"
 tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev
   python3-matplotlib python3-numpy python3-opencv python3-scipy"
 case "${1:-tests}" in
@@ -23,6 +23,8 @@ case "${1:-tests}" in
     libstdc++-arm-none-eabi-newlib qemu-system-arm qemu-user" ;;
   *) echo "usage: $0 [tool|tests|lint|package|cross]" >&2; exit 2 ;;
 esac
+# For cmake/weights.sh. Debian's npm is large, and conflicts with the one from Node's own makers.
+if [ "${1:-}" = lint ] && ! command -v npm >/dev/null; then wanted="$wanted npm"; fi
 
 if ! command -v apt-get >/dev/null; then
   echo "This is not Debian or Ubuntu. Install the equivalents of: $wanted" >&2

@@ -28,7 +28,8 @@ refuses "trak" trak
 refuses "--calibration is required" track --masks masks --out out.csv
 refuses "--keypoints, --masks or --images" track --calibration rig.toml --out out.csv
 track_refuses "--out is required"
-refuses "--images requires --backgrounds" track --calibration rig.toml --images images --out out.csv
+refuses "--backgrounds requires --images" track --calibration rig.toml --masks masks --backgrounds empty --out out.csv
+track_refuses "--save-keypoints takes --images alone" --save-keypoints saved --out out.csv
 track_refuses "out.txt: --out takes a .csv file" --out out.csv --out out.txt
 track_refuses "start.csv: is an input" --initial-pose start.csv --out ./start.csv
 track_refuses "0 is not a number from" --out out.csv --fps 0

@@ -16,6 +16,7 @@
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/take_options.hpp"
+#include "network_options.hpp"
 
 namespace io = hs::io;
 
@@ -109,6 +110,22 @@ void add_seed_and_threads(CLI::App& command, Options& options) {
   add_number<std::uint64_t>(command, "--seed", options.seed, 0, UINT64_MAX,
                             "Seed of the random numbers, 0 by default");
   add_threads(command, options.threads);
+}
+
+inline void add_weights(CLI::App& command, io::Path& weights) {
+  add_value(command, "--weights", "DIR", weights,
+            "The pose network's, if not where set-up puts them")
+      ->needs("--images");
+}
+
+/// After `--images` and `--threads`.
+inline void add_network(CLI::App& command, NetworkOptions& options) {
+  add_weights(command, options.weights);
+  add_value(command, "--save-keypoints", "DIR", options.saved_keypoints,
+            "Write the pose network's keypoints, for --keypoints");
+  command.get_option("--threads")
+      ->description("Threads to use: 1 by default, but all cores with the pose network")
+      ->each([&options](const std::string& /*given*/) { options.all_cores = false; });
 }
 
 /// `--up`, `--unit` and `--layout`, into the members `up`, `metres_per_unit` and `layout`.

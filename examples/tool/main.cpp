@@ -30,12 +30,11 @@ void add_track_inputs(CLI::App& command, TrackOptions& options) {
   add_value(command, "--masks", "DIR", options.folders.masks,
             "Silhouette images or a video, per camera");
   add_value(command, "--images", "DIR", options.folders.images,
-            "Colour images or a video, per camera")
+            "A video or colour images, per camera")
       ->excludes("--masks");
   add_value(command, "--backgrounds", "DIR", options.folders.backgrounds,
             "The empty scene, to make masks of images")
       ->needs("--images");
-  command.get_option("--images")->needs("--backgrounds");
   add_value(command, "--body", "FILE", options.body, "TOML or BVH; a person by default");
   add_value(command, "--initial-pose", "FILE", options.initial_pose,
             "Pose CSV, TRC or BVH to start from");
@@ -68,6 +67,7 @@ void add_track(CLI::App& app) {
   command.add_flag("--online", options->online, "Use no future frames");
   command.add_flag("--rigid", options->rigid, "Keep every bone's length, whatever the take shows");
   add_seed_and_threads(command, *options);
+  add_network(command, options->network);
   command.callback([options] {
     require_input(options->folders);
     check_outputs(

@@ -22,10 +22,14 @@ class Progress {
     if (line_open_) std::cerr << '\n';
   }
 
-  void advance() {
+  void advance() { reach(done_ + 1); }
+
+  /// `done` is positive.
+  void reach(int done) {
     using namespace std::chrono_literals;
     const Clock::time_point now = Clock::now();
-    const bool finished = ++done_ == total_;
+    const bool finished = done == total_;
+    done_ = done;
     if (!finished && now - shown_ < (terminal_ ? 100ms : 10s)) return;
     shown_ = now;
     line_open_ = terminal_ && !finished;

@@ -10,6 +10,13 @@
 namespace {
 
 void refuse_conflicts(const TrackOptions& options, bool masks) {
+  const bool network = needs_network(options.folders);
+  if (options.method != Method::joint && network) {
+    throw std::runtime_error("only --method joint takes --images without --backgrounds");
+  }
+  if (!options.network.saved_keypoints.empty() && !network) {
+    throw std::runtime_error("--save-keypoints takes --images alone");
+  }
   if (options.method != Method::joint && !options.folders.keypoints.empty()) {
     throw std::runtime_error("only --method joint takes --keypoints; the others take --masks");
   }
@@ -29,13 +36,19 @@ void refuse_conflicts(const TrackOptions& options, bool masks) {
 
 }  // namespace
 
-void run_track(const TrackOptions& options) {
-  const bool masks = !options.folders.masks.empty() || !options.folders.images.empty();
+void run_track(TrackOptions options) {
+  const bool masks = !options.folders.masks.empty() || !options.folders.backgrounds.empty() ||
+                     needs_network(options.folders);
   refuse_conflicts(options, masks);
   std::vector<std::string> diagnosis;
   const auto say = [&](const std::string& line) {
     std::cerr << diagnosis.emplace_back(line) << '\n';
   };
+  if (needs_network(options.folders)) {
+    // An output that cannot be written fails now, and not after the network's long run.
+    for (const hs::io::Path& path : options.outputs) const hs::io::OutputFile trial(path);
+    run_network(options, options.network, options.online, say);
+  }
   hs::io::Take take(options, say);
   TrackResults results(options, take);
   TrackJob job{options,

@@ -1,17 +1,14 @@
 // The default method on keypoints and masks together.
 #include <tuple>
 
-#include "hypersample/likelihood/contour.hpp"
-#include "hypersample/likelihood/keypoints.hpp"
-#include "hypersample/likelihood/sum.hpp"
+#include "hypersample/pipeline/fusion.hpp"
 #include "track_job.hpp"
 
 void track_both(const TrackJob& job) {
-  const hs::SumLikelihood likelihood{
-      hs::Weighted{hs::KeypointLikelihood{job.cameras, job.layout}},
-      hs::Weighted{hs::ContourLikelihood{job.cameras, hs::ContourOptions{.ground = job.ground}},
-                   hs::contour_weight_beside_keypoints}};
+  const hs::Fusion fusion = job.options.folders.scanned
+                                ? hs::network_fusion(static_cast<int>(job.cameras.size()))
+                                : hs::Fusion{};
   job.follow_and_smooth(
-      hs::make_tracker(job.body, likelihood, hs::JointMethod<>{}, job.tracker_options()),
+      hs::make_fused_tracker(job.body, job.cameras, job.layout, fusion, job.tracker_options()),
       [&](int frame) { return std::tie(job.keypoints(frame), job.masks(frame)); });
 }

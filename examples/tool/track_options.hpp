@@ -6,6 +6,7 @@
 
 #include "hypersample/io/take_options.hpp"
 #include "hypersample/math/result.hpp"
+#include "network_options.hpp"
 
 enum class Method : std::uint8_t { joint, paper, printed, sir, apf };
 
@@ -20,7 +21,8 @@ struct TrackOptions : hs::io::TakeOptions {
   bool online = false;
   bool rigid = false;
   std::uint64_t seed = 0;
+  NetworkOptions network;
 };
 
 /// Throws an exception whose message is for the user.
-void run_track(const TrackOptions& options);
+void run_track(TrackOptions options);

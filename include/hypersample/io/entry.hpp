@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,10 +45,12 @@ struct Entry {
   std::int64_t count = 0;            ///< of the frames that it holds
   /// Seconds on its own clock, for each number from `first` to `last`. Empty if it does not tell.
   std::vector<double> times{};
+  /// For masks that no file holds. Replaces the image, or returns false if that frame has none.
+  std::function<bool(std::int64_t number, Image&)> draw{};
 
   [[nodiscard]] bool empty() const { return count == 0; }
   /// Whether the frames carry their own numbers, as those of a video do not.
-  [[nodiscard]] bool numbered() const { return table || !frames.empty(); }
+  [[nodiscard]] bool numbered() const { return table || draw || !frames.empty(); }
 
   /// The file that holds the frame with that number; empty if it is out of range or missing.
   [[nodiscard]] Path file(std::int64_t number) const {
@@ -56,6 +59,11 @@ struct Entry {
     const Run& run = *std::ranges::lower_bound(frames, number, {}, &Run::last);
     return number < run.first ? Path() : path / run.name(number);
   }
+};
+
+/// What a pose network found in one camera's images, whose name, path and numbers these have.
+struct ScannedEntry {
+  Entry keypoints, masks;
 };
 
 namespace detail {
@@ -77,6 +85,7 @@ class EntryReader {
     if (file.empty()) return false;
     const auto frame = static_cast<int>(number - entry_.first);
     if constexpr (sizeof(Pixel) == 1) {
+      if (entry_.draw) return entry_.draw(number, image);
       if (as_mask) return video_ ? video_->read_mask(frame, image) : (read_mask(file, image), true);
     }
     return video_ ? video_->read(frame, image) : (read_image(file, image), true);

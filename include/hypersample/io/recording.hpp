@@ -35,9 +35,12 @@ class Recording {
     require(!folders_.keypoints.empty() || !folders_.masks.empty() || !folders_.images.empty(),
             "a recording needs a folder");
     for (const NamedCamera& camera : calibration) views_.push_back({camera});
-    attach(folders_.keypoints, &View::keypoints);
-    attach(folders_.masks, &View::masks);
+    if (!folders_.scanned) {
+      attach(folders_.keypoints, &View::keypoints);
+      attach(folders_.masks, &View::masks);
+    }
     attach(folders_.images, &View::images);
+    if (folders_.scanned) attach(*folders_.scanned);
     attach(folders_.backgrounds, &View::backgrounds);
     std::erase_if(views_, [this](const View& view) {
       const bool unused = view.keypoints.empty() && view.masks.empty() && view.images.empty();
@@ -48,7 +51,7 @@ class Recording {
     align();
     count_backgrounds();
     for (View& view : views_) {
-      if (!view.sized) find_size(view);
+      view.sized ? allow_crop(view) : find_size(view);
     }
   }
 
@@ -183,6 +186,14 @@ class Recording {
     }
   }
 
+  void attach(const std::vector<ScannedEntry>& scanned) {
+    for (View& view : views_) {
+      for (const auto& [keypoints, masks] : scanned) {
+        if (keypoints.path == view.images.path) view.keypoints = keypoints, view.masks = masks;
+      }
+    }
+  }
+
   /// The entry's frames, with those that are missing between them.
   static std::int64_t span(const Entry& entry) {
     if (!entry.video) return entry.last - entry.first + 1;
@@ -268,6 +279,23 @@ class Recording {
     description_ +=
         joined("camera ", view.name, " is taken as ", view.camera.width, 'x', view.camera.height,
                (view.sized ? ", as its images are\n" : ", from its principal point\n"));
+  }
+
+  /// Encoders pad a video to whole blocks, and editors cut that off again. So small a crop moves no
+  /// pixel far, wherever it was made, and the diagnosis of the keypoints judges the rest.
+  void allow_crop(View& view) {
+    const std::optional<VideoInfo>& video = view.images.video;
+    if (!video || !view.backgrounds.empty() || !(view.masks.empty() || view.masks.draw)) return;
+    Camera<double>& camera = view.camera;
+    const int across = std::abs(video->width - camera.width);
+    const int down = std::abs(video->height - camera.height);
+    if (std::max(across, down) <= 1 || std::max(across, down) >= 16) return;
+    if (50 * across > camera.width || 50 * down > camera.height) return;
+    description_ += joined(view.images.path.native(), " is ", video->width, 'x', video->height,
+                           ", and camera ", view.name, " is calibrated for ", camera.width, 'x',
+                           camera.height, ": taken as a crop that keeps the top left corner\n");
+    camera.width = video->width;
+    camera.height = video->height;
   }
 
   void count_backgrounds() {

@@ -54,7 +54,7 @@ class ReportOutputs {
     for (int frame = 0; has_video() && frame < scene.frame_count; ++frame) {
       Footage footage;
       if (!folders.images.empty()) footage.images = images.read(frame);
-      if (!folders.masks.empty()) footage.masks = take_->masks(frame);
+      if (!folders.masks.empty() && !folders.scanned) footage.masks = take_->masks(frame);
       if (!folders.keypoints.empty()) footage.keypoints = take_->keypoints(frame);
       for (OverlayVideo& video : videos_) video.write(frame, footage);
       advance();

@@ -52,7 +52,7 @@ class Take {
     if (learns_body_) learn_own_body();
     if (!options_.folders.masks.empty()) {
       masks_ = MaskSource(recording_, options_.threads);
-    } else if (!options_.folders.images.empty() && !options_.stills) {
+    } else if (!options_.folders.backgrounds.empty() && !options_.stills) {
       masks_ = foreground_source(recording_, options_.threads);
     }
 
@@ -99,7 +99,7 @@ class Take {
   [[nodiscard]] const KeypointSample& sample() const { return sample_; }
   /// A camera that the keypoints show to be wrong, or out of step, has no mask.
   const std::vector<MaskView>& masks(int frame) {
-    if (!masks_) throw std::logic_error("the take has neither masks nor images");
+    if (!masks_) throw std::logic_error("the take has neither masks nor backgrounds");
     frame_ = masks_->read(frame);
     damage_.notice(recording_, frame, frame_, say_);
     // A lone silhouette would draw the pose off at every other frame.

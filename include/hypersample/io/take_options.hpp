@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/io/file.hpp"
@@ -10,12 +12,16 @@
 
 namespace hypersample::io {
 
+struct ScannedEntry;
+
 /// An empty path is a kind of input that the recording lacks.
 struct RecordingFolders {
   Path keypoints{};
   Path masks{};
   Path images{};
   Path backgrounds{};  ///< the scene with nobody in it
+  /// What `scan_images` found, which stands in for the files of `keypoints` and `masks`.
+  std::shared_ptr<const std::vector<ScannedEntry>> scanned{};
 };
 
 /// In the numbers of the input's own frames, without `end` itself. Either may be left open.

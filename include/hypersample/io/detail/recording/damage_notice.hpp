@@ -11,6 +11,11 @@
 
 namespace hypersample::io::detail {
 
+inline std::string damage_note(const Entry& video, int frame) {
+  return joined(video.path.native(), " is damaged around frame ", frame,
+                "; the frames that are spoilt are left out");
+}
+
 class DamageNotice {
  public:
   /// `masks` were read for `frame`, from the views' masks or else their images. Each video is named
@@ -22,8 +27,7 @@ class DamageNotice {
       const Entry& entry = recording.folders().masks.empty() ? own.images : own.masks;
       if (!masks[view].empty() || !entry.video || !recording.number(entry, frame)) continue;
       if (!named_.insert(view).second) continue;
-      say(joined(entry.path.native(), " is damaged around frame ", frame,
-                 "; the frames that are spoilt are left out"));
+      say(damage_note(entry, frame));
     }
   }
 

@@ -81,8 +81,7 @@ inline bool are_counted(std::span<const std::string> names) {
     return name;
   };
   return std::ranges::all_of(names, [&](const std::string& name) {
-    return std::ranges::equal(words(name), words(names.front())) &&
-           std::ranges::count_if(name, is_digit) <= 3;
+    return words(name) == words(names.front()) && std::ranges::count_if(name, is_digit) <= 3;
   });
 }
 
