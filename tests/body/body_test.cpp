@@ -74,9 +74,10 @@ TEST_CASE("the human preset is the same with fixed and dynamic sizes") {
   }));
 }
 
-TEST_CASE("the human preset's typical pose is symmetric at any shape") {
-  const auto body =
-      reshaped(hs::human_body<double, hs::BodySize{}>(), hs::Random(GENERATE(range(0, 5))));
+TEST_CASE("the human preset's typical pose is symmetric at any shape with even legs") {
+  auto body = reshaped(hs::human_body<double, hs::BodySize{}>(), hs::Random(GENERATE(range(0, 5))));
+  body.reshape(
+      [&](int k) { return k < hs::human_size.shape - 2 ? body.skeleton().shape[k].value : 0; });
   const hs::Skeleton<double> skeleton = body.skeleton();
   hs::Kinematics<double> kinematics;
   const auto placed = kinematics.place(skeleton, hs::Pose<double>::typical(skeleton));

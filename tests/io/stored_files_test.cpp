@@ -2,6 +2,7 @@
 #include <functional>
 #include <numeric>
 
+#include "hypersample/body/as_human.hpp"
 #include "hypersample/io/body_file.hpp"
 #include "hypersample/io/detector_model.hpp"
 #include "hypersample/io/regressor_file.hpp"
@@ -31,6 +32,15 @@ TEST_CASE("bodies and regressors of format version 1 open whole") {
   for (const char* name : {"version_1/regressor.model", "version_1/circle.model"}) {
     CHECK(changed_bytes(name, hs::io::read_regressor, hs::io::write_regressor) == 0);
   }
+}
+
+TEST_CASE("a person of format version 1 is the human preset, with their own shape") {
+  const auto stored =
+      hs::io::read_body(HYPERSAMPLE_SOURCE_DIR "/tests/formats/version_1/body.toml");
+  const auto human = hs::as_human(stored).value_or(hs::human_body());
+  CHECK(human.fitted());
+  CHECK(std::ranges::equal(stored.skeleton().sites, human.skeleton().sites,
+                           [](auto& a, auto& b) { return norm(a.position - b.position) < 1e-6F; }));
 }
 
 TEST_CASE("a detector of format version 1 opens whole") {

@@ -90,9 +90,19 @@ TEST_CASE("clean keypoints keep what the rigid body lacks, in the pose and the a
     const auto placed = motion.world(frame);
     for (int k = 0; k < std::ssize(armature.landmarks); ++k) {
       const hs::Vec3<double> joint = placed[motion.find(armature.landmarks[k])].position;
-      REQUIRE(norm(joint - records[frame].joints[k].position) < 1e-5);
+      REQUIRE(norm(joint - records[frame].joints[k].position) < 1e-4);
     }
   }
+}
+
+TEST_CASE("the fitted body has the longer shin, through an ordinary detector's noise") {
+  const auto smoother = Supple(3, {}).smoothed();
+  const hs::Skeleton<float> skeleton = smoother.skeleton();
+  const auto shin = [&](std::string_view ankle) {
+    return norm(skeleton.sites[skeleton.landmarks[skeleton.find_landmark(ankle)].site].position);
+  };
+  // A second and a half tells only a part of the 25 mm.
+  CHECK(shin("LAnkle") - shin("RAnkle") > 0.002F);
 }
 
 TEST_CASE("giving is no worse than a rigid body at any noise, with outliers, gaps and swaps") {

@@ -8,7 +8,8 @@
 
 namespace hypersample {
 
-/// The preset with this body's shape and priors, if the two have the same generic form.
+/// The preset with this body's shape and priors, if the two have the same generic form. Shape
+/// parameters that it lacks, as one saved by version 0.1.0 does, are zero.
 template <class S, BodySize Size>
 std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
   Body<S, human_size> human = human_body<S>();
@@ -24,14 +25,14 @@ std::optional<Body<S, human_size>> as_human(const Body<S, Size>& body) {
   const auto same_landmark = [](const Landmark& a, const Landmark& b) {
     return a.name == b.name.view();
   };
-  if (own.shape.size() != preset.shape.size() || own.parts.size() != preset.parts.size() ||
+  if (own.shape.size() > preset.shape.size() || own.parts.size() != preset.parts.size() ||
       std::ranges::any_of(own.parts, &Part<S>::slides) ||
       !std::ranges::equal(own.sites, preset.sites, same_site) ||
       !std::ranges::equal(own.capsules, preset.capsules, same_capsule) ||
       !std::ranges::equal(own.landmarks, preset.landmarks, same_landmark)) {
     return std::nullopt;
   }
-  human.reshape([&](int k) { return own.shape[k].value; });
+  human.reshape([&](int k) { return k < std::ssize(own.shape) ? own.shape[k].value : S(0); });
   for (int part = 0; part < own.part_count(); ++part) human.set_prior(part, own.parts[part].prior);
   human.set_motion_prior(own.motion);
   human.set_fitted(body.fitted());

@@ -13,9 +13,9 @@ inline constexpr BodySize human_size{.parts = 14,
                                      .sites = 70,
                                      .landmarks = 27,
                                      .capsules = 21,
-                                     .shape = 101,
-                                     .modes = 193,
-                                     .bones = 37,
+                                     .shape = 103,
+                                     .modes = 197,
+                                     .bones = 39,
                                      .slides = false};
 
 namespace detail {
@@ -75,6 +75,9 @@ constexpr void add_human_legs(Builder& b, Pair hip) {
   b.landmark("Heel", b.joint(foot, {0, -0.04, -0.05}, {0.01, 0.02, 0.02}), legs_group);
   b.capsule(b.ball(foot, {0, -0.035, -0.01}, 0.045, {0, 0.012, 0.012}, 0.01),
             b.ball(foot, {0.005, -0.05, 0.155}, 0.036, {0.015, 0.015, 0.02}, 0.01));
+
+  // These come last, so that a body saved without them has the same parameters as far as it goes.
+  for (const Pair end : {knee, ankle}) b.uneven(end, {0, -1, 0}, 0.002);
 }
 
 }  // namespace detail

@@ -101,7 +101,9 @@ struct Armature {
       if (k < joint_of_.size() && record.joints[k].known()) {
         const Vec3<double> target =
             world.metres_per_unit * (world.turn() * record.joints[k].position);
-        local[joint].position = inverse(rotation) * (target - position);
+        const Vec3<double> own = inverse(rotation) * (target - position);
+        // What is only rounding would give the joint position channels for nothing.
+        if (norm(own - local[joint].position) > 1e-4 * norm(own)) local[joint].position = own;
       }
       placed.push_back(
           {rotation * local[joint].rotation, rotation * local[joint].position + position});

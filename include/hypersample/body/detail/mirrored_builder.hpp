@@ -14,8 +14,8 @@ struct Pair {
   [[nodiscard]] constexpr bool single() const { return left == right; }
 };
 
-/// Both sides share every shape parameter, so a fitted body stays symmetric. Takes doubles
-/// whatever the body's scalar type.
+/// Both sides share every shape parameter, so a fitted body is symmetric but where it is `uneven`.
+/// Takes doubles whatever the body's scalar type.
 template <class TheBody>
 class MirroredBuilder {
  public:
@@ -44,6 +44,13 @@ class MirroredBuilder {
       const ShapeMode<S> led = body_->skeleton().modes_of(leader.left)[i];
       mode(follower, led.parameter, cast<double>(led.direction), 0);
     }
+  }
+
+  /// Lets the left site move along `direction`, and the right one as far the other way.
+  constexpr void uneven(Pair site, const Vec3<double>& direction, double deviation) {
+    const int parameter = body_->add_shape_parameter(static_cast<S>(deviation), true);
+    body_->add_shape_mode({site.left, parameter, cast<S>(direction), 0});
+    body_->add_shape_mode({site.right, parameter, -mirrored(direction), 0});
   }
 
   constexpr Pair part(std::string_view name, Pair pivot) {

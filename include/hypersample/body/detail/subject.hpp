@@ -74,13 +74,13 @@ class Subject {
     }
     const std::span<const S> step = system.solve();
     if (step.empty()) return;
-    for (int k = 0; k < parameters_.size(); ++k) parameters_[k].next = shape[k].value;
-    for (int j = 0; j < system.size(); ++j) {
-      Parameter& own = parameters_[free[j]];
-      const S range = furthest * shape[free[j]].deviation;
-      own.next = clamp(own.next - step[j], own.centre - range, own.centre + range);
-    }
-    body.reshape([&](int k) { return parameters_[k].next; });
+    body.reshape([&](int k) {
+      const auto j = std::ranges::find(free, k) - free.begin();
+      if (j == std::ssize(free)) return shape[k].value;
+      const S centre = parameters_[k].centre;
+      const S range = furthest * shape[k].deviation;
+      return clamp(shape[k].value - step[j], centre - range, centre + range);
+    });
   }
 
   TheBody body;
@@ -95,7 +95,7 @@ class Subject {
   static constexpr int triangle(int rows) { return rows * (rows + 1) / 2; }
 
   struct Parameter {
-    S centre = 0, next = 0;
+    S centre = 0;
     int row = -1;  // of the evidence, once there is any
   };
 
