@@ -16,7 +16,8 @@ tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev
 case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
-  lint) wanted="$tests chromium git clang-format-19 clang-tidy-19 libomp-19-dev eslint flake8 mypy
+  lint) wanted="$tests chromium chromium-driver python3-selenium git
+    clang-format-19 clang-tidy-19 libomp-19-dev eslint flake8 mypy
     shellcheck" ;;
   package) wanted="$tool dpkg-dev file" ;;
   cross) wanted="$tool catch2 g++-aarch64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi

@@ -154,7 +154,7 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browse
     check(near(data.cameras.map(camera => toPixel(camera, joints[9])), pixels, 0.01), "lenses");
     check(near(observed(frame, 2, 0), seen, 0.02), "keypoints");
     check(observed(frame, 2, 1).length > 100, "outline");
-    check(plotColumns(1000, 0).length < 1000, "decimation");
+    check(plotColumns(1000, curves()[0]).length < 1000, "decimation");
     const shows = (canvas, colour, rows = canvas.height) => new Uint32Array(canvas.getContext("2d")
       .getImageData(0, 0, canvas.width, rows).data.buffer)
       .includes(parseInt("ff" + colour.match(/\w\w/g).reverse().join(""), 16));
@@ -164,9 +164,9 @@ TEST_CASE("a browser reads a ten-minute take back, with names as text", "[browse
     drawFrame();
     check(byId("clock").textContent === "597.33 s, frame 35840, tracked", "scrubbing");
     for (const canvas of [byId("space"), ...panels.map(panel => panel.canvas)])
-      check(shows(canvas, sideColours[1]), "a figure in each view");
+      check(shows(canvas, "#ffffff"), "a figure in each view");
     const before = byId("space").toDataURL();
-    byId("space").dispatchEvent(new PointerEvent("pointermove", {buttons: 1, movementX: 90}));
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "a", bubbles: true}));
     drawFrame();
     check(byId("space").toDataURL() !== before, "orbiting");
     seek(20001);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -45,15 +46,24 @@ inline float rival_threshold(const Scene& scene) {
   return weights[most];
 }
 
-inline std::string json_person(int number, const Scene::Figures& figures, float threshold) {
+inline std::string json_person(const Scene& scene, int number, float threshold) {
+  constexpr float none = std::numeric_limits<float>::quiet_NaN();
   Packer poses;
   Packer others;
-  for (const auto& [frame, figure] : figures) {
+  for (const auto& [frame, figure] : scene.people.at(number)) {
     if (figure.status == Status::lost) continue;
     poses.whole(frame, 4);
     poses.whole(static_cast<std::uint32_t>(figure.status), 1);
     poses.joints(figure.joints);
     for (const Eigen::Matrix3f& covariance : figure.covariances) poses.covariance(covariance);
+    for (std::size_t view = 0; view < scene.cameras.size(); ++view) {
+      poses.misfit(view < figure.misfits.size() ? figure.misfits[view] : none);
+    }
+    for (std::size_t k = 0; k < scene.angle_names.size(); ++k) {
+      const auto [value, deviation] =
+          k < figure.angles.size() ? figure.angles[k] : Vec2<float>{none, none};
+      poses.angle(value, deviation);
+    }
     for (const Rival& rival : figure.rivals) {
       if (rival.weight <= threshold) continue;
       others.whole(frame, 4);
@@ -75,17 +85,24 @@ inline void write_report(OutputFile& file, const Scene& scene, const Observation
   const auto bone = [](const Bone& own) {
     return json(std::array{own.from, own.to, static_cast<int>(own.side)});
   };
-  const auto person = [threshold = rival_threshold(scene)](const auto& own) {
-    return json_person(own.first, own.second, threshold);
+  const auto person = [&, threshold = rival_threshold(scene)](const auto& own) {
+    return json_person(scene, own.first, threshold);
+  };
+  const auto is_left_out = [&](const Camera<float>& camera) {
+    return json(std::ranges::count(scene.left_out, &camera - scene.cameras.data()) > 0);
   };
   file.write(report_before_data);
   file.write(json_object({{"title", json(scene.title)},
                           {"fps", json(scene.fps)},
                           {"frames", json(std::max(scene.frame_count, 1))},
                           {"unit", json(scene.metres_per_unit)},
+                          {"unitName", json(scene.unit_name)},
                           {"up", json(scene.ground.up)},
                           {"level", scene.ground.level ? json(*scene.ground.level) : "null"},
                           {"diagnosis", json(scene.diagnosis)},
+                          {"corrections", json(scene.corrections)},
+                          {"angles", json(scene.angle_names)},
+                          {"leftOut", json_list(scene.cameras, is_left_out)},
                           {"landmarks", json(scene.landmarks)},
                           {"bones", json_list(scene.bones, bone)},
                           {"names", json(scene.camera_names)},

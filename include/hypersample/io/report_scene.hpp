@@ -76,6 +76,8 @@ struct Scene {
     std::vector<Eigen::Vector3f> joints;
     std::vector<Eigen::Matrix3f> covariances;
     std::vector<Rival> rivals;
+    std::vector<float> misfits;       ///< see `Estimate::misfit`
+    std::vector<Vec2<float>> angles;  ///< each one's value and deviation; NaN if unknown
   };
   using Figures = std::map<int, Figure>;  ///< by frame
 
@@ -98,6 +100,7 @@ struct Scene {
     require(estimate.joints.size() == std::ssize(landmarks), "the estimate is not of this body");
     added.joints.assign(estimate.joints.begin(), estimate.joints.end());
     added.covariances.assign(estimate.covariances.begin(), estimate.covariances.end());
+    added.misfits.assign(estimate.misfits.begin(), estimate.misfits.end());
   }
 
   /// From `rivals(tracker, estimate)`.
@@ -111,12 +114,16 @@ struct Scene {
   std::vector<Bone> bones;
   std::vector<Camera<float>> cameras;
   std::vector<std::string> camera_names;  ///< one per camera
+  std::vector<int> left_out;              ///< the cameras that the tracker was not given
+  std::vector<std::string> angle_names;
   double fps;
   Ground ground;
-  double metres_per_unit = 1;  ///< plots are in this unit, as `to_record` gives it
+  double metres_per_unit = 1;   ///< plots are in this unit, as `to_record` gives it
+  std::string unit_name = "m";  ///< of that unit
   std::string title = "Take";
   std::vector<std::string> diagnosis;
-  int frame_count = 0;  ///< grows to hold what is added
+  std::vector<std::string> corrections;  ///< what was put right, which the verdict repeats
+  int frame_count = 0;                   ///< grows to hold what is added
   std::map<int, Figures> people;
 
  private:

@@ -1,6 +1,6 @@
 // Reads what packing.hpp writes.
-/* exported append, clamp, cross, faint, mean, observed, quantile, rivalColour, sideColours, state,
-   statusColours, statusNames, toPixel, unit */
+/* exported append, clamp, cross, faint, gradeColours, mean, observed, quantile, rivalColour,
+   sideColours, state, statusColours, statusNames, toPixel, unit */
 "use strict";
 
 const byId = id => document.getElementById(id);
@@ -10,6 +10,7 @@ const jointCount = data.landmarks.length, several = data.people.length > 1;
 const statusNames = ["tracked", "predicted", several ? "away" : "lost"];
 const statusColours = ["#3fbf7f", "#f2c14e", several ? "#3a4456" : "#e5566d"];
 const sideColours = ["#5fe08a", "#ff9f40", "#4fa8ff"];
+const gradeColours = ["#3fbf7f", "#f2c14e", "#e5566d"];  // good, doubtful, bad
 const rivalColour = "#d98bff", faint = "#93a0b4", lost = 2;
 
 const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
@@ -36,21 +37,25 @@ function unpack(base64) {
 }
 
 // A record holds its frame, a byte (the status, or a rival's weight), a box and the joints.
-// A pose's covariances follow.
-const jointsEnd = 21 + 6 * jointCount;
+// A pose's covariances follow, then each camera's misfit, then the angles.
+const jointsEnd = 21 + 6 * jointCount, spreadsEnd = jointsEnd + 6 * jointCount;
+const misfitsEnd = spreadsEnd + 2 * data.cameras.length;
+const poseEnd = misfitsEnd + 3 * data.angles.length;
 const coordinate = (bytes, at, joint, axis) => bytes.getFloat32(at + 5 + 4 * axis, true) +
   bytes.getFloat32(at + 17, true) * bytes.getUint16(at + 21 + 6 * joint + 2 * axis, true);
 const jointsAt = (bytes, at) =>
   data.landmarks.map((_, joint) => [0, 1, 2].map(axis => coordinate(bytes, at, joint, axis)));
 
 class Person {
-  constructor({number, poses, rivals}) {
+  constructor({number, poses, rivals}, index) {
     this.number = number;
+    this.hue = (30 + 137.5 * index) % 360;
+    this.colour = `hsl(${this.hue}, 90%, 62%)`;
     this.poses = unpack(poses);
     this.others = unpack(rivals);
     this.records = new Map();
     this.rivalRecords = new Map();
-    for (let at = 0; at < this.poses.byteLength; at += jointsEnd + 6 * jointCount)
+    for (let at = 0; at < this.poses.byteLength; at += poseEnd)
       this.records.set(this.poses.getUint32(at, true), at);
     for (let at = 0; at < this.others.byteLength; at += jointsEnd) {
       const frame = this.others.getUint32(at, true);
@@ -71,13 +76,23 @@ class Person {
     return axes.map(i => axes.map(j =>
       correlation(i, j) * this.deviation(at, joint, i) * this.deviation(at, joint, j)));
   }
+  // In pixels; null if the tracker did not use that camera.
+  misfit(frame, view) {
+    const tenths = this.poses.getUint16(this.records.get(frame) + spreadsEnd + 2 * view, true);
+    return tenths ? (tenths - 1) / 10 : null;
+  }
+  // The value and its deviation, in degrees; null if the frame cannot see it.
+  angle(frame, index) {
+    const at = this.records.get(frame) + misfitsEnd + 3 * index, size = this.poses.getUint8(at + 2);
+    return size ? [this.poses.getUint16(at, true) / 64 - 512, 0.01 * 2 ** (size / 16)] : null;
+  }
   rivals(frame) {
     return (this.rivalRecords.get(frame) ?? []).map(at =>
       ({weight: this.others.getUint8(at + 4) / 255, joints: jointsAt(this.others, at)}));
   }
 }
-const people = data.people.map(person => new Person(person));
-if (!people.length) people.push(new Person({number: 0, poses: "", rivals: ""}));
+const people = data.people.map((person, index) => new Person(person, index));
+if (!people.length) people.push(new Person({number: 0, poses: "", rivals: ""}, 0));
 
 const observations = unpack(data.observations), observationRecords = new Map();
 for (let at = 0; at < observations.byteLength;) {
@@ -124,4 +139,7 @@ function toPixel(camera, point) {
   return [fx * u + skew * v + cx, fy * v + cy];
 }
 
-const state = {frame: 0, person: people[0], joint: 0, first: 0, span: data.frames};
+// `angle` is -1 while a joint is chosen. The plots show `span` frames from `first`.
+const state = {
+  frame: 0, person: people[0], joint: 0, angle: -1, first: 0, span: data.frames,
+};

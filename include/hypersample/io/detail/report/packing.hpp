@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <span>
 #include <string>
 
@@ -35,6 +36,17 @@ struct Packer {
     for (const Eigen::Vector3f& point : points) {
       for (int axis = 0; axis < 3; ++axis) rounded((point[axis] - low[axis]) / step, 2);
     }
+  }
+
+  /// In tenths of a pixel, above 0 for none.
+  void misfit(float pixels) { rounded(1 + 10 * pixels, 2); }
+
+  /// In 64ths of a degree above -512, then the deviation in sixteenths of an octave above 0.01
+  /// degrees, or 0 if the angle is unknown.
+  void angle(float radians, float deviation) {
+    constexpr float degrees = 180 / std::numbers::pi_v<float>;
+    rounded(64 * (512 + degrees * radians), 2);
+    rounded(16 * std::log2(std::max(100 * degrees * deviation, 1.05F)), 1);
   }
 
   /// Three deviations, in sixteenths of an octave above 0.1 mm, then the correlations xy, yz, zx.
