@@ -29,11 +29,13 @@ class ReportOutputs {
     scene.camera_names = take.recording().camera_names();
     scene.frame_count = take.recording().frame_count();
     scene.metres_per_unit = take.scaling().world;
+    scene.unit_name = unit_name(take.unit());
     for (const Path& path : paths) {
       refuse_overwriting(path, inputs);
       if (has_extension(path, ".html")) pages_.emplace_back(path);
       if (has_extension(path, ".mp4")) videos_.emplace_back(path, scene);
     }
+    if (!has_page()) scene.angle_names.clear();
   }
   ReportOutputs(const ReportOutputs&) = delete;
   ReportOutputs& operator=(const ReportOutputs&) = delete;
@@ -67,6 +69,13 @@ class ReportOutputs {
   Observations observations;
 
  private:
+  static std::string unit_name(std::optional<double> metres) {
+    for (const auto& [name, length] : {std::pair("m", 1.0), {"cm", 0.01}, {"mm", 0.001}}) {
+      if (metres && std::abs(*metres / length - 1) < 1e-4) return name;
+    }
+    return "calibration units";
+  }
+
   Take* take_;
   std::list<OutputFile> pages_;
   std::list<OverlayVideo> videos_;

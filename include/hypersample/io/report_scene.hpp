@@ -12,6 +12,7 @@
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/report_rivals.hpp"
+#include "hypersample/pipeline/angles.hpp"
 
 namespace hypersample::io {
 
@@ -86,10 +87,14 @@ struct Scene {
         bones(stick_figure(skeleton)),
         cameras(std::move(rig)),
         fps(rate),
-        ground{up_from_cameras(cameras), std::nullopt} {
+        ground{up_from_cameras(cameras), std::nullopt},
+        angles_(skeleton) {
     require(fps > 0 && !cameras.empty(), "a scene needs a camera and a positive frame rate");
     while (camera_names.size() < cameras.size())
       camera_names.push_back(joined("camera ", camera_names.size() + 1));
+    for (const JointAngle& angle : angles_.angles()) {
+      if (is_shown(angle)) angle_names.push_back(angle.name);
+    }
   }
 
   template <BodySize Size>
@@ -101,6 +106,11 @@ struct Scene {
     added.joints.assign(estimate.joints.begin(), estimate.joints.end());
     added.covariances.assign(estimate.covariances.begin(), estimate.covariances.end());
     added.misfits.assign(estimate.misfits.begin(), estimate.misfits.end());
+    added.angles.clear();
+    if (angle_names.empty()) return;
+    for (const JointAngle& angle : angles_.measure(estimate)) {
+      if (is_shown(angle)) added.angles.push_back(cast<float>(Vec2{angle.value, angle.deviation}));
+    }
   }
 
   /// From `rivals(tracker, estimate)`.
@@ -115,7 +125,7 @@ struct Scene {
   std::vector<Camera<float>> cameras;
   std::vector<std::string> camera_names;  ///< one per camera
   std::vector<int> left_out;              ///< the cameras that the tracker was not given
-  std::vector<std::string> angle_names;
+  std::vector<std::string> angle_names;   ///< clear them to have none measured
   double fps;
   Ground ground;
   double metres_per_unit = 1;   ///< plots are in this unit, as `to_record` gives it
@@ -127,11 +137,16 @@ struct Scene {
   std::map<int, Figures> people;
 
  private:
+  /// The root's angles need the vertical, which is only settled at the end.
+  static bool is_shown(const JointAngle& angle) { return !angle.slides && !angle.of_root; }
+
   Figure& figure(int frame, int person) {
     require(frame >= 0, "the frame is negative");
     frame_count = std::max(frame_count, frame + 1);
     return people[person][frame];
   }
+
+  JointAngles angles_;
 };
 
 }  // namespace hypersample::io

@@ -148,7 +148,9 @@ class Take {
     return vertical_.value_or(Floor{}).level.value_or(0) / scaling_.world;
   }
 
-  /// The true length of the calibration's unit. Tracking does without it, so this may throw.
+  /// The true length of the calibration's unit, if that is settled. Tracking does without it.
+  [[nodiscard]] std::optional<double> unit() const { return unit_; }
+  /// The same, or it throws.
   [[nodiscard]] double metres_per_unit() const {
     if (unit_) return *unit_;
     throw OptionNeeded(options_.calibration, "its unit is unclear, and so the subject's true size",

@@ -19,7 +19,8 @@ namespace hypersample {
 /// In radians. Both numbers are NaN if the frame cannot see the angle.
 struct JointAngle {
   std::string name;
-  bool slides = false;  ///< if so, the numbers are lengths in the skeleton's unit
+  bool slides = false;   ///< if so, the numbers are lengths in the skeleton's unit
+  bool of_root = false;  ///< against the world, and not another part
   double value = std::numeric_limits<double>::quiet_NaN();
   double deviation = std::numeric_limits<double>::quiet_NaN();  ///< the standard one
 
@@ -39,7 +40,8 @@ class JointAngles {
                                       : detail::articulations_of_parts(view);
     for (const detail::Articulation& joint : joints_) {
       turns_.join(joint.first, joint.last);
-      for (const std::string& name : joint.names) angles_.push_back({name, joint.slide > 0});
+      for (const std::string& name : joint.names)
+        angles_.push_back({name, joint.slide > 0, joint.first == 0});
     }
   }
 
