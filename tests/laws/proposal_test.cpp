@@ -2,6 +2,7 @@
 #include "hypersample/density/hyper_sample.hpp"
 #include "hypersample/proposal/conjugate.hpp"
 #include "hypersample/proposal/laws.hpp"
+#include "hypersample/proposal/node_by_node.hpp"
 #include "hypersample/proposal/sampled.hpp"
 #include "hypersample/proposal/value_nodes.hpp"
 
@@ -84,6 +85,30 @@ TEMPLATE_TEST_CASE("every proposal on every density is Bayes' rule", "", float, 
   check_every_proposal<hs::Gaussian<Space>>();
   check_every_proposal<hs::GaussianMixture<Space, 2>>();
   check_every_proposal<hs::Dirac<Space>>();
+}
+
+/// Has only what a `PartDensity` must, so that no proposal can reach a Gaussian in it.
+struct Opaque : hs::Gaussian<hs::EuclideanSpace<double, 2>> {
+  static Opaque from(const Gaussian& gaussian) { return {gaussian}; }
+  void component() = delete;
+};
+
+struct ExactRule {
+  static double update(Opaque& density, const auto& log_likelihood, hs::Random& random) {
+    std::vector<hs::WeightedPoint<Opaque::Space>> points(100000);
+    for (auto& [point, log_weight] : points)
+      log_weight = log_likelihood(point = density.draw(random));
+    density.refit(points);
+    return hs::log_sum_exp(points, &hs::WeightedPoint<Opaque::Space>::log_weight) - std::log(1e5);
+  }
+};
+
+TEST_CASE("a density that only draws and refits is updated by Bayes' rule too") {
+  using Nodes = hs::ValueNodes<Opaque>;
+  static_assert(!hs::MadeOfGaussians<Opaque>);
+  // These draws are not in opposite pairs, and their mean errs by 0.03 of the update.
+  check_against_kalman<Opaque>(hs::Stochastic<Nodes>({.draws = 100000}), 0.05, 0.1);
+  check_against_kalman<Opaque>(hs::NodeByNode<ExactRule, Nodes>(), 0.05, 0.1);
 }
 
 TEST_CASE("sigma points leave a density as it is under a flat or an impossible likelihood") {

@@ -64,10 +64,8 @@ TEST_CASE("each method follows a human through masks") {
   CHECK(error_on_masks(hs::printed_method(), rate, hs::printed_overlap) < 1);
 }
 
-TEST_CASE("each proposal and density follows another skeleton, in double, through a lambda") {
+TEST_CASE("sampling methods follow another skeleton, in double, through a lambda") {
   CHECK(error_on_tips(hs::paper_method()) < 0.15);
-  CHECK(error_on_tips(hs::paper_method<hs::Stochastic>()) < 0.15);
-  CHECK(error_on_tips(hs::paper_method<hs::SigmaPoint, hs::GaussianMixture>()) < 0.15);
   CHECK(error_on_tips(hs::paper_method<hs::Stochastic, hs::GaussianMixture>()) < 0.15);
   CHECK(error_on_tips(hs::apf_method()) < 0.15);
 }

@@ -17,6 +17,8 @@ struct GaussianMixture {
   using Scalar = typename Space::Scalar;
   using Point = typename Space::Point;
 
+  static constexpr int capacity = Capacity;
+
   struct Component {
     Scalar log_weight = 0;
     Gaussian<Space> gaussian;

@@ -16,6 +16,8 @@ struct GpExpertMixture : GaussianMixture<Space, Capacity> {
   using Scalar = typename Space::Scalar;
 
   static GpExpertMixture from(const Gaussian<Space>& gaussian) { return {Mixture::from(gaussian)}; }
+  /// Its components are the experts, which are not split.
+  void renew(int count, Scalar least_weight, Random& random) = delete;
 
   /// The part whose coordinates, in the chart around `origin`, are the outputs from `first_output`
   /// on. For a rotation that is a rotation vector.

@@ -5,7 +5,7 @@
 #include <concepts>
 #include <span>
 
-#include "hypersample/density/gaussian.hpp"
+#include "hypersample/density/detail/as_gaussians.hpp"
 #include "hypersample/inference/transition.hpp"
 #include "hypersample/math/storage.hpp"
 
@@ -20,15 +20,14 @@ concept SwitchingModel = requires(const Model& model, Sample& sample, const Step
 };
 
 /// Sample i becomes mode i, with the moments of all previous samples weighted by their chance of
-/// leading to it: the interacting multiple model filter. Its ancestor is the likeliest of them.
+/// leading to it: the interacting multiple model filter. Its ancestor is the likeliest of them. A
+/// mixture that has the room keeps a component for each.
 template <class S, int Modes = dynamic>
 class Mixing {
  public:
   template <class Sample, SwitchingModel<Sample> Model>
   void operator()(const Model& model, std::span<const Sample> previous, std::span<Sample> next,
                   std::span<int> ancestors, const Step& step) {
-    using Density = typename Sample::Density;
-    const int count = static_cast<int>(previous.size());
     log_shares_.resize(static_cast<int>(next.size()));
     for (int mode = 0; mode < log_shares_.size(); ++mode) {
       auto& shares = log_shares_[mode];
@@ -46,9 +45,7 @@ class Mixing {
       shares_ = shares;
       for (S& share : shares_) share = std::exp(share);
       for (int node = 0; node < sample.parts.size(); ++node) {
-        MomentSum<typename Density::Space> sum(sample.parts[node].centre());
-        for (int j = 0; j < count; ++j) sum.add(previous[j].parts[node].moments(), shares_[j]);
-        sample.parts[node] = Density::from(sum.moments());
+        mix(previous, node, sample.parts[node]);
       }
       model.predict(sample, step);
     }
@@ -59,6 +56,23 @@ class Mixing {
   [[nodiscard]] std::span<const S> log_shares(int mode) const { return log_shares_[mode]; }
 
  private:
+  template <class Sample, class Density>
+  void mix(std::span<const Sample> previous, int node, Density& density) const {
+    if constexpr (MixtureOfGaussians<Density>) {
+      if (Density::capacity == dynamic || Density::capacity >= shares_.size()) {
+        density.components.clear();
+        for (int j = 0; j < shares_.size(); ++j) {
+          if (!(shares_[j] > S(1e-6))) continue;
+          density.components.push_back({std::log(shares_[j]), previous[j].parts[node].moments()});
+        }
+        return;
+      }
+    }
+    MomentSum<typename Density::Space> sum(density.centre());
+    for (int j = 0; j < shares_.size(); ++j) sum.add(previous[j].parts[node].moments(), shares_[j]);
+    density = Density::from(sum.moments());
+  }
+
   Storage<Storage<S, Modes>, Modes> log_shares_;
   Storage<S, Modes> shares_;  // of the mode in hand
 };

@@ -10,6 +10,7 @@
 #include "hypersample/inference/detail/challengers.hpp"
 #include "hypersample/inference/detail/resampling.hpp"
 #include "hypersample/inference/transition.hpp"
+#include "hypersample/math/detail/scratch.hpp"
 #include "hypersample/proposal/joint_sample.hpp"
 
 namespace hypersample {
@@ -22,17 +23,19 @@ struct PredictiveOptions {
   float challenge_chance = 0.75F;  ///< that a spare sample tries another reading of the best
   float handicap = 4;    ///< in log weight: what any other hypothesis must gain on the best
   float memory = 0.05F;  ///< seconds over which those gains add up
+  int components = 2;    ///< into which a mixture's prediction is split
 
   [[nodiscard]] Error validate() const {
     const bool good = momentum >= 0 && momentum <= 1 && smoothing > 0 && agility > 0 &&
                       surprise >= 0 && challenge_chance >= 0 && challenge_chance <= 1 &&
-                      handicap >= 0 && memory > 0;
+                      handicap >= 0 && memory > 0 && components > 0;
     return good ? Error{} : Error{"a transition option is out of range"};
   }
 };
 
 /// Sample 0 is always the plain prediction of the best. A step with no interval is a fresh start:
 /// it keeps the samples and forgets their velocities.
+/// Of a mixture it carries on the heaviest component.
 /// `L` is the scalar, or lanes over which a sample's joints are spread.
 template <class L, BodySize Size = BodySize{}, int Samples = dynamic>
 class PredictiveTransition {
@@ -41,7 +44,7 @@ class PredictiveTransition {
 
   explicit PredictiveTransition(const PredictiveOptions& settings = {}) : options(settings) {}
 
-  template <HasGaussianJoints Sample>
+  template <HasFreeRoot Sample>
   void operator()(const Skeleton<S>& skeleton, std::span<const Sample> previous,
                   std::span<Sample> next, std::span<int> ancestors, const Step& step) {
     const int count = static_cast<int>(next.size());
@@ -65,7 +68,7 @@ class PredictiveTransition {
     for (int k = 0; k < kept; ++k) {
       next[k] = previous[ancestors[k]];
       histories[k] = histories_[1 - current_][ancestors[k]];
-      predict(rates, next[k], histories[k]);
+      as_gaussians(next[k], [&](auto& sample) { predict(rates, sample, histories[k]); });
       const S behind = next[k].log_weight - previous[ancestors[0]].log_weight;
       next[k].log_weight = k == 0 ? 0 : remembered * (behind + handicap) - handicap;
     }
@@ -76,16 +79,21 @@ class PredictiveTransition {
       Random random = step.random.fork(k);
       if (skeleton.part_count() < 2 || random.uniform<float>() >= options.challenge_chance)
         continue;
-      challenge(skeleton, random, next[k], histories[k]);
+      as_gaussians(next[k],
+                   [&](auto& sample) { challenge(skeleton, random, sample, histories[k]); });
       next[k].log_weight = -handicap;
     }
-    for (int k = 0; k < count; ++k) histories[k].head_start = next[k].log_weight;
+    for (int k = 0; k < count; ++k) {
+      histories[k].head_start = next[k].log_weight;
+      Random random = step.random.fork(count + k);
+      for (auto& density : next[k].parts) renew_components(density, options.components, random);
+    }
     interval_before_ = std::exchange(last_interval_, interval);
   }
 
   /// Lists the samples that the next step carries on, heaviest first, and returns their number: the
   /// best of each mode that is not far behind, leaving room for challengers.
-  template <HasGaussianJoints Sample>
+  template <HasFreeRoot Sample>
   int survivors(std::span<const Sample> samples, std::span<int> list) const {
     constexpr S hopeless = 40;  // in log weight
     const int count = static_cast<int>(samples.size());
@@ -145,12 +153,24 @@ class PredictiveTransition {
     S interval, position_step;
   };
 
+  template <class Sample, class Edit>
+  void as_gaussians(Sample& sample, Edit edit) {
+    if constexpr (HasGaussianJoints<Sample>) {
+      edit(sample);
+    } else {
+      auto&& gaussians = gaussians_.take();
+      convert_sample(sample, gaussians);
+      edit(gaussians);
+      convert_sample(gaussians, sample);
+    }
+  }
+
   template <class Sample>
   static bool same_mode(const Sample& a, const Sample& b) {
     constexpr S least_cosine = S(0.9888);           // of half of 0.3 rad
     if (a.log_weight == b.log_weight) return true;  // unchallenged copies, to the last bit
     for (int i = 0; i <= a.parts.size(); ++i) {
-      if (abs(dot(rotation_of(a, i).mean, rotation_of(b, i).mean)) < least_cosine) return false;
+      if (abs(dot(centre_of(a, i), centre_of(b, i))) < least_cosine) return false;
     }
     return true;
   }
@@ -235,6 +255,7 @@ class PredictiveTransition {
   Storage<Sym3<L>, groups_for(Size.parts, width)>
       steps_;  // the joints' process noise over this interval
   std::array<Storage<History, Samples>, 2> histories_;
+  [[no_unique_address]] Scratch<JointSample<S, Size>> gaussians_;
   int current_ = 0;
   S last_interval_ = 0, interval_before_ = 0;
 };

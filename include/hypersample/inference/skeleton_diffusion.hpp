@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hypersample/body/kinematics.hpp"
-#include "hypersample/density/density.hpp"
+#include "hypersample/density/detail/as_gaussians.hpp"
 #include "hypersample/inference/transition.hpp"
 
 namespace hypersample {
@@ -67,22 +67,13 @@ class SkeletonDiffusion {
     sample.root.rotation = Space::retract(sample.root.rotation, turns_[0].draw(random));
     for (int node = 0; node < sample.parts.size(); ++node) {
       sample.parts[node].diffuse(turns_[node + 1], random);
-      renew(sample.parts[node], random);
-    }
-  }
-
-  /// Brings a mixture to its number of live components.
-  template <class Density>
-  void renew(Density& density, Random& random) const {
-    if constexpr (requires { density.renew(1, least_weight, random); }) {
-      density.renew(options_.components, least_weight, random);
+      renew_components(sample.parts[node], options_.components, random);
     }
   }
 
  private:
   using Space = RotationSpace<S>;
   static constexpr S widest = 1;  // rad^2 in one step: sigma points must stay inside the chart
-  static constexpr S least_weight = S(0.05);
 
   DiffusionOptions options_;
   Vec3<S> drift_;

@@ -32,6 +32,12 @@ class LambdaLikelihood {
         return static_cast<ScalarOf<L>>((*function)(extract_part(part, lane), *observation));
       });
     }
+    /// For the pose filter, whose function takes an output's index and a value of it for the part.
+    template <std::floating_point S>
+      requires std::invocable<const Function&, int, S, const Observation&>
+    S operator()(int output, S value) const {
+      return static_cast<S>((*function)(output, value, *observation));
+    }
   };
 
   explicit LambdaLikelihood(Function function) : function_(std::move(function)) {}

@@ -6,7 +6,6 @@
 #include "hypersample/body/human.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/inference/any_executor.hpp"
-#include "hypersample/inference/transition.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample {
@@ -85,14 +84,5 @@ inline HumanJoints joints_of(const PlacedPose<float>& pose) {
   for (int k = 0; k < human_size.landmarks; ++k) joints[k] = pose.landmark(k);
   return joints;
 }
-
-/// The transition of a set whose samples are written by hand before a step.
-struct KeepSamples {
-  template <class Model, class Sample>
-  void operator()(const Model& /*model*/, std::span<const Sample> previous, std::span<Sample> next,
-                  std::span<int> /*ancestors*/, const Step& /*step*/) const {
-    std::ranges::copy(previous, next.begin());
-  }
-};
 
 }  // namespace hypersample

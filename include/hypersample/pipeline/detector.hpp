@@ -1,21 +1,14 @@
 // Finds people and their 3D poses in one frame, from one view or several.
-//
-// A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
-// detector_images.hpp. It has
-//   validate(), check(observation)      what is wrong with its settings, or with a frame
-//   find(observation, options)          a span of `Candidate`s: who may be there, and roughly where
-//   bind(observation, candidate, pose)  a scorer with residuals, for a body near that pose
-//   evidence(...)                       optional: as `bind`, but of only what each view shows by
-//                                       itself; it is called last, to judge the pose
-//   alone, together                     each a `CueTuning`, for a person in one view or in several
-//   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
 #pragma once
 
 #include <optional>
 
+#include "hypersample/body/human_postures.hpp"
 #include "hypersample/likelihood/detail/standing.hpp"
-#include "hypersample/pipeline/detail/detector/search.hpp"
+#include "hypersample/pipeline/detail/detector/cue_with.hpp"
+#include "hypersample/pipeline/detail/detector/schedule.hpp"
 #include "hypersample/pipeline/detail/tracker/judge.hpp"
+#include "hypersample/pipeline/make_method.hpp"
 
 namespace hypersample {
 
@@ -40,6 +33,26 @@ struct CueTuning {
   bool polish = false;
 };
 
+/// A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
+/// detector_images.hpp.
+///   validate(), check(observation)      what is wrong with its settings, or with a frame
+///   find(observation, options)          who may be there, and roughly where
+///   bind(observation, candidate, pose)  the scorer of a likelihood, for a body near that pose
+///   evidence(...)                       optional: as `bind`, but of only what each view shows by
+///                                       itself; it is called last, to judge the pose
+///   alone, together                     the tunings for a person in one view and in several
+///   sharpen(candidate, body, pose)      optional: looks closer around a pose, before a new `bind`
+template <class Cue, class Observation>
+concept CueFor = requires(Cue& cue, const Observation& observation, const DetectorOptions& options,
+                          const Candidate& candidate, const PlacedPose<float>& pose) {
+  { cue.validate() } -> std::convertible_to<Error>;
+  { cue.check(observation) } -> std::convertible_to<Error>;
+  { cue.find(observation, options) } -> std::convertible_to<std::span<const Candidate>>;
+  cue.bind(observation, candidate, pose);
+  { cue.alone } -> std::convertible_to<CueTuning>;
+  { cue.together } -> std::convertible_to<CueTuning>;
+};
+
 /// An `Error` that must be named one before it is tested, as in `if (const Error error = ...)`.
 /// Bare, it would be true on failure, where the other `detect` is true on success.
 struct [[nodiscard]] DetectionError : Error {
@@ -47,14 +60,15 @@ struct [[nodiscard]] DetectionError : Error {
 };
 
 /// Takes the world to be in metres. The same frame always gives the same result.
-template <class Cue>
+template <class Cue, Method TheMethod = JointMethod<>>
 class Detector {
  public:
   explicit Detector(Cue cue, const DetectorOptions& options = {},
-                    const Postures& postures = human_postures)
+                    const Postures& postures = human_postures, const TheMethod& method = {})
       : cue_(std::move(cue)),
         options_(options),
-        search_(options.ground, postures, options.executor) {}
+        method_error_(validate(method)),
+        rounds_({options.ground, body_.skeleton(), postures.bodies}, method, options.executor) {}
 
   /// The people in the frame, the surest first.
   template <class Observation>
@@ -68,9 +82,32 @@ class Detector {
   template <class Observation>
   DetectionError detect(const Observation& observation, std::vector<Detection>& people) {
     people.clear();
-    if (const Error error = options_.validate()) return {error};
-    if (const Error error = cue_.validate()) return {error};
-    if (const Error error = cue_.check(observation)) return {error};
+    static_assert(CueFor<Cue, Observation>,
+                  "the cue cannot read this frame: pass the observation that its header names, "
+                  "and beside a likelihood of your own, std::tie of that and the likelihood's");
+    if constexpr (CueFor<Cue, Observation>) {
+      using Scorer = decltype(cue_.bind(observation, Candidate{}, PlacedPose<float>{}));
+      using Proposal = std::remove_cvref_t<decltype(rounds_.search.set.proposal())>;
+      if constexpr (ProposalFor<Proposal, Skeleton<float>, Scorer, Sample>) {
+        return {find_people(observation, people)};
+      } else {
+        refuse<Proposal, Scorer, float>();
+      }
+    }
+    return {};
+  }
+
+  Cue& cue() { return cue_; }
+
+ private:
+  using Sample = typename PoseSearch<TheMethod, PostureMixture, dynamic, AnyExecutor>::Sample;
+
+  template <class Observation>
+  Error find_people(const Observation& observation, std::vector<Detection>& people) {
+    for (const Error error : {options_.validate(), method_error_, cue_.validate()}) {
+      if (error) return error;
+    }
+    if (const Error error = cue_.check(observation)) return error;
     const auto candidates = cue_.find(observation, options_);
     for (auto first = candidates.begin();
          first != candidates.end() && std::ssize(people) < options_.most_people;) {
@@ -82,9 +119,6 @@ class Detector {
     return {};
   }
 
-  Cue& cue() { return cue_; }
-
- private:
   template <class Scorer>
   struct OnFloor {
     Scorer scorer;
@@ -94,6 +128,9 @@ class Detector {
     L linearise(const PlacedPose<L>& pose, const Stage<float>& stage, Sink& sink) const {
       const L cost = scorer.linearise(pose, stage, sink);
       return standing ? cost + standing->linearise(pose, sink) : cost;
+    }
+    [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
+      return hs::support(scorer, pose);
     }
   };
 
@@ -142,51 +179,63 @@ class Detector {
   template <class Observation>
   Support<float> solve(const Observation& observation, const Candidate& candidate,
                        const CueTuning& tuning) {
-    search_.options = tuning.search;
+    rounds_.options = tuning.search;
     body_.reset_shape(candidate.scale);
     Skeleton<float> skeleton = body_.skeleton();
     std::optional<Standing> standing;
     if (candidate.viewpoint) standing.emplace(skeleton, options_.ground, *candidate.viewpoint);
     const auto bind = [&](const HumanPose& pose) {
       auto scorer = cue_.bind(observation, candidate, kinematics_.place(skeleton, pose));
-      return OnFloor<decltype(scorer)>{std::move(scorer), standing};
+      if constexpr (MovesRoot<TheMethod>) {
+        return OnFloor<decltype(scorer)>{std::move(scorer), standing};
+      } else {
+        return scorer;
+      }
     };
     const auto fit_scale = [&](const auto& scorer, float reach) {
       if (standing) return;
-      search_.fit_scale(body_, scorer, reach);
+      rounds_.fit_scale(body_, scorer, reach);
       skeleton = body_.skeleton();
     };
 
     auto scorer = bind(HumanPose::typical(
         skeleton, {candidate.centres[0], options_.ground.facing(candidate.heading)}));
-    search_.begin(skeleton, scorer, candidate.centres, candidate.heading);
-    if (!std::isfinite(search_.best().log_weight)) return {};
+    const Random random(options_.seed);
+    rounds_.begin(skeleton, scorer, candidate.centres, candidate.heading, random.fork(-1));
+    if (!std::isfinite(rounds_.search.best_evidence())) return {};
     fit_scale(scorer, tuning.scale_reach);
-    if constexpr (requires { &Cue::sharpen; }) {
-      cue_.sharpen(candidate, body_, search_.best().pose);
+    if constexpr (requires { cue_.sharpen(candidate, body_, HumanPose{}); }) {
+      cue_.sharpen(candidate, body_, pose_of(rounds_.search.best()));
     }
-    scorer = bind(search_.best().pose);
-    search_.widen(skeleton, scorer, Random(options_.seed));
+    scorer = bind(pose_of(rounds_.search.best()));
+    rounds_.widen(skeleton, scorer, random);
     fit_scale(scorer, tuning.scale_reach / 2);
-    if (tuning.polish) search_.polish(skeleton, scorer);
-    if (!std::isfinite(search_.best().log_weight)) return {};
+    if (tuning.polish) rounds_.polish(skeleton, scorer);
+    if (!std::isfinite(rounds_.search.best_evidence())) return {};
     collect(skeleton, candidate, standing);
-    return support(scorer.scorer, kinematics_.place(skeleton, search_.best().pose));
+    return support(scorer, kinematics_.place(skeleton, pose_of(rounds_.search.best())));
+  }
+
+  [[nodiscard]] HumanPose pose_of(const Sample& sample) const {
+    HumanPose pose;
+    read_pose(body_.skeleton(), sample, pose);
+    return pose;
   }
 
   void collect(const Skeleton<float>& skeleton, const Candidate& candidate,
                const std::optional<Standing>& standing) {
-    poses_.reserve(2 * search_.most_trials());  // for a reading and its rival
-    const auto tempered = [&](const PostureTrial& t) {
-      return search_.options.temper * t.log_weight;
+    poses_.reserve(2UL * rounds_.most_trials());  // for a reading and its rival
+    const auto tempered = [&](const Sample& trial) {
+      return rounds_.options.temper * trial.log_weight;
     };
-    const float total = log_sum_exp(search_.trials(), tempered);
-    for (const PostureTrial& trial : search_.trials()) {
+    const float total = log_sum_exp(rounds_.search.set.samples(), tempered);
+    for (const Sample& trial : rounds_.search.set.samples()) {
       const float weight = std::exp(tempered(trial) - total);
       if (!(weight > 1e-4F)) continue;
-      const PlacedPose<float> placed = kinematics_.place(skeleton, trial.pose);
+      const HumanPose solved = pose_of(trial);
+      const PlacedPose<float> placed = kinematics_.place(skeleton, solved);
       Hypothesis& pose = poses_.emplace_back(
-          Hypothesis{trial.pose, skeleton.scale, joints_of(placed), candidate.share * weight});
+          Hypothesis{solved, skeleton.scale, joints_of(placed), candidate.share * weight});
       if (!standing || !candidate.viewpoint) continue;
       const float factor = standing->enlargement(placed);
       const Vec3<float> origin = *candidate.viewpoint;
@@ -198,13 +247,29 @@ class Detector {
 
   Cue cue_;
   DetectorOptions options_;
-  PostureSearch search_;
+  Error method_error_;
   HumanBody body_ = human_body();
+  DetectorRounds<TheMethod> rounds_;
   Kinematics<float, human_size> kinematics_;
   std::vector<Hypothesis> poses_;
   std::vector<PoseMode> modes_;
   Judge<float> judge_;  // of no fixed size, so that a program's trackers share its code
   Estimate<float> judged_;
 };
+
+template <class Cue, Method TheMethod = JointMethod<>>
+auto make_detector(Cue cue, const TheMethod& method = {}, const DetectorOptions& options = {}) {
+  return Detector<Cue, TheMethod>(std::move(cue), options, human_postures, method);
+}
+
+/// Adds a likelihood to the cue's own. The observation is `std::tie` of the cue's and its own.
+template <class Cue, class Likelihood, Method TheMethod = JointMethod<>>
+  requires(!Method<Likelihood>)
+auto make_detector(Cue cue, Likelihood likelihood, const TheMethod& method = {},
+                   const DetectorOptions& options = {}) {
+  return make_detector(CueWith<Cue, OnScalar<float, Likelihood>>(
+                           std::move(cue), on_scalar<float>(std::move(likelihood))),
+                       method, options);
+}
 
 }  // namespace hypersample

@@ -51,6 +51,11 @@ class ImageCue {
       }
       return cost;
     }
+    /// A part by itself has no relief.
+    template <class L>
+    [[nodiscard]] auto associate(const PlacedPose<L>& pose) const {
+      return rays.associate(pose);
+    }
     [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
       return rays.support(pose);
     }

@@ -24,6 +24,9 @@ class MaskCue {
       const L cost = contour.linearise(pose, stage, weighted);
       return weight * (cost + contain(pose, stage, weighted));
     }
+    [[nodiscard]] auto associate(const PlacedPose<float>& pose) const {
+      return contour.associate(pose);
+    }
     [[nodiscard]] Support<float> support(const PlacedPose<float>& pose) const {
       return contour.support(pose);
     }

@@ -130,11 +130,8 @@ class PublishedDetector {
     using Sample = CellSearch::Sample;
     const Network::Outputs margins = classify(cell.foot);
     const Limbs<float, 2> limbs = search_.limbs();
-    auto set = limb_set<LimbMixture>(40, 0.3);
-    set.reset(heading_bins);
-    std::ranges::copy(search_.samples(), set.samples().begin());
-    set.step(limbs, each_lane(RefinedPartScore{&model_->published, view(), image}),
-             {0, Random(options_.seed)});
+    const auto set = search_.refined(each_lane(RefinedPartScore{&model_->published, view(), image}),
+                                     Random(options_.seed));
 
     std::array<float, heading_bins> weights{};
     for (int k = 0; k < heading_bins; ++k) weights[k] = 2 * sharpness * margins[1 + k];

@@ -1,5 +1,5 @@
-// The default method: Gaussian parts, a predictive transition, the Gauss-Newton proposal, and the
-// body's shape fitted on the way.
+// The default method: the Gauss-Newton proposal on Gaussian parts. Its tracker adds a predictive
+// transition, and fits the body's shape on the way.
 #pragma once
 
 #include <cmath>
@@ -8,34 +8,43 @@
 #include <type_traits>
 
 #include "hypersample/inference/hyper_sample_set.hpp"
+#include "hypersample/pipeline/contracts.hpp"
 #include "hypersample/pipeline/detail/tracker/hypothesis_summary.hpp"
 #include "hypersample/pipeline/tuning.hpp"
 #include "hypersample/solver/shape_fit.hpp"
 
 namespace hypersample {
 
-template <class L, BodySize Size, int Samples, class Likelihood, class TheExecutor>
+template <class TheMethod, class TheBody, class Likelihood, class TheExecutor>
 class JointEngine {
+  using S = typename TheBody::Scalar;
+  using L = typename TheMethod::template Lane<S>;
+  static constexpr BodySize size = TheBody::size;
+  static constexpr int capacity = TheMethod::capacity;
+
+  using Sample = typename TheMethod::template Sample<S, size>;
+  using Transition =
+      TransitionUnder<PredictiveTransition<L, size, capacity>, Sample, size, TheMethod>;
+  using Proposal = GaussNewton<L, size, capacity>;
+  static_assert(!PointMass<typename Sample::Density>,
+                "hs::GaussNewton tracks by carrying each part's spread into the next frame, and a "
+                "point has none: use hs::Gaussian, or hs::Stochastic");
+
  public:
-  using S = ScalarOf<L>;
-  using Sample = JointSample<S, Size>;
-  using Transition = PredictiveTransition<L, Size, Samples>;
-  using Proposal = GaussNewton<L, Size, Samples>;
   static constexpr Reach reach = reach_of<Likelihood>();
 
-  JointEngine(Likelihood&& likelihood, TheExecutor executor, const Tuning& tuning, int samples)
-      : set(tuning.transition, tuning.solver, std::move(likelihood), std::move(executor)),
-        tuning_(tuning),
-        samples_(samples) {}
+  JointEngine(const TheMethod& method, Likelihood&& likelihood, TheExecutor executor)
+      : JointEngine(method, method.tuning.value_or(tuning_of<Likelihood>()), std::move(likelihood),
+                    std::move(executor)) {}
 
   [[nodiscard]] Error validate() const {
-    if (samples_ < 1 || (Samples != dynamic && samples_ > Samples)) {
+    if (samples_ < 1 || (capacity != dynamic && samples_ > capacity)) {
       return {"the sample count is below one or above the fixed capacity"};
     }
     return tuning_.validate();
   }
 
-  [[gnu::noinline]] void seed(const Skeleton<S>& skeleton, const Pose<S, Size.parts>& pose) {
+  [[gnu::noinline]] void seed(const Skeleton<S>& skeleton, const Pose<S, size.parts>& pose) {
     if (validate()) return;
     auto&& sample = seed_.take();
     write_pose(pose, S(0.01) * skeleton.scale, S(0.03), sample);
@@ -47,18 +56,17 @@ class JointEngine {
   void advance(const Skeleton<S>& skeleton, const Scorer& scorer, const Step& step) {
     const bool convex = step.interval > 0 && step.interval < double{tuning_.convex_interval} &&
                         !lone_camera<S>(set.likelihood());
-    set.proposal().options.jitter = max(tuning_.solver.jitter, convex ? 0.F : 1.F);
+    GaussNewtonOptions& options = set.proposal().options;
+    options.jitter = max(tuning_.solver.jitter, convex ? 0.F : 1.F);
     if constexpr (requires { set.likelihood().rig(); }) {
       const auto& rig = set.likelihood().rig();
       set.transition().viewpoint = rig[Random(step.random).below(rig.size())].position();
     }
-    if (tuning_.solver.widening > 1) {  // limbs move further between slow frames
-      const auto slowness = static_cast<float>(clamp(std::sqrt(40 * step.interval), 1.0, 1.7));
-      auto& options = set.proposal().options;
-      options.widening = slowness * tuning_.solver.widening;
-      options.iterations =
-          static_cast<int>(std::lround(slowness * static_cast<float>(tuning_.solver.iterations)));
-    }
+    const float effort =
+        clamp(static_cast<float>(std::sqrt(40 * step.interval)), 1.F, tuning_.slow_effort);
+    options.widening = effort * tuning_.solver.widening;
+    options.iterations =
+        static_cast<int>(std::lround(effort * static_cast<float>(tuning_.solver.iterations)));
     set.step(skeleton, scorer, step);
   }
 
@@ -68,7 +76,7 @@ class JointEngine {
     set.step(skeleton, NoEvidence{}, step);
   }
 
-  void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) const {
+  void summarise(const Skeleton<S>& skeleton, Estimate<S, size>& estimate) const {
     read_pose(set.samples()[set.best()], estimate.pose);
     summarise_hypotheses(
         skeleton, set.proposal(), set.samples(),
@@ -83,7 +91,7 @@ class JointEngine {
     return max(temper * own, std::numeric_limits<S>::lowest() / 4);
   }
 
-  template <class TheBody, class Scorer>
+  template <class Scorer>
   [[gnu::noinline]] void adapt(Subject<TheBody, reach>& subject, const Scorer& scorer,
                                const Step& step) {
     if (tuning_.shape_rate == 0) return;
@@ -109,35 +117,52 @@ class JointEngine {
 
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 
-  HyperSampleSet<Sample, Transition, Proposal, Likelihood, Samples, TheExecutor> set;
+  HyperSampleSet<Sample, typename Transition::type, Proposal, Likelihood, capacity, TheExecutor>
+      set;
 
  private:
+  JointEngine(const TheMethod& method, const Tuning& tuning, Likelihood&& likelihood,
+              TheExecutor executor)
+      : set(Transition::from(method, tuning.transition), tuning.solver, std::move(likelihood),
+            std::move(executor)),
+        tuning_(tuning),
+        samples_(method.samples) {}
+
   static constexpr int width = lane_count<L>;
   static constexpr S fit_memory = 20;  // seconds over which evidence on the shape fades
 
   Tuning tuning_;
   int samples_;
   Scratch<Sample> seed_;
-  ShapeFit<L, Size, reach> shape_fit_;
+  ShapeFit<L, size, reach> shape_fit_;
   S fitted_for_ = 0, unfitted_for_ = 0;  // seconds
 };
 
 template <class S>
 using NoLanes = S;
 
-/// `Samples` is the capacity for hyper-samples. `JointMethod<8, NoLanes>` is the same code without
-/// SIMD.
-template <int Samples = 8, template <class> class LanesOf = NativeLanes>
+/// The `Method` of `GaussNewton`. `Samples` is the tracker's capacity for hyper-samples, and
+/// `JointMethod<8, NoLanes>` is the same code without SIMD. A detector takes its settings from its
+/// cue instead.
+template <int Samples = 8, template <class> class LanesOf = NativeLanes,
+          template <class> class TheDensity = Gaussian>
 struct JointMethod {
   int samples = Samples == dynamic ? 8 : Samples;
   std::optional<Tuning> tuning;  ///< by default `tuning_of` the likelihood
 
-  template <class TheBody, class Likelihood, class TheExecutor>
-  auto build(Likelihood&& likelihood, TheExecutor executor) const {
-    using L = LanesOf<typename TheBody::Scalar>;
-    return JointEngine<L, TheBody::size, Samples, Likelihood, TheExecutor>(
-        std::forward<Likelihood>(likelihood), std::move(executor),
-        tuning.value_or(tuning_of<Likelihood>()), samples);
+  static constexpr int capacity = Samples;
+  template <class S>
+  using Lane = LanesOf<S>;
+  template <class Space>
+  using Density = TheDensity<Space>;
+  template <class S, BodySize Size>
+  using Sample = JointSample<S, Size, Density<RotationSpace<S>>>;
+  template <class Self, class TheBody, class Likelihood, class TheExecutor>
+  using Engine = JointEngine<Self, TheBody, Likelihood, TheExecutor>;
+
+  template <class S, BodySize Size, int Kept>
+  static GaussNewton<Lane<S>, Size, Kept> on_skeleton() {
+    return GaussNewton<Lane<S>, Size, Kept>();
   }
 };
 

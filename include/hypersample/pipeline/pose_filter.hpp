@@ -6,7 +6,7 @@
 #include <climits>
 #include <cmath>
 
-#include "hypersample/pipeline/detail/filter/policies.hpp"
+#include "hypersample/pipeline/detail/filter/forward.hpp"
 #include "hypersample/pipeline/detail/filter/smoother_step.hpp"
 
 namespace hypersample {
@@ -18,49 +18,39 @@ inline constexpr int whole_sequence = INT_MAX;
 /// frame is collapsed under them, and the collapsed poses are Kalman smoothed.
 ///
 /// Poses go to `emit(const ExpertPose&)` in order, `lag` frames late. `Window`, the capacity in
-/// frames, must exceed the lag. The dynamics' arrays must outlive the filter.
-template <class S, int Outputs = dynamic, int Window = dynamic>
+/// frames, must exceed the lag. The dynamics' arrays must outlive the filter. `Likelihood` is
+/// added to the experts': its scorer takes an output's index and a value of it.
+template <class S, int Outputs = dynamic, int Window = dynamic,
+          Method TheMethod = MethodOf<Conjugate, Gaussian>, class Likelihood = void>
 class PoseFilter {
  public:
   using Prediction = GpPrediction<S, Outputs>;
   using Pose = ExpertPose<S, Outputs>;
 
-  explicit PoseFilter(const PoseDynamics<S>& dynamics,
-                      int lag = Window == dynamic ? whole_sequence : Window - 1)
-      : dynamics_(dynamics), lag_(lag) {
+  static constexpr int longest_lag = Window == dynamic ? whole_sequence : Window - 1;
+
+  template <std::same_as<Likelihood>... Added>
+  explicit PoseFilter(const PoseDynamics<S>& dynamics, int lag = longest_lag,
+                      const TheMethod& method = TheMethod(), Added... likelihood)
+      : dynamics_(dynamics), lag_(lag), forward_(method, std::move(likelihood)...) {
+    require(!validate(method) && !validate(forward_.set.proposal()),
+            "a setting of the method is out of range");
     require(!dynamics.validate(), "the pose dynamics are not valid");
     require(lag >= 0 && (Window == dynamic || lag < Window), "the lag does not fit the window");
-    start_.parts.resize(dynamics.outputs());
+    start_.resize(dynamics.outputs());
     restart();
   }
 
   template <class Emit>
+    requires std::is_void_v<Likelihood>
   void push(const Prediction& prediction, Emit emit) {
-    const int count = prediction.experts.size();
-    require(count > 0 && prediction.experts[0].mean.size() == dynamics_.outputs(),
-            "the prediction and the dynamics have different outputs");
-    if (remembered_ == 0) set_.reset(count, start_);
-    remembered_ = std::min(remembered_ + 1, novelty_memory);
-    novelty_ += (prediction.novelty - novelty_) / static_cast<S>(remembered_);
-    require(count == set_.size(), "every frame needs the same number of experts");
-    set_.step(
-        ExpertSwitching<S, Outputs>{&dynamics_, &prediction, dynamics_.tempering_at(novelty_)},
-        set_.bind(prediction), Step{});
-
-    if (held_ == frames_.size()) frames_.resize(held_ + 1);
-    Frame& frame = at(held_++);
-    frame.prediction = prediction;
-    for (int i = 0; i < count; ++i) {
-      frame.ancestors[i] = set_.ancestors()[i];
-      for (int j = 0; j < count; ++j)
-        frame.shares[i][j] = std::exp(set_.transition().log_shares(i)[j]);
-    }
-    if (held_ <= lag_) return;
-    smooth();
-    emit(std::as_const(at(0).smoothed));
-    start_.parts = after_oldest_;
-    oldest_ = (oldest_ + 1) % frames_.size();
-    --held_;
+    add(prediction, emit);
+  }
+  /// With a likelihood, which is given the observation.
+  template <class Observation, class Emit>
+    requires(!std::is_void_v<Likelihood>)
+  void push(const Prediction& prediction, const Observation& observation, Emit emit) {
+    add(prediction, emit, observation);
   }
 
   /// Emits the frames still held, and starts a new sequence.
@@ -80,7 +70,7 @@ class PoseFilter {
   }
 
   /// The forward pass's samples for the newest frame.
-  [[nodiscard]] const ExpertSet<S, Outputs>& set() const { return set_; }
+  [[nodiscard]] const auto& set() const { return forward_.set; }
 
  private:
   static constexpr int novelty_memory = 30;
@@ -92,21 +82,48 @@ class PoseFilter {
     Pose smoothed;
   };
 
+  template <class Emit, class... Observation>
+  void add(const Prediction& prediction, Emit& emit, const Observation&... observation) {
+    const int count = prediction.experts.size();
+    require(count > 0 && prediction.experts[0].mean.size() == dynamics_.outputs(),
+            "the prediction and the dynamics have different outputs");
+    if (remembered_ == 0) forward_.reset(dynamics_, count);
+    remembered_ = std::min(remembered_ + 1, novelty_memory);
+    novelty_ += (prediction.novelty - novelty_) / static_cast<S>(remembered_);
+    require(count == set().size(), "every frame needs the same number of experts");
+
+    if (held_ == frames_.size()) frames_.resize(held_ + 1);
+    Frame& frame = at(held_++);
+    forward_.step(dynamics_, prediction, dynamics_.tempering_at(novelty_), frame.prediction,
+                  observation...);
+    for (int i = 0; i < count; ++i) {
+      frame.ancestors[i] = set().ancestors()[i];
+      for (int j = 0; j < count; ++j)
+        frame.shares[i][j] = std::exp(set().transition().log_shares(i)[j]);
+    }
+    if (held_ <= lag_) return;
+    smooth();
+    emit(std::as_const(at(0).smoothed));
+    start_ = after_oldest_;
+    oldest_ = (oldest_ + 1) % frames_.size();
+    --held_;
+  }
+
   Frame& at(int n) {
     return frames_[oldest_ + n - (oldest_ + n < frames_.size() ? 0 : frames_.size())];
   }
 
   void restart() {
-    for (int p = 0; p < dynamics_.outputs(); ++p) start_.parts[p] = dynamics_.start(p);
+    for (int p = 0; p < dynamics_.outputs(); ++p) start_[p] = dynamics_.start(p);
     oldest_ = held_ = remembered_ = 0;
     novelty_ = 0;
   }
 
   void collapse_frames() {
-    const int count = set_.size();
+    const int count = set().size();
     Weights weights{};
-    for (int i = 0; i < count; ++i) weights[i] = std::exp(set_.samples()[i].log_weight);
-    int path = set_.best();
+    for (int i = 0; i < count; ++i) weights[i] = std::exp(set().samples()[i].log_weight);
+    int path = set().best();
     for (int n = held_ - 1; n >= 0; --n) {
       Frame& frame = at(n);
       frame.prediction.collapse(std::span(weights).first(count), frame.smoothed);
@@ -123,12 +140,12 @@ class PoseFilter {
   void smooth() {
     collapse_frames();
     steps_.resize(held_);
-    after_oldest_ = start_.parts;
+    after_oldest_ = start_;
     for (int p = 0; p < dynamics_.outputs(); ++p) {
       if (!dynamics_.varies(p)) continue;
       for (int n = 0; n < held_; ++n) {
         const Pose& pose = at(n).smoothed;
-        steps_[n].forward(dynamics_.predict(p, n == 0 ? start_.parts[p] : steps_[n - 1].filtered()),
+        steps_[n].forward(dynamics_.predict(p, n == 0 ? start_[p] : steps_[n - 1].filtered()),
                           pose.mean[p], dynamics_.smoothing * pose.variance[p]);
       }
       after_oldest_[p] = steps_[0].filtered();
@@ -144,14 +161,34 @@ class PoseFilter {
 
   PoseDynamics<S> dynamics_;
   int lag_;
-  ExpertSet<S, Outputs> set_{{}, Conjugate{0}, {}};
-  ExpertSample<S, Outputs> start_;  // the smoother's state before the oldest frame
-  decltype(start_.parts) after_oldest_;
+  ForwardFilter<S, Outputs, TheMethod, Likelihood> forward_;
+  Storage<typename PoseDynamics<S>::State, Outputs>
+      start_;  // the smoother's state before the oldest frame
+  decltype(start_) after_oldest_;
   Storage<Frame, Window> frames_;  // a ring
   Storage<SmootherStep<S>, Window> steps_;
   int oldest_ = 0, held_ = 0;
   S novelty_ = 0;  // a running mean, over `remembered_` frames
   int remembered_ = 0;
 };
+
+/// `Outputs` and `Window` fix its capacities.
+template <int Outputs = dynamic, int Window = dynamic, class S,
+          Method TheMethod = MethodOf<Conjugate, Gaussian>>
+auto make_pose_filter(const PoseDynamics<S>& dynamics, const TheMethod& method = TheMethod(),
+                      int lag = PoseFilter<S, Outputs, Window>::longest_lag) {
+  return PoseFilter<S, Outputs, Window, TheMethod>(dynamics, lag, method);
+}
+
+/// Adds a likelihood to the experts'.
+template <int Outputs = dynamic, int Window = dynamic, class S, class Likelihood,
+          Method TheMethod = SamplingMethod<Stochastic, Gaussian>>
+  requires(!Method<Likelihood>)
+auto make_pose_filter(const PoseDynamics<S>& dynamics, Likelihood likelihood,
+                      const TheMethod& method = paper_settings,
+                      int lag = PoseFilter<S, Outputs, Window>::longest_lag) {
+  return PoseFilter<S, Outputs, Window, TheMethod, Likelihood>(dynamics, lag, method,
+                                                               std::move(likelihood));
+}
 
 }  // namespace hypersample

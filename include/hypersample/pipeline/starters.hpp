@@ -1,17 +1,10 @@
 // Starters give a tracker its first pose, and a new one when it has lost the subject.
-//
-//   automatic                                        whether it can find a pose at all
-//   starter(subject, likelihood, observation, request)  a pointer to a pose, or null; it may fit
-//                                                    the subject's shape
-//   confirm(likelihood)                              is called on every tracked frame
-//   rival(likelihood, observation, pose, fit, step)  optional, likewise: a better pose, or null
-//   move_cameras(cameras)                            optional, for one with cameras of its own
 #pragma once
 
 #include <string_view>
 #include <type_traits>
 
-#include "hypersample/pipeline/detail/tracker/pose_search.hpp"
+#include "hypersample/pipeline/detail/tracker/first_pose.hpp"
 #include "hypersample/pipeline/detail/tracker/recognition.hpp"
 
 namespace hypersample {
@@ -32,6 +25,21 @@ struct StartRequest {
     if (hint != nullptr) *hint = cause;
     return nullptr;
   }
+};
+
+///   automatic                                           whether it can find a pose at all
+///   starter(subject, likelihood, observation, request)  a pointer to a pose, or null; it may fit
+///                                                       the subject's shape
+///   confirm(likelihood)                                 is called on every tracked frame
+///   rival(likelihood, observation, pose, fit, step)     optional, likewise: a better pose, or null
+///   move_cameras(cameras)                               optional, for one with cameras of its own
+template <class Starter, class TheSubject, class Likelihood, class Observation>
+concept StarterFor = requires(
+    Starter& starter, TheSubject& subject, Likelihood& likelihood, const Observation& observation,
+    const StartRequest<decltype(subject.body.skeleton().scale)>& request) {
+  { Starter::automatic } -> std::convertible_to<bool>;
+  starter(subject, likelihood, observation, request)->rotations;
+  starter.confirm(likelihood);
 };
 
 namespace detail {
@@ -169,7 +177,7 @@ class KeypointStarter {
     return {&skeleton, rough.frames, sites_};
   }
 
-  Scratch<PoseSearch<TheBody, TheReach>> search_;
+  Scratch<FirstPose<TheBody, TheReach>> search_;
   Scratch<FreeLandmarks<S, TheBody::size.landmarks>> free_;
   Recognition<S, TheBody::size.landmarks> recognition_;
   Pose<S, TheBody::size.parts> pose_;

@@ -11,7 +11,7 @@
 #include "hypersample/pipeline/detail/tracker/judge.hpp"
 #include "hypersample/pipeline/detail/tracker/recollection.hpp"
 #include "hypersample/pipeline/estimate.hpp"
-#include "hypersample/pipeline/joint_method.hpp"
+#include "hypersample/pipeline/make_method.hpp"
 #include "hypersample/pipeline/starters.hpp"
 
 namespace hypersample {
@@ -32,16 +32,8 @@ struct TrackerOptions {
   }
 };
 
-/// `Engine` is a method's composition around its `HyperSampleSet`, from `Method::build`:
-///   set                                  the set
-///   seed(skeleton, pose)                 puts every hyper-sample at a pose
-///   advance(skeleton, scorer, step)      runs the set's step, or several, on one frame
-///   summarise(skeleton, estimate)        fills in the pose and the joints' covariances
-///   adapt(subject, scorer, step)         optional: refines the body on a tracked frame
-///   coast(skeleton, step)                optional: repeats the last step without its evidence
-///   validate(), reach                    optional: see `reach_of`
-/// `Starter` finds a pose when there is none: see starters.hpp.
-template <class TheBody, class Engine, class Starter>
+/// `Starter` finds a pose when there is none: see `StarterFor`.
+template <class TheBody, EngineFor<TheBody> Engine, class Starter>
 class Tracker {
  public:
   using Scalar = typename TheBody::Scalar;
@@ -129,13 +121,16 @@ class Tracker {
       using Scorer = decltype(engine_.set.bind(observation, PlacedPose<Scalar>{}));
       constexpr bool advances =
           requires(Scorer scorer) { engine_.advance(skeleton(), scorer, Step{}); };
-      static_assert(advances || !PartScorer<Scorer, Scalar>,
-                    "this likelihood only scores parts, and the default method needs residuals: "
-                    "pass hs::paper_method() to make_tracker, or give the scorer `linearise`");
-      static_assert(advances || PartScorer<Scorer, Scalar>,
-                    "the scorer must take a PlacedPart for a sampling method, or have `linearise` "
-                    "for the default one, on the body's scalar: see likelihood/likelihood.hpp");
-      if constexpr (advances) track(time, observation, witness);
+      constexpr bool starts =
+          StarterFor<Starter, decltype(subject_),
+                     std::remove_reference_t<decltype(engine_.set.likelihood())>, Observation>;
+      static_assert(starts,
+                    "the starter cannot read this frame, or is not one: see pipeline/starters.hpp");
+      if constexpr (!advances) {
+        refuse<std::remove_cvref_t<decltype(engine_.set.proposal())>, Scorer, Scalar>();
+      } else if constexpr (starts) {
+        track(time, observation, witness);
+      }
     }
     return estimate_;
   }
@@ -342,19 +337,21 @@ class Tracker {
   bool measured_ = false;  // given joints have told the size
 };
 
-/// `method` is `JointMethod`, or one of those in sampling_methods.hpp. The tracker works on the
-/// body's scalar, whatever the cameras' is.
-template <class TheBody, class Likelihood, class Method = JointMethod<>,
+/// `method` is from `make_method`, or one of those in sampling_methods.hpp. The tracker works on
+/// the body's scalar, whatever the cameras' is.
+template <class TheBody, class Likelihood, Method TheMethod = JointMethod<>,
           class Starter = DefaultStarter<Likelihood, TheBody>,
           Executor TheExecutor = SerialExecutor>
-auto make_tracker(const TheBody& body, Likelihood likelihood, const Method& method = {},
+auto make_tracker(const TheBody& body, Likelihood likelihood, const TheMethod& method = {},
                   const TrackerOptions& options = {}, Starter starter = {},
                   TheExecutor executor = {}) {
+  using S = typename TheBody::Scalar;
+  using Engine =
+      typename TheMethod::template Engine<TheMethod, TheBody, OnScalar<S, Likelihood>, TheExecutor>;
   const auto build = [&] {
-    return method.template build<TheBody>(
-        on_scalar<typename TheBody::Scalar>(std::move(likelihood)), std::move(executor));
+    return Engine(method, on_scalar<S>(std::move(likelihood)), std::move(executor));
   };
-  return Tracker<TheBody, decltype(build()), Starter>(body, build, std::move(starter), options);
+  return Tracker<TheBody, Engine, Starter>(body, build, std::move(starter), options);
 }
 
 }  // namespace hypersample

@@ -13,6 +13,9 @@ struct Tuning {
   /// Between frames nearer than this, in seconds, the cost has one optimum around the prediction.
   /// Otherwise, and with a lone camera, hypotheses start apart, with a `jitter` of at least 1.
   float convex_interval = 0.05F;
+  /// Limbs move further between slow frames. Below 40 Hz the solver's widening and iterations grow,
+  /// up to this factor.
+  float slow_effort = 1;
   float shape_rate = 0.05F;   ///< what one frame at 60 Hz counts for in the fit of the shape
   float shape_period = 0.4F;  ///< seconds between fits of the shape, at most
   bool fits_bones = true;     ///< whether the likelihood can tell where joints and landmarks are
@@ -25,6 +28,7 @@ struct Tuning {
     if (!(shape_rate >= 0 && shape_period > 0 && noise_inflation > 0 && bias >= 0)) {
       return {"the shape's rate or period, the noise inflation or the bias is out of range"};
     }
+    if (!(slow_effort >= 1)) return {"the effort on slow frames is below one"};
     const Error error = transition.validate();
     return error ? error : solver.validate();
   }
@@ -34,6 +38,7 @@ inline constexpr Tuning outline_tuning{
     .transition = {.momentum = 0.7F, .agility = 7, .surprise = 1, .challenge_chance = 0.3F},
     .solver = {.iterations = 6, .widening = 3, .prior_weight = 0.7F},
     .convex_interval = 0,
+    .slow_effort = 1.7F,
     .shape_rate = 0.1F,
     .shape_period = 0.1F,
     .fits_bones = false,

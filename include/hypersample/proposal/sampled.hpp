@@ -10,7 +10,7 @@
 
 #include "hypersample/density/detail/unscented.hpp"
 #include "hypersample/math/storage.hpp"
-#include "hypersample/proposal/proposal.hpp"
+#include "hypersample/proposal/detail/nodes.hpp"
 
 namespace hypersample {
 
@@ -49,11 +49,7 @@ struct RandomPoints {
   }
 };
 
-/// `Nodes` turns a node's value into a log-likelihood: see `ValueNodes` and `SkeletonNodes`. It has
-///   Density, Lane                       one hyper-sample runs in each lane
-///   prepare(model)                      sizes its workspace
-///   walk(model, scorer, batch, update)  calls `update(node, score)` for every node, where `score`
-///                                       takes an array of one value per lane and returns a `Lane`
+/// See `NodesFor`. A density that is not made of Gaussians gives the points by its own `draw`.
 template <class Points, class Nodes>
 class SampledProposal {
  public:
@@ -67,24 +63,25 @@ class SampledProposal {
 
   template <class Model>
   void prepare(const Model& model, int /*batches*/, int workers) {
-    nodes_.prepare(model);
-    if (spare_nodes_.size() != workers - 1) spare_nodes_.assign(workers - 1, nodes_);
+    nodes_.prepare(model, workers);
+    if constexpr (!MadeOfGaussians<Density> && !PointMass<Density>) drawn_.resize(workers);
   }
 
   template <class Model, class Scorer, class Sample>
-    requires std::same_as<typename Sample::Density, Density>
+    requires NodesFor<Nodes, Model, Scorer, Sample>
   void operator()(const Model& model, const Scorer& scorer, std::span<Sample> batch,
                   const Task& task) {
     PerLane<Random> streams;
     for (int lane = 0; lane < batch_size; ++lane) {
       streams[lane] = task.random.fork(task.batch * batch_size + lane);
     }
-    Nodes& nodes = task.worker == 0 ? nodes_ : spare_nodes_[task.worker - 1];
-    nodes.walk(model, scorer, batch, [&](int node, const auto& score) {
+    nodes_[task].walk(model, scorer, batch, [&](int node, const auto& score) {
       if constexpr (PointMass<Density>) {
         weigh(batch, node, score);
-      } else {
+      } else if constexpr (MadeOfGaussians<Density>) {
         update(batch, node, score, streams);
+      } else {
+        draw_and_refit(batch, node, score, streams, drawn_[task.worker]);
       }
     });
   }
@@ -94,6 +91,35 @@ class SampledProposal {
   using S = typename Space::Scalar;
   template <class T>
   using PerLane = std::array<T, batch_size>;
+
+  using Drawn = PerLane<Storage<WeightedPoint<Space>>>;
+
+  template <class Sample, class Score>
+  void draw_and_refit(std::span<Sample> batch, int node, const Score& score,
+                      PerLane<Random>& streams, Drawn& drawn) const {
+    const int used = static_cast<int>(batch.size());
+    for (auto& points : drawn) points.clear();
+    PerLane<typename Space::Point> values;
+    values.fill(Space::origin());
+    for (int i = 0; i < options_.draws; ++i) {
+      for (int lane = 0; lane < used; ++lane) {
+        values[lane] = batch[lane].parts[node].draw(streams[lane]);
+      }
+      const auto scores = score(values);
+      for (int lane = 0; lane < used; ++lane) {
+        drawn[lane].push_back({values[lane], get_lane(scores, lane)});
+      }
+    }
+    for (int lane = 0; lane < used; ++lane) {
+      Density& density = batch[lane].parts[node];
+      const Noise<Space> kept(static_cast<S>(options_.kept_spread) * density.moments().covariance);
+      batch[lane].log_weight +=
+          normalise_log_weights(drawn[lane], &WeightedPoint<Space>::log_weight) -
+          std::log(static_cast<S>(options_.draws));
+      density.refit(drawn[lane]);
+      if (options_.kept_spread > 0) density.diffuse(kept, streams[lane]);
+    }
+  }
 
   /// A point mass has drawn its value already, when it diffused.
   template <class Sample, class Score>
@@ -178,21 +204,19 @@ class SampledProposal {
   }
 
   SamplingOptions options_;
-  Nodes nodes_;
-  Storage<Nodes> spare_nodes_;  // for the workers after the first
+  WorkerNodes<Nodes> nodes_;
+  Storage<Drawn> drawn_;  // per worker
 };
 
 /// Sigma points of a point mass would all be that point.
 template <class Nodes>
 concept NodesWithSpread = MadeOfGaussians<typename Nodes::Density>;
-template <class Nodes>
-concept NodesToDrawFrom = NodesWithSpread<Nodes> || PointMass<typename Nodes::Density>;
 
 /// 2 D + 1 points per component (section 5.2.2).
 template <NodesWithSpread Nodes>
 using SigmaPoint = SampledProposal<SigmaPoints, Nodes>;
 /// Random points (section 4.1), the same number from every component.
-template <NodesToDrawFrom Nodes>
+template <class Nodes>
 using Stochastic = SampledProposal<RandomPoints, Nodes>;
 
 }  // namespace hypersample

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <span>
 
 #include "hypersample/density/density.hpp"
@@ -18,6 +19,8 @@ struct ValueNodes {
   static void prepare(const Model& /*model*/) {}
 
   template <class Model, class Scorer, class Sample, class Update>
+    requires std::invocable<const Scorer&, const typename Sample::Root&, int,
+                            const typename Density::Space::Point&>
   static void walk(const Model& /*model*/, const Scorer& scorer, std::span<Sample> batch,
                    const Update& update) {
     const Sample& sample = batch.front();

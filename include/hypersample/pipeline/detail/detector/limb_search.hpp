@@ -21,11 +21,10 @@ class LimbSearch {
       body.set_prior(part, prior);
     }
     const Limbs<float, 2> limbs{body.skeleton(), human_limbs};
-    set_.reset(roots, prior_around(limbs.skeleton, pose));
-    Random random;
-    for (Sample& sample : set_.samples())
-      sample.root.position += root_spread * random.normal3<float>();
-    for (int round = 0; round < rounds; ++round) set_.step(limbs, scorer, {0, random.fork(round)});
+    set_.reserve(limbs, roots);
+    set_.transition().prior = prior_around(limbs.skeleton, pose);
+    set_.step(limbs, scorer, {0, Random().fork(0)});
+    set_.update(limbs, scorer, {0, Random().fork(1)});
 
     for (Sample& sample : set_.samples()) sample.log_weight *= temper;
     normalise_log_weights(set_.samples(), &Sample::log_weight);
@@ -36,10 +35,26 @@ class LimbSearch {
 
  private:
   using Sample = LimbSample<Density>;
-  static constexpr int roots = 8, rounds = 2;
+  static constexpr int roots = 8;
   static constexpr float root_spread = 0.02F;  // metres
   static constexpr float own_spread = 0.3F;    // rad, of the component at the rough pose
   static constexpr float temper = 0.3F;        // the exponent on the roots' weights
+
+  /// The transition: copies of the prior, at roots around its own.
+  struct Scatter {
+    Sample prior;
+
+    static Plan plan(std::span<const Sample> /*previous*/) { return {roots}; }
+    void operator()(const Limbs<float, 2>& /*limbs*/, std::span<const Sample> /*previous*/,
+                    std::span<Sample> next, std::span<int> ancestors, const Step& /*step*/) const {
+      Random random;
+      for (Sample& sample : next) {
+        sample = prior;
+        sample.root.position += root_spread * random.normal3<float>();
+      }
+      std::ranges::fill(ancestors, -1);
+    }
+  };
 
   /// Half the learned mixture, and half the limb as the pose has it.
   static Sample prior_around(const Skeleton<float>& skeleton, const HumanPose& pose) {
@@ -86,7 +101,8 @@ class LimbSearch {
     }
   }
 
-  LimbSet<Density, Points> set_ = limb_set<Density, Points>(16, 0.2);
+  HyperSampleSet<Sample, Scatter, LimbProposal<Density, Points>> set_{
+      Scatter{}, limb_proposal<Density, Points>(16, 0.2)};
   Kinematics<float, human_size> kinematics_;
 };
 

@@ -28,19 +28,14 @@ inline LimbMixture limb_mixture(std::span<const LimbPosture> clusters) {
   return mixture;
 }
 
-template <class Density, class Points = RandomPoints, class Transition = KeepSamples>
-using LimbSet =
-    HyperSampleSet<LimbSample<Density>, Transition,
-                   SampledProposal<Points, SkeletonNodes<Density, human_size>>, BoundElsewhere>;
+template <class Density, class Points = RandomPoints>
+using LimbProposal = SampledProposal<Points, SkeletonNodes<Density, human_size>>;
 
 /// See `SamplingOptions`. The mixtures are the whole prior, so the joints' limits are slack.
-template <class Density, class Points = RandomPoints, class Transition = KeepSamples>
-LimbSet<Density, Points, Transition> limb_set(int draws, double kept_spread) {
-  using Nodes = SkeletonNodes<Density, human_size>;
-  return {{},
-          SampledProposal<Points, Nodes>({.draws = draws, .kept_spread = kept_spread},
-                                         Nodes({.limit_softness = 3})),
-          {}};
+template <class Density, class Points = RandomPoints>
+LimbProposal<Density, Points> limb_proposal(int draws, double kept_spread) {
+  return LimbProposal<Density, Points>({.draws = draws, .kept_spread = kept_spread},
+                                       SkeletonNodes<Density, human_size>({.limit_softness = 3}));
 }
 
 /// Each part's rotation relative to the root.

@@ -15,36 +15,6 @@ class CellSearch {
   using Responses = std::array<float, PublishedModel::responses>;
   static constexpr float hip_height = 0.9F;  ///< metres
 
-  CellSearch() {
-    for (const auto& limb : human_postures.limbs)
-      set_.transition().prior.parts.push_back(limb_mixture(limb));
-    set_.transition().headings = heading_bins;
-    set_.reset(heading_bins);
-  }
-
-  /// The first heading faces the camera. `foot` is on the floor.
-  static RootPose<float> root_at(const Vec3<float>& foot, const Ground& ground,
-                                 const Camera<float>& camera) {
-    const Vec3<float> left = ground.facing(0) * Vec3<float>{1, 0, 0};
-    return {foot + hip_height * ground.up,
-            ground.facing(-heading_seen(left, camera.position() - foot, ground.up))};
-  }
-
-  Responses operator()(const PublishedModel& model, const GradientView& view, const Ground& ground,
-                       const Vec3<float>& foot, Random random) {
-    GroundGrid<Sample>& grid = set_.transition();
-    grid.prior.root = root_at(foot, ground, *view.camera);
-    grid.up = ground.up;
-    Tally tally{&model, view, ground.up};
-    set_.step(limbs(), Scorer{&tally}, {0, random});
-    for (std::size_t k = 0; k < tally.sums.size(); ++k) tally.sums[k] /= tally.counts[k];
-    return tally.sums;
-  }
-
-  /// The local solutions of the last cell, one per heading.
-  [[nodiscard]] std::span<const Sample> samples() const { return set_.samples(); }
-  [[nodiscard]] Limbs<float, 2> limbs() const { return {body_.skeleton(), human_limbs}; }
-
  private:
   /// Of a part's response among the ten.
   static constexpr std::array<int, human_size.parts> places{0, -1, -1, 1, 2, 3,  4,
@@ -74,10 +44,48 @@ class CellSearch {
     }
   };
 
+ public:
+  CellSearch() {
+    for (const auto& limb : human_postures.limbs)
+      set_.transition().prior.parts.push_back(limb_mixture(limb));
+    set_.transition().headings = heading_bins;
+    set_.reset(heading_bins);
+  }
+
+  /// The first heading faces the camera. `foot` is on the floor.
+  static RootPose<float> root_at(const Vec3<float>& foot, const Ground& ground,
+                                 const Camera<float>& camera) {
+    const Vec3<float> left = ground.facing(0) * Vec3<float>{1, 0, 0};
+    return {foot + hip_height * ground.up,
+            ground.facing(-heading_seen(left, camera.position() - foot, ground.up))};
+  }
+
+  Responses operator()(const PublishedModel& model, const GradientView& view, const Ground& ground,
+                       const Vec3<float>& foot, Random random) {
+    GroundGrid<Sample>& grid = set_.transition();
+    grid.prior.root = root_at(foot, ground, *view.camera);
+    grid.up = ground.up;
+    Tally tally{&model, view, ground.up};
+    set_.step(limbs(), Scorer{&tally}, {0, random});
+    for (std::size_t k = 0; k < tally.sums.size(); ++k) tally.sums[k] /= tally.counts[k];
+    return tally.sums;
+  }
+
+  /// The local solutions of the last cell, one per heading, after more draws under another scorer.
+  template <class Finer>
+  [[nodiscard]] auto refined(const Finer& scorer, Random random) const {
+    auto set = set_;
+    set.proposal() = limb_proposal<LimbMixture>(40, 0.3);
+    set.update(limbs(), scorer, {0, random});
+    return set;
+  }
+  [[nodiscard]] Limbs<float, 2> limbs() const { return {body_.skeleton(), human_limbs}; }
+
+ private:
   HumanBody body_ = human_body();
   // The mixtures' components have 57 parts between them.
-  LimbSet<LimbMixture, RandomPoints, GroundGrid<Sample>> set_ =
-      limb_set<LimbMixture, RandomPoints, GroundGrid<Sample>>(10, 0.3);
+  HyperSampleSet<Sample, GroundGrid<Sample>, LimbProposal<LimbMixture>> set_{
+      GroundGrid<Sample>{}, limb_proposal<LimbMixture>(10, 0.3)};
 };
 
 }  // namespace hypersample

@@ -4,17 +4,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
+#include "hypersample/density/detail/as_gaussians.hpp"
 #include "hypersample/density/detail/gp_expert_mixture_predictor.hpp"
-#include "hypersample/inference/hyper_sample_set.hpp"
-#include "hypersample/inference/mixing.hpp"
+#include "hypersample/inference/transition.hpp"
 #include "hypersample/pipeline/pose_filter_dynamics.hpp"
-#include "hypersample/proposal/conjugate.hpp"
 
 namespace hypersample {
 
+template <class S>
+S log_normal(S offset, S variance) {
+  return -(square(offset) / variance + std::log(2 * std::numbers::pi_v<S> * variance)) / 2;
+}
+
+/// A constant output has no variance on either side, and any noise leaves it as it is.
 template <class S, int Outputs>
-using ExpertSample = HyperSample<int, typename PoseDynamics<S>::State, Outputs>;
+S noise_of(const ExpertPose<S, Outputs>& pose, int output) {
+  return pose.variance[output] > 0 ? pose.variance[output] : 1;
+}
 
 /// The observation is a frame's `GpPrediction`.
 template <class S, int Outputs>
@@ -24,17 +32,32 @@ struct ExpertLikelihood {
 
     [[nodiscard]] LinearMeasurement<S, 1, 2> factor(int expert, int output) const {
       const auto& pose = find(expert);
-      // A constant output has no variance on either side, and any noise leaves it as it is.
-      const S variance = pose.variance[output] > 0 ? pose.variance[output] : 1;
-      return PoseDynamics<S>::measurement(pose.mean[output], variance);
+      return PoseDynamics<S>::measurement(pose.mean[output], noise_of(pose, output));
     }
-    [[nodiscard]] S log_weight(int expert) const { return find(expert).log_weight; }
+    S operator()(int expert, int output, const Eigen::Vector2<S>& state) const {
+      const auto& pose = find(expert);
+      return log_normal(state[0] - pose.mean[output], noise_of(pose, output));
+    }
     [[nodiscard]] const auto& find(int expert) const {
       return *std::ranges::find(prediction->experts, expert, &ExpertPose<S, Outputs>::expert);
     }
   };
 
   static Scorer bind(const GpPrediction<S, Outputs>& prediction) { return {&prediction}; }
+};
+
+/// The experts, times a likelihood whose scorer takes an output's index and a value of it.
+template <class S, int Outputs, class Added>
+struct ExpertsAndLikelihood {
+  Added added;
+
+  template <class Observation>
+  auto bind(const GpPrediction<S, Outputs>& prediction, const Observation& observation) {
+    return [experts = ExpertLikelihood<S, Outputs>::bind(prediction),
+            own = added.bind(observation)](int expert, int output, const Eigen::Vector2<S>& state) {
+      return experts(expert, output, state) + static_cast<S>(own(output, state[0]));
+    };
+  }
 };
 
 /// The `SwitchingModel` of one frame, whose modes are the frame's leading experts. A switch is as
@@ -44,15 +67,19 @@ struct ExpertSwitching {
   const PoseDynamics<S>* dynamics = nullptr;
   const GpPrediction<S, Outputs>* prediction = nullptr;
   S tempering = 0;
+  /// If set, it is given each mode's predicted outputs; and since the proposal will count an
+  /// expert's evidence, as the switch has, that is taken off the weight.
+  GpPrediction<S, Outputs>* predicted = nullptr;
 
-  [[nodiscard]] S log_switch(const ExpertSample<S, Outputs>& from, int mode) const {
+  template <class Sample>
+  [[nodiscard]] S log_switch(const Sample& from, int mode) const {
     if (tempering == 0) return 0;
     const auto& pose = prediction->experts[mode];
     S sum = 0;
     S product = 1;  // of variances, relative to the outputs' own: a logarithm is seldom needed
     for (int p = 0; p < from.parts.size(); ++p) {
       if (!dynamics->varies(p)) continue;
-      const auto state = dynamics->predict(p, from.parts[p]);
+      const auto state = dynamics->predict(p, from.parts[p].moments());
       const S variance = state.covariance(0, 0) + pose.variance[p];
       sum += square(pose.mean[p] - state.mean[0]) / variance;
       product *= variance / dynamics->variance[p];
@@ -61,16 +88,23 @@ struct ExpertSwitching {
     return -tempering * (sum + std::log(product)) / 2;
   }
 
-  void predict(ExpertSample<S, Outputs>& sample, const Step& /*step*/) const {
-    sample.root = prediction->experts[sample.root].expert;
-    for (int p = 0; p < sample.parts.size(); ++p)
-      sample.parts[p] = dynamics->predict(p, sample.parts[p]);
+  template <class Sample>
+  void predict(Sample& sample, const Step& /*step*/) const {
+    const int mode = sample.root;
+    const auto& pose = prediction->experts[mode];
+    sample.root = pose.expert;
+    sample.log_weight += pose.log_weight;
+    for (int p = 0; p < sample.parts.size(); ++p) {
+      edit_gaussians(sample.parts[p], [&](auto& state) { state = dynamics->predict(p, state); });
+    }
+    for (int p = 0; predicted != nullptr && p < sample.parts.size(); ++p) {
+      const auto state = sample.parts[p].moments();
+      predicted->experts[mode].mean[p] = state.mean[0];
+      predicted->experts[mode].variance[p] = state.covariance(0, 0);
+      sample.log_weight -=
+          log_normal(pose.mean[p] - state.mean[0], state.covariance(0, 0) + noise_of(pose, p));
+    }
   }
 };
-
-/// Its `Conjugate` has an evidence weight of zero, as the switch has counted that evidence.
-template <class S, int Outputs = dynamic>
-using ExpertSet = HyperSampleSet<ExpertSample<S, Outputs>, Mixing<S, leading_experts>, Conjugate,
-                                 ExpertLikelihood<S, Outputs>, leading_experts>;
 
 }  // namespace hypersample

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "hypersample/pipeline/detail/tracker/pose_search.hpp"
+#include "hypersample/pipeline/detail/tracker/first_pose.hpp"
 
 namespace hypersample {
 
@@ -76,7 +76,7 @@ class RivalSearch {
   [[nodiscard]] const ThePose* winner() const { return won_ ? &winner_ : nullptr; }
 
  private:
-  PoseSearch<TheBody> search_;
+  FirstPose<TheBody> search_;
   std::vector<Eigen::Vector3<S>> joints_;
   ThePose winner_;
   S least_ = 0, usual_misfit_ = 0;

@@ -8,6 +8,7 @@
 #include "hypersample/inference/hyper_sample_set.hpp"
 #include "hypersample/inference/resampled.hpp"
 #include "hypersample/inference/skeleton_diffusion.hpp"
+#include "hypersample/pipeline/contracts.hpp"
 #include "hypersample/pipeline/detail/tracker/pose_moments.hpp"
 #include "hypersample/proposal/sampled.hpp"
 #include "hypersample/proposal/skeleton_nodes.hpp"
@@ -44,31 +45,38 @@ struct SamplingSettings {
   }
 };
 
-/// An engine for `Tracker`. The parts of its hyper-samples are rotations relative to the root.
-template <class Proposal, BodySize Size, class Likelihood, int Capacity, class TheExecutor>
+/// The `EngineFor` a method whose proposal leaves the root to the transition.
+template <class TheMethod, class TheBody, class Likelihood, class TheExecutor>
 class SamplingEngine {
-  using Density = typename Proposal::Density;
-  using S = typename Density::Space::Scalar;
-  using Sample = HyperSample<RootPose<S>, Density, Size.joints()>;
-  using Motion = SkeletonDiffusion<S, Size>;
+  using S = typename TheBody::Scalar;
+  static constexpr BodySize size = TheBody::size;
+  static constexpr int capacity = TheMethod::capacity;
+
+  using Sample = typename TheMethod::template Sample<S, size>;
+  using Density = typename Sample::Density;
+  using Motion = SkeletonDiffusion<S, size>;
+  using Transition = TransitionUnder<Resampled<Motion>, Sample, size, TheMethod>;
+  using Proposal = decltype(std::declval<TheMethod>().template on_skeleton<S, size, capacity>());
 
  public:
-  HyperSampleSet<Sample, Resampled<Motion>, Proposal, Likelihood, Capacity, TheExecutor> set;
+  HyperSampleSet<Sample, typename Transition::type, Proposal, Likelihood, capacity, TheExecutor>
+      set;
 
-  SamplingEngine(const SamplingSettings& settings, Likelihood likelihood, TheExecutor executor)
-      : set({settings.annealing, Motion(settings.diffusion)},
-            Proposal(settings.sampling, SkeletonNodes<Density, Size>(settings.joints)),
-            std::move(likelihood), std::move(executor)),
-        settings_(settings) {}
+  SamplingEngine(const TheMethod& method, Likelihood likelihood, TheExecutor executor)
+      : set(Transition::from(method, Resampled<Motion>{method.annealing, Motion(method.diffusion)}),
+            method.template on_skeleton<S, size, capacity>(), std::move(likelihood),
+            std::move(executor)),
+        settings_(method) {}
 
   [[nodiscard]] Error validate() const {
-    if (Capacity != dynamic && settings_.samples > Capacity) {
+    if (capacity != dynamic && settings_.samples > capacity) {
       return {"there are more samples than the method's capacity"};
     }
-    return settings_.validate();
+    const Error error = settings_.validate();
+    return error ? error : hs::validate(set.proposal());
   }
 
-  void seed(const Skeleton<S>& skeleton, const Pose<S, Size.parts>& pose) {
+  void seed(const Skeleton<S>& skeleton, const Pose<S, size.parts>& pose) {
     if (validate()) return;  // the tracker reports it, and never steps
     seed_.root = {pose.position, pose.rotations[0]};
     seed_.parts.resize(skeleton.part_count() - 1);
@@ -78,14 +86,15 @@ class SamplingEngine {
       const Quat<S> base = parent == 0 ? Quat<S>{} : seed_.parts[parent - 1].moments().mean;
       seed_.parts[part - 1] =
           Density::from({base * pose.rotations[part], to_eigen(skeleton.parts[part].prior.step)});
-      set.transition().motion.renew(seed_.parts[part - 1], random);
+      renew_components(seed_.parts[part - 1], settings_.diffusion.components, random);
     }
     set.reset(settings_.samples, seed_);
     velocity_ = {};
   }
 
   /// Algorithm 2, once per layer.
-  template <ScoresPartsOfPose<S> Scorer>
+  template <class Scorer>
+    requires ProposalFor<Proposal, Skeleton<S>, Scorer, Sample>
   void advance(const Skeleton<S>& skeleton, const Scorer& scorer, const Step& step) {
     const auto seconds = static_cast<S>(step.interval);
     Vec3<S> drift = static_cast<S>(settings_.momentum) * seconds * velocity_;
@@ -105,7 +114,7 @@ class SamplingEngine {
     }
   }
 
-  void summarise(const Skeleton<S>& skeleton, Estimate<S, Size>& estimate) {
+  void summarise(const Skeleton<S>& skeleton, Estimate<S, size>& estimate) {
     const bool mean = settings_.output == PointEstimate::mean;
     moments_.fill(skeleton, mean ? nullptr : &set.samples()[set.best()], estimate.pose);
     moments_.joint_covariances(skeleton, estimate);
@@ -114,7 +123,7 @@ class SamplingEngine {
  private:
   SamplingSettings settings_;
   Sample seed_;
-  PoseMoments<S, Size> moments_;
+  PoseMoments<S, size> moments_;
   Vec3<S> velocity_;  // of the root, in m/s
 };
 
