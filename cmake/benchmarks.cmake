@@ -1,5 +1,11 @@
 # The benchmarks, built only on request: see docs/results/benchmarks.md.
 
+add_executable(hypersample_policies_bench EXCLUDE_FROM_ALL bench/policies/table.cpp)
+add_executable(hypersample_experts_bench EXCLUDE_FROM_ALL bench/policies/one_camera.cpp)
+target_include_directories(hypersample_policies_bench PRIVATE tests)
+target_link_libraries(hypersample_policies_bench PRIVATE hypersample_options)
+target_link_libraries(hypersample_experts_bench PRIVATE hypersample_options)
+
 find_package(Ceres QUIET)
 find_package(OpenCV QUIET COMPONENTS core calib3d imgproc objdetect)
 if(NOT (benchmark_FOUND AND Ceres_FOUND AND OpenCV_FOUND))

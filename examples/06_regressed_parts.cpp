@@ -62,13 +62,11 @@ struct Rail {
   }
 };
 
-struct NoLikelihood {};
-
 /// The mean error of the links' ends, in millimetres, for a budget of 48 draws per shoulder.
 double detection_error(const Density& density, const Frame& frame, hs::Random random) {
   using Proposal = hs::Stochastic<hs::ValueNodes<Density>>;
-  hs::HyperSampleSet<Sample, Rail, Proposal, NoLikelihood, shoulders> set(
-      {}, Proposal({.draws = 48 / density.component_count()}), {});
+  hs::HyperSampleSet<Sample, Rail, Proposal, void, shoulders> set(
+      {}, Proposal({.draws = 48 / density.component_count()}));
   set.reset(shoulders);
   const auto scorer = [&](double shoulder, int /*node*/, const Angles& angles) {
     return -(place(shoulder, angles) - frame.seen).squaredNorm() / (2 * blur * blur);

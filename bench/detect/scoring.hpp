@@ -1,10 +1,10 @@
 // Scores image and keypoint detectors on labelled takes, each camera alone.
 #pragma once
 
-#include <ctime>
 #include <iomanip>
 #include <iostream>
 
+#include "cpu_time.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/training/labelled_takes.hpp"
 #include "hypersample/pipeline/detection.hpp"
@@ -39,14 +39,6 @@ inline std::vector<Still> read_stills(std::span<const hs::io::Path> takes, int c
     }
   }
   return stills;
-}
-
-/// Milliseconds of CPU time.
-template <class Work>
-double time_of(Work work) {
-  const std::clock_t start = std::clock();
-  work();
-  return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 struct Score {

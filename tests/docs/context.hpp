@@ -10,11 +10,13 @@
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/mask_source.hpp"
 #include "hypersample/io/pose_outputs.hpp"
+#include "hypersample/learn/prior.hpp"
 #include "hypersample/likelihood/joints.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/likelihood/lambda.hpp"
 #include "hypersample/likelihood/overlap.hpp"
 #include "hypersample/pipeline/detector_keypoints.hpp"
+#include "hypersample/pipeline/pose_filter.hpp"
 #include "hypersample/pipeline/sampling_methods.hpp"
 #include "hypersample/pipeline/tracker.hpp"
 
@@ -51,6 +53,10 @@ extern int frames;
 namespace extending_page {
 extern hs::JointLikelihood<float> mine;
 extern std::vector<Eigen::Vector3f> frame;
+extern hs::PoseDynamics<double> dynamics;
+extern hs::GpPrediction<double> prediction;
+extern std::vector<hs::PoseClip> clips;
+extern float floor;
 extern int argc;
 extern char** argv;
 }  // namespace extending_page

@@ -12,7 +12,6 @@ namespace filters_test {
 using Line = hs::EuclideanSpace<double, 1>;
 using Plane = hs::EuclideanSpace<double, 2>;
 using Scalar1 = Eigen::Matrix<double, 1, 1>;
-struct NoLikelihood {};
 
 struct Weighted {
   using Scalar = double;
@@ -61,10 +60,9 @@ TEST_CASE("log weights normalise far from one, and when none is finite") {
 TEST_CASE("a set of Diracs is a particle filter that follows the Kalman filter") {
   using Sample = hs::HyperSample<Line::Point, hs::Dirac<Line>, 1>;
   using Transition = hs::Resampled<hs::BrownianMotion<Line, Line>>;
-  hs::HyperSampleSet<Sample, Transition, hs::Stochastic<hs::ValueNodes<hs::Dirac<Line>>>,
-                     NoLikelihood>
-      set({{.survival = 1e-9}, {Scalar1(2), Scalar1(1)}},
-          hs::Stochastic<hs::ValueNodes<hs::Dirac<Line>>>(), {});
+  hs::HyperSampleSet<Sample, Transition, hs::Stochastic<hs::ValueNodes<hs::Dirac<Line>>>> set(
+      {{.survival = 1e-9}, {Scalar1(2), Scalar1(1)}},
+      hs::Stochastic<hs::ValueNodes<hs::Dirac<Line>>>());
   Sample start{Line::origin(), hs::Storage<hs::Dirac<Line>, 1>(1)};
   set.reset(20000, start);
 

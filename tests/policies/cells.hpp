@@ -1,5 +1,5 @@
 // Every pipeline under every density and proposal that it takes, on the simulated walker. The test
-// beside this file holds each cell to a limit, and bench/policies.cpp times it.
+// beside this file holds each cell to a limit, and bench/policies/table.cpp times it.
 #pragma once
 
 #include <functional>
@@ -57,13 +57,9 @@ struct Scene {
   }
 
   /// From one camera, joints count relative to the middle of the hips.
-  void score(int k, std::span<const Eigen::Vector3f> joints, simulation::JointError& error) const {
-    simulation::Joints moved(joints.begin(), joints.end());
-    if (take.cameras().size() == 1) {
-      const int hips = take.body().skeleton().find_landmark("Hip");
-      for (Eigen::Vector3f& joint : moved) joint += truth[k][hips] - joints[hips];
-    }
-    error.add_joints(moved, truth[k]);
+  [[nodiscard]] simulation::JointError error() const {
+    using simulation::Origin;
+    return simulation::JointError(take.cameras().size() == 1 ? Origin::hips : Origin::world);
   }
 };
 
@@ -76,10 +72,10 @@ double track(const Scene& scene, const Method& method) {
   auto tracker = hs::make_tracker(scene.take.body(), likelihood, method, {},
                                   hs::ManualStarter<simulation::HumanBody>{});
   tracker.start(scene.take.pose(0));
-  simulation::JointError error;
+  simulation::JointError error = scene.error();
   for (int k = 0; k < std::ssize(scene.frames); ++k) {
-    scene.score(k, tracker.update(scene.take.time(scene.frames[k]), scene.keypoints[k]).joints,
-                error);
+    error.add_joints(tracker.update(scene.take.time(scene.frames[k]), scene.keypoints[k]).joints,
+                     scene.truth[k]);
   }
   return error.millimetres();
 }
@@ -89,12 +85,12 @@ template <class Method>
 double detect(const Scene& scene, const Method& method) {
   auto detector = hs::make_detector(hs::KeypointCue(scene.take.cameras(), hs::halpe26), method,
                                     {.ground = {{0, 1, 0}}});
-  simulation::JointError error;
+  simulation::JointError error = scene.error();
   std::vector<hs::Detection> people;
   for (int k = 0; k < std::ssize(scene.frames); ++k) {
     const hs::Error refusal = detector.detect(scene.keypoints[k], people);
     if (refusal || people.empty()) return std::nan("");
-    scene.score(k, people[0].joints, error);
+    error.add_joints(people[0].joints, scene.truth[k]);
   }
   return error.millimetres();
 }
