@@ -23,7 +23,7 @@ grep -ohE '[$.a-z_]+/[./[:alnum:]_]+\.(hpp|cpp|sh|py)\b' "$@" | grep '^[a-z]' | 
     fail "the docs name $path, which does not exist"
 done
 
-for command in track detect regress "train regressor" "train prior" "train postures" "train detector"; do
+for command in track detect calibrate regress "train regressor" "train prior" "train postures" "train detector"; do
   # shellcheck disable=SC2086 # one or two words
   "$tool" $command --help >help.txt
   grep -oE -- '^ *--[a-z-]+' help.txt | while read -r option; do

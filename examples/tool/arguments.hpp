@@ -128,6 +128,12 @@ inline void add_network(CLI::App& command, NetworkOptions& options) {
       ->each([&options](const std::string& /*given*/) { options.all_cores = false; });
 }
 
+inline void add_layout(CLI::App& command, std::optional<hs::KeypointLayout>& target) {
+  Choices<hs::KeypointLayout> layouts;
+  for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
+  add_choice(command, "--layout", target, layouts, "The keypoints' order");
+}
+
 /// `--up`, `--unit` and `--layout`, into the members `up`, `metres_per_unit` and `layout`.
 template <class Options>
 void add_conventions(CLI::App& command, Options& options) {
@@ -146,9 +152,5 @@ void add_conventions(CLI::App& command, Options& options) {
       .add_option_function<std::string>(
           "--unit", read_unit, "The calibration's unit: m, cm, mm, or its length in metres")
       ->type_name("WORD");
-  if constexpr (requires { options.layout; }) {
-    Choices<hs::KeypointLayout> layouts;
-    for (const auto& layout : hs::keypoint_layouts) layouts.emplace_back(layout.name, layout);
-    add_choice(command, "--layout", options.layout, layouts, "The keypoints' order");
-  }
+  if constexpr (requires { options.layout; }) add_layout(command, options.layout);
 }

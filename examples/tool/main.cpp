@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "calibrate_arguments.hpp"
 #include "detect_arguments.hpp"
 #include "hypersample/io/allocator.hpp"
 #include "hypersample/io/folder.hpp"
@@ -23,8 +24,7 @@ namespace {
 
 void add_track_inputs(CLI::App& command, TrackOptions& options) {
   add_value(command, "--calibration", "FILE", options.calibration,
-            "TOML, EasyMocap YAML or 3x4 matrices")
-      ->required();
+            "TOML, EasyMocap YAML or 3x4 matrices; found from --keypoints by default");
   add_value(command, "--keypoints", "DIR", options.folders.keypoints,
             "OpenPose, DeepLabCut, SLEAP or COCO, per camera");
   add_value(command, "--masks", "DIR", options.folders.masks,
@@ -41,6 +41,9 @@ void add_track_inputs(CLI::App& command, TrackOptions& options) {
   add_number(command, "--fps", options.fps, 0.01, 10000.0,
              "Frames per second; a video gives its own");
   add_conventions(command, options);
+  for (CLI::Option* hint : add_calibration_hints(command, options.hints))
+    hint->excludes("--calibration");
+  for (const char* name : {"--up", "--unit"}) command.get_option(name)->needs("--calibration");
 }
 
 void add_track(CLI::App& app) {
@@ -70,10 +73,12 @@ void add_track(CLI::App& app) {
   add_network(command, options->network);
   command.callback([options] {
     require_input(options->folders);
+    if (options->calibration.empty() && options->folders.keypoints.empty())
+      throw CLI::RequiredError("--calibration");
     check_outputs(
         options->outputs,
         {".csv", ".angles.csv", ".quality.csv", ".trc", ".bvh", ".c3d", ".mot", ".html", ".mp4"},
-        {options->calibration, options->initial_pose, options->body});
+        {options->calibration, options->hints.lenses, options->initial_pose, options->body});
     run_track(*options);
   });
 }
@@ -123,6 +128,7 @@ int run_command(int argc, char** argv) {
   });
   add_track(app);
   add_detect(app);
+  add_calibrate(app);
   add_regress(app);
   CLI::App& train = *app.add_subcommand("train", "Fit a model");
   add_train_on_clips(train, "prior", "Learn a pose prior from motion capture", run_train_prior);

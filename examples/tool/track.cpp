@@ -2,6 +2,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "calibrate_options.hpp"
 #include "hypersample/io/threads.hpp"
 #include "track_job.hpp"
 #include "track_results.hpp"
@@ -49,7 +50,8 @@ void run_track(TrackOptions options) {
     for (const hs::io::Path& path : options.outputs) const hs::io::OutputFile trial(path);
     run_network(options, options.network, options.online, say);
   }
-  hs::io::Take take(options, say);
+  const hs::io::Calibration found = calibrate_first(options, options.hints, say);
+  hs::io::Take take(options, say, found);
   TrackResults results(options, take);
   TrackJob job{options,
                hs::io::thread_executor(options.threads),

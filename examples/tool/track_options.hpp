@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "hypersample/io/calibration_hints.hpp"
 #include "hypersample/io/take_options.hpp"
 #include "hypersample/math/result.hpp"
 #include "network_options.hpp"
@@ -22,6 +23,7 @@ struct TrackOptions : hs::io::TakeOptions {
   bool rigid = false;
   std::uint64_t seed = 0;
   NetworkOptions network;
+  hs::io::CalibrationHints hints;
 };
 
 /// Throws an exception whose message is for the user.

@@ -22,6 +22,8 @@
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/capture/adjustment.hpp"
 #include "hypersample/capture/bundle.hpp"
+#include "hypersample/capture/calibrate.hpp"
+#include "hypersample/capture/camera_footage.hpp"
 #include "hypersample/capture/census.hpp"
 #include "hypersample/capture/clock.hpp"
 #include "hypersample/capture/clock_search.hpp"

@@ -9,6 +9,8 @@
 
 namespace hypersample {
 
+inline constexpr double human_height = 1.73;  ///< metres
+
 inline constexpr BodySize human_size{.parts = 14,
                                      .sites = 70,
                                      .landmarks = 27,

@@ -54,7 +54,7 @@ class Adjuster {
         ++m;
       }
       for (int person = 0; person < prior_.people(); ++person) {
-        if (!seen[person].empty()) state_.log_lengths(b, person) = middle_of(seen[person]);
+        if (!seen[person].empty()) state_.log_lengths(b, person) = quantile(seen[person]);
       }
     }
   }

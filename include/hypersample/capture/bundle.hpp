@@ -29,12 +29,15 @@ struct CameraFreedom {
   double focal = 0;   ///< of the focal length's logarithm
   double offset = 0;  ///< seconds
   double drift = 0;   ///< seconds per second
+  /// Of a pinhole lens's k1. Its k2 follows, so that a barrel never folds back.
+  double distortion = 0;
 };
 
 struct BundleCamera {
   Camera<double> camera;  ///< in metres
   CameraFreedom freedom;
-  double usual_focal = 0;  ///< pixels: the focal length expected, if not the camera's own
+  /// Pixels. If given, a lens that is free is expected to have this focal length and no distortion.
+  double usual_focal = 0;
 };
 
 /// Two landmarks whose distance stays nearly constant.
@@ -56,7 +59,8 @@ struct Bundle {
 /// The places of a camera's values in a covariance. The turn is about the world's axes through the
 /// camera's centre, and the shift is that centre's.
 struct CameraValue {
-  static constexpr int turn = 0, shift = 3, focal = 6, offset = 7, drift = 8, count = 9;
+  static constexpr int turn = 0, shift = 3, focal = 6, offset = 7, drift = 8, distortion = 9,
+                       count = 10;
 };
 
 struct AdjustedCamera {

@@ -25,6 +25,10 @@ struct Floor {
 /// unit. It keeps 32 bytes per pose.
 class FloorFinder {
  public:
+  FloorFinder() = default;
+  /// For poses that are rougher than several cameras': the error of a foot's height, in legs.
+  explicit FloorFinder(double foot_noise) : feet_(foot_noise) {}
+
   /// Optional.
   template <class S>
   void add_camera(const Camera<S>& camera) {
@@ -120,7 +124,7 @@ class FloorFinder {
   }
 
   std::vector<Mat3<double>> cameras_;
-  detail::Footprints feet_;
+  detail::Footprints feet_{0.02};
   Vec3<double> lean_;
   double poses_ = 0;
 };

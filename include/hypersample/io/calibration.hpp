@@ -58,6 +58,13 @@ inline Calibration read_calibration(const Path& path) {
   return read_calibration(path, left_out);
 }
 
+/// For the lenses alone: a TOML file's cameras need no poses, nor does intri.yml need extri.yml.
+inline Calibration read_lenses(const Path& path) {
+  if (has_extension(path, ".toml")) return read_calibration_toml(path, nullptr, false);
+  return same_letters(path.stem().native(), "intri") ? read_easymocap(path, {})
+                                                     : read_calibration(path);
+}
+
 /// As TOML, in Pose2Sim's and Anipose's keys.
 inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
   std::ostringstream text;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -102,6 +103,12 @@ class KeypointSource {
   const Frame& read(int frame) {
     for (std::size_t view = 0; view < frame_.size(); ++view) check(read_view(view, frame));
     return frame_;
+  }
+
+  /// The same, of one view.
+  std::span<const float> read(int view, int frame) {
+    check(read_view(view, frame));
+    return frame_[view];
   }
 
  private:

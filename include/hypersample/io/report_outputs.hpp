@@ -54,7 +54,7 @@ class ReportOutputs {
     const RecordingFolders& folders = take_->recording().folders();
     ImageSource images(take_->recording(), threads);
     for (int frame = 0; has_video() && frame < scene.frame_count; ++frame) {
-      Footage footage;
+      CameraFootage footage;
       if (!folders.images.empty()) footage.images = images.read(frame);
       if (!folders.masks.empty() && !folders.scanned) footage.masks = take_->masks(frame);
       if (!folders.keypoints.empty()) footage.keypoints = take_->keypoints(frame);

@@ -34,13 +34,15 @@ class Take {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  /// `say` is given a line for each thing that is worked out, left out or corrected.
+  /// `say` is given a line for each thing that is worked out, left out or corrected. Any
+  /// `cameras` are the calibration, whose path then only stands for them in messages.
   explicit Take(
-      TakeOptions options, Say say = [](const std::string& /*line*/) {})
+      TakeOptions options, Say say = [](const std::string& /*line*/) {},
+      const Calibration& cameras = {})
       : options_(std::move(options)),
         say_(std::move(say)),
-        recording_(read_calibration(options_.calibration, unposed_), options_.folders,
-                   options_.fps),
+        recording_(cameras.empty() ? read_calibration(options_.calibration, unposed_) : cameras,
+                   options_.folders, options_.fps),
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
         corrections_(recording_.views().size()) {
     for (const auto& name : unposed_) say_("camera " + name + " has no pose and is left out");

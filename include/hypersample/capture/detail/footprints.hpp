@@ -27,6 +27,9 @@ inline Vec3<double> least_direction(const Sym3<double>& form, const Vec3<double>
 
 class Footprints {
  public:
+  /// `noise` is of a footprint's height, as a share of the leg.
+  explicit Footprints(double noise) : noise_(noise) {}
+
   /// `leg` is the length from hip to ankle.
   void add(double time, const Vec3<double>& left, const Vec3<double>& right, double leg) {
     if (strides_.empty()) origin_ = left;
@@ -46,7 +49,7 @@ class Footprints {
     for (const double width : {8, 4, 2, 1, 1}) {
       const std::vector<Print> prints = footprints(up);
       for (int iteration = 0; iteration < 4; ++iteration) {
-        scatter = fit(prints, up, width * noise * leg_);
+        scatter = fit(prints, up, width * noise_ * leg_);
         up = least_direction(scatter + prior, up);
       }
     }
@@ -68,8 +71,7 @@ class Footprints {
   }
 
  private:
-  static constexpr double noise = 0.02;  // of a footprint's height, as a share of the leg
-  static constexpr double step = 0.4;    // seconds within which even a runner touches the floor
+  static constexpr double step = 0.4;  // seconds within which even a runner touches the floor
 
   struct Stride {
     double time;
@@ -125,9 +127,10 @@ class Footprints {
       sum += weight * point;
       total += weight;
     }
-    return (1 / square(noise * leg_)) * (squares - Sym3<double>::outer((1 / total) * sum, sum));
+    return (1 / square(noise_ * leg_)) * (squares - Sym3<double>::outer((1 / total) * sum, sum));
   }
 
+  double noise_;
   std::vector<Stride> strides_;
   Vec3<double> origin_;
   double leg_ = 0;

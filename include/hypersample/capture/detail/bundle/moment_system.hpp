@@ -119,6 +119,10 @@ class MomentSystem {
     };
     const std::array slopes{slope(camera.rotation.x), slope(camera.rotation.y),
                             slope(camera.rotation.z)};
+    const double radius = (square(own.x) + square(own.y)) / square(own.z);  // squared
+    const double by_k1 =
+        radius * (1 + 2 * std::min(camera.lens.distortion[0], 0.0) * radius) / own.z;
+    const Vec2<double> bulge{by_k1 * camera.focal.x * own.x, by_k1 * camera.focal.y * own.y};
     row.root_weight = robust;
     for (const auto axis : {&Vec2<double>::x, &Vec2<double>::y}) {
       const Vec3<double> p{slopes[0].*axis, slopes[1].*axis, slopes[2].*axis};
@@ -132,7 +136,8 @@ class MomentSystem {
                                  -p.z,
                                  gain * (pixel.*axis - camera.principal.*axis),
                                  late,
-                                 late * time};
+                                 late * time,
+                                 gain * bulge.*axis};
       std::ranges::copy(by_camera, row.by_camera.data());
       row.by_point = p;
       row.value = gain * miss.*axis;

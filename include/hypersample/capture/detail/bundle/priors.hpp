@@ -19,8 +19,9 @@ class BundlePrior {
     const auto size = camera_values() + people_ * bones;
     precision_.setZero(size, size);
     for (int at = 0; const BundleCamera& camera : bundle.cameras) {
-      const auto [turn, shift, focal, offset, drift] = camera.freedom;
-      for (const double deviation : {turn, turn, turn, shift, shift, shift, focal, offset, drift}) {
+      const auto [turn, shift, focal, offset, drift, distortion] = camera.freedom;
+      for (const double deviation :
+           {turn, turn, turn, shift, shift, shift, focal, offset, drift, distortion}) {
         precision_(at, at) = deviation > 0 ? 1 / square(deviation) : 1;
         if (!(deviation > 0)) fixed_.push_back(at);
         ++at;
@@ -50,7 +51,9 @@ class BundlePrior {
     for (int view = 0; view < std::ssize(state.cameras); ++view) {
       values.segment<CameraValue::count>(CameraValue::count * view) = state.cameras[view].change;
       const BundleCamera& given = bundle_->cameras[view];
-      if (given.usual_focal > 0 && given.freedom.focal > 0) {
+      if (given.usual_focal > 0) {
+        values[CameraValue::count * view + CameraValue::distortion] +=
+            given.camera.lens.distortion[0];
         values[CameraValue::count * view + CameraValue::focal] +=
             std::log(given.camera.focal.x / given.usual_focal);
       }
@@ -83,6 +86,11 @@ class BundlePrior {
     view.change.segment<3>(CameraValue::turn) = to_eigen(to_chart(turn));
     view.camera.focal = std::exp(view.change[CameraValue::focal]) * given.camera.focal;
     view.camera.skew = std::exp(view.change[CameraValue::focal]) * given.camera.skew;
+    if (given.freedom.distortion > 0) {
+      const double k1 = given.camera.lens.distortion[0] + view.change[CameraValue::distortion];
+      view.camera.lens.distortion[0] = k1;
+      view.camera.lens.distortion[1] = square(std::min(k1, 0.0));
+    }
     view.offset = view.change[CameraValue::offset];
     view.drift = view.change[CameraValue::drift];
     if (!(given.freedom.turn > 0 || given.freedom.shift > 0)) return;

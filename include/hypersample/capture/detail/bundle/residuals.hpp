@@ -10,12 +10,12 @@
 
 namespace hypersample::detail {
 
-/// The median, or NaN of nothing. It reorders the values.
-inline double middle_of(std::vector<double>& values) {
+/// The value below which `share` of them lie, or NaN of nothing. It reorders the values.
+inline double quantile(std::vector<double>& values, double share = 0.5) {
   if (values.empty()) return NAN;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
+  const auto place = values.begin() + static_cast<long>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
 }
 
 /// Where each landmark's rays come nearest, if that is ahead of all their cameras.
@@ -54,7 +54,7 @@ inline Eigen::MatrixXd pixel_sizes(const BundleState& state) {
         const Vec3<double> own = camera.to_camera(point);
         distances.push_back(camera.lens.model != LensModel::fisheye ? abs(own.z) : norm(own));
       }
-      sizes(view, moment) = middle_of(distances) / camera.focal.x;
+      sizes(view, moment) = quantile(distances) / camera.focal.x;
     }
   }
   return sizes;
@@ -92,7 +92,7 @@ inline double estimate_noise(const Bundle& bundle, const BundleState& state,
                              const Eigen::MatrixXd& sizes) {
   std::vector<double> all;
   each_miss(bundle, state, sizes, [&](int, int, double, double scaled) { all.push_back(scaled); });
-  return middle_of(all);
+  return quantile(all);
 }
 
 /// Fills in the misses of an adjustment that has its cameras.
@@ -107,10 +107,10 @@ inline void report_misses(const Bundle& bundle, const BundleState& state, Adjust
     std::vector<double> all;
     for (int moment = 0; moment < result.misses.rows(); ++moment) {
       std::vector<double>& cell = cells[moment * views + view];
-      result.misses(moment, view) = middle_of(cell);
+      result.misses(moment, view) = quantile(cell);
       all.insert(all.end(), cell.begin(), cell.end());
     }
-    result.cameras[view].miss = middle_of(all);
+    result.cameras[view].miss = quantile(all);
     result.cameras[view].glimpses = static_cast<int>(all.size());
   }
 }

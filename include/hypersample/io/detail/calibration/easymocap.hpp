@@ -67,17 +67,19 @@ class OpenCvYaml {
 }  // namespace detail
 
 /// Without the keys `H_name` and `W_name`, a camera's size is not known: see `NamedCamera`.
-/// `left_out` gets the names of the cameras that only `intrinsics` has.
+/// `left_out` gets the names of the cameras that only `intrinsics` has. With an empty `extrinsics`,
+/// only lenses are read.
 inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics,
                                   std::vector<std::string>* left_out = nullptr) {
   const detail::OpenCvYaml inner(intrinsics);
-  const detail::OpenCvYaml outer(extrinsics);
+  const bool placed = !extrinsics.empty();
+  const detail::OpenCvYaml outer(placed ? extrinsics : intrinsics);
   Calibration cameras;
   const std::vector<std::string> names = inner.names();
   const auto posed = [&](const std::string& name) {
     return outer.has("R_" + name) || outer.has("Rot_" + name) || outer.has("T_" + name);
   };
-  const bool any_posed = std::ranges::any_of(names, posed);
+  const bool any_posed = placed && std::ranges::any_of(names, posed);
   for (const std::string& name : names) {
     if (any_posed && !posed(name)) {
       if (left_out != nullptr) left_out->push_back(name);
@@ -91,8 +93,10 @@ inline Calibration read_easymocap(const Path& intrinsics, const Path& extrinsics
         .size = {size("W_"), size("H_")},
         .matrix = inner.numbers("K_" + name, {9}),
         .distortions = inner.numbers("dist_" + name, {4, 5, 8, 12, 14}),
-        .rotation = outer.numbers(outer.has("R_" + name) ? "R_" + name : "Rot_" + name, {3, 9}),
-        .translation = outer.numbers("T_" + name, {3})};
+        .rotation =
+            placed ? outer.numbers(outer.has("R_" + name) ? "R_" + name : "Rot_" + name, {3, 9})
+                   : std::vector<double>(3),
+        .translation = placed ? outer.numbers("T_" + name, {3}) : std::vector<double>(3)};
     if (numbers.size[0] < 0 || numbers.size[1] < 0) numbers.size.clear();
     if (const std::string fault = numbers.add_to(cameras, name); !fault.empty()) {
       throw FileError(intrinsics, joined("camera ", in_quotes(name), ": ", fault));

@@ -43,7 +43,7 @@ inline std::string camera_name(std::string_view key, const toml::table& table) {
 }
 
 inline void add_camera(Calibration& cameras, const Path& path, std::string_view key,
-                       const toml::table& table) {
+                       const toml::table& table, bool posed) {
   const auto check = [&](const std::string& fault) {
     if (fault.empty()) return;
     throw FileError(path, table.source().begin.line,
@@ -65,8 +65,8 @@ inline void add_camera(Calibration& cameras, const Path& path, std::string_view 
       numbers("size", {2}),
       numbers("matrix", {9}),
       fisheye ? numbers("distortions", {4}) : numbers("distortions", {4, 5, 8, 12, 14}),
-      numbers("rotation", {3, 9}),
-      numbers("translation", {3}),
+      posed ? numbers("rotation", {3, 9}) : std::vector<double>(3),
+      posed ? numbers("translation", {3}) : std::vector<double>(3),
       fisheye};
   check(camera.add_to(cameras, camera_name(key, table)));
 }
@@ -99,9 +99,10 @@ inline toml::table to_toml(const NamedCamera& named) {
 }  // namespace detail
 
 /// The cameras in the file's order. One without a `name` takes its table's. `left_out` gets the
-/// names of those without a pose.
+/// names of those without a pose. Unless `posed`, only lenses are read.
 inline Calibration read_calibration_toml(const Path& path,
-                                         std::vector<std::string>* left_out = nullptr) {
+                                         std::vector<std::string>* left_out = nullptr,
+                                         bool posed = true) {
   const toml::table root = detail::parse_toml(path);
   std::vector<std::pair<std::string_view, const toml::table*>> tables;
   const auto collect = [&](const toml::table& parent) {
@@ -121,11 +122,12 @@ inline Calibration read_calibration_toml(const Path& path,
   detail::check_camera_count(tables.size(), path);
   Calibration cameras;
   // If none has a pose, the first says what it lacks.
-  const bool any_posed =
-      std::ranges::any_of(tables, [](const auto& own) { return detail::is_posed(*own.second); });
+  const bool any_posed = posed && std::ranges::any_of(tables, [](const auto& own) {
+                           return detail::is_posed(*own.second);
+                         });
   for (const auto& [key, table] : tables) {
     if (!any_posed || detail::is_posed(*table)) {
-      detail::add_camera(cameras, path, key, *table);
+      detail::add_camera(cameras, path, key, *table, posed);
     } else if (left_out != nullptr) {
       left_out->push_back(detail::camera_name(key, *table));
     }

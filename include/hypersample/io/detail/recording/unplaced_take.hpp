@@ -1,0 +1,136 @@
+// A recording without a calibration, as footage.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hypersample/body/human.hpp"
+#include "hypersample/capture/camera_footage.hpp"
+#include "hypersample/capture/diagnosis.hpp"
+#include "hypersample/io/calibration.hpp"
+#include "hypersample/io/detail/recording/image_size.hpp"
+#include "hypersample/io/keypoint_source.hpp"
+
+namespace hypersample::io::detail {
+
+/// A view for each entry of the keypoints' folder, in natural order.
+class UnplacedTake {
+ public:
+  using Say = std::function<void(const std::string&)>;
+
+  UnplacedTake(const TakeOptions& options, const CalibrationHints& hints, const Say& say)
+      : recording_(list_cameras(options, hints, say), options.folders, options.fps),
+        source_(recording_, options.layout, KeypointSource::first_that_fits),
+        names_(recording_.camera_names()) {
+    recording_.keep_frames(options.frames);
+    constexpr double usual_rate = 30;
+    const double fps = recording_.fps().value_or(usual_rate);
+    if (!recording_.fps()) say("no frame rate was given, so seconds are counted at 30 Hz");
+    KeypointSample sample{fps, {}, {}};
+    const int frames = recording_.frame_count();
+    for (int frame = 0; frame < frames; frame += 1 + frames / 100)
+      sample.add(frame, source_.read(frame));
+    const Body<float, human_size> body = human_body();
+    if (!options.layout && source_.names().empty()) {
+      const int points = source_.layout().size();
+      const auto likeliest = likeliest_layout(body.skeleton(), points, sample);
+      source_.set_layout(likeliest ? *likeliest : layout_with(points, options.folders.keypoints));
+    }
+    layout_ = source_.layout_for(body.skeleton());
+    for (int view = 0; view < std::ssize(names_); ++view) {
+      CameraFootage& own = footage_.emplace_back(read_view(view, fps));
+      own.known_lens = !hints.lenses.empty() || hints.focal;
+      if (hints.lenses.empty()) settle_size(view, hints, SeenPixels(sample, view), say);
+    }
+  }
+  UnplacedTake(const UnplacedTake&) = delete;
+  UnplacedTake& operator=(const UnplacedTake&) = delete;
+
+  [[nodiscard]] std::span<const CameraFootage> footage() const { return footage_; }
+  [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  static Calibration list_cameras(const TakeOptions& options, const CalibrationHints& hints,
+                                  const Say& say) {
+    const Path& folder = options.folders.keypoints;
+    const bool pictured = !options.folders.images.empty() || !options.folders.masks.empty();
+    std::vector<std::string> names;
+    Calibration cameras;
+    for (const Entry& entry : find_entries(folder, Content::keypoints, {})) {
+      cameras.push_back({names.emplace_back(entry.name), {}, !pictured});
+    }
+    if (hints.sizes.size() > 1 && hints.sizes.size() != names.size()) {
+      throw FileError(folder, joined("it has ", names.size(), " cameras (", listed(names),
+                                     "), but ", hints.sizes.size(), " sizes were given"));
+    }
+    if (hints.lenses.empty()) return cameras;
+    const Calibration lenses = read_lenses(hints.lenses);
+    std::vector<std::string> owners(lenses.size());
+    std::ranges::transform(lenses, owners.begin(), &NamedCamera::name);
+    std::vector<int> entries(1, 0);
+    if (lenses.size() > 1) entries = pair_with_cameras(owners, names, folder).entries;
+    for (int view = 0; NamedCamera & camera : cameras) {
+      const auto lens =
+          lenses.size() == 1 ? 0 : std::ranges::find(entries, view++) - entries.begin();
+      if (lens == std::ssize(lenses))
+        throw FileError(hints.lenses, "there is no lens for camera " + camera.name);
+      camera = {camera.name, lenses[lens].camera, lenses[lens].sized};
+      if (owners[lens] != camera.name)
+        say(joined("camera ", camera.name, " has the lens of ", owners[lens]));
+    }
+    return cameras;
+  }
+
+  CameraFootage read_view(int view, double fps) {
+    const Recording::View& own = recording_.views()[view];
+    CameraFootage footage{own.camera, false, {}, {}};
+    std::vector<int> frames;
+    for (int frame = 0; frame < recording_.frame_count(); ++frame) {
+      if (!recording_.number(own.keypoints, frame)) continue;
+      frames.push_back(frame);
+      footage.times.push_back(recording_.time(own.keypoints, frame).value_or(frame / fps));
+    }
+    footage.read = [this, view, frames = std::move(frames)](int i) {
+      return source_.read(view, frames[i]);
+    };
+    return footage;
+  }
+
+  void settle_size(int view, const CalibrationHints& hints, const SeenPixels& seen,
+                   const Say& say) {
+    Camera<double>& camera = footage_[view].camera;
+    ImageSize size{camera.width, camera.height};
+    if (!hints.sizes.empty()) {
+      const ImageSize given = hints.sizes[hints.sizes.size() > 1 ? view : 0];
+      size = seen.oriented(given);
+      if (size != given)
+        say(joined("camera ", names_[view], " is taken as ", size.width, 'x', size.height,
+                   ", by its keypoints"));
+      if (seen.share_outside(size) > 0.5) {
+        throw FileError(
+            recording_.views()[view].keypoints.path,
+            joined("most of its keypoints lie outside an image of ", size.width, 'x', size.height));
+      }
+    } else if (size.width == 0) {
+      size = seen.likeliest_size();
+      say(joined("no size was given, so camera ", names_[view], " is taken as ", size.width, 'x',
+                 size.height, ", by its keypoints"));
+    }
+    camera = Camera<double>::looking_at({}, {0, 0, 1}, {0, -1, 0}, size.width, size.height,
+                                        hints.focal.value_or(1));
+  }
+
+  Recording recording_;
+  KeypointSource source_;
+  std::vector<std::string> names_;
+  KeypointLayout layout_;
+  std::vector<CameraFootage> footage_;
+};
+
+}  // namespace hypersample::io::detail
