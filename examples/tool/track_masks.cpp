@@ -1,11 +1,18 @@
 // The default method on masks. The detector starts and rescues a person; another body needs an
-// initial pose.
+// initial pose. With one camera, the detector leads throughout.
 #include "hypersample/body/as_human.hpp"
 #include "hypersample/likelihood/contour.hpp"
 #include "hypersample/pipeline/detector_starter.hpp"
+#include "hypersample/pipeline/lone_mask_tracker.hpp"
 #include "track_job.hpp"
 
 void track_masks(const TrackJob& job) {
+  if (job.cameras.size() == 1 && hs::as_human(job.body)) {
+    hs::LoneMaskTracker tracker(job.body, job.cameras, job.ground, job.options.seed, job.executor);
+    if (job.options.online) tracker.stay_online();
+    job.follow(tracker, job.masks, [&](const auto& /*estimate*/) { job.drain(0, tracker.take()); });
+    return job.conclude(0, tracker);
+  }
   const hs::ContourLikelihood likelihood{job.cameras, hs::ContourOptions{.ground = job.ground}};
   if (hs::as_human(job.body)) {
     job.follow_and_smooth(

@@ -97,6 +97,7 @@
 #include "hypersample/pipeline/estimate.hpp"
 #include "hypersample/pipeline/fusion.hpp"
 #include "hypersample/pipeline/joint_method.hpp"
+#include "hypersample/pipeline/lone_mask_tracker.hpp"
 #include "hypersample/pipeline/make_method.hpp"
 #include "hypersample/pipeline/pose_filter.hpp"
 #include "hypersample/pipeline/pose_filter_dynamics.hpp"

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "hypersample/body/detail/girth.hpp"
 #include "hypersample/body/human_postures.hpp"
 #include "hypersample/likelihood/detail/standing.hpp"
 #include "hypersample/pipeline/detail/detector/cue_with.hpp"
@@ -31,6 +32,7 @@ struct CueTuning {
   float least_explained = 0.5F;  ///< the share of its evidence that a detection must lie on
   float deviation = 0.02F;       ///< metres that every joint is off by, whatever the hypothesis
   bool polish = false;
+  float girth = 0;  ///< in one view, the share by which the body is thicker than the generic one
 };
 
 /// A cue ties the detector to a kind of input: see detector_keypoints.hpp, detector_masks.hpp and
@@ -181,6 +183,7 @@ class Detector {
                        const CueTuning& tuning) {
     rounds_.options = tuning.search;
     body_.reset_shape(candidate.scale);
+    if (tuning.girth != 0) thicken(body_, tuning.girth);
     Skeleton<float> skeleton = body_.skeleton();
     std::optional<Standing> standing;
     if (candidate.viewpoint) standing.emplace(skeleton, options_.ground, *candidate.viewpoint);
