@@ -1,7 +1,7 @@
-#include <Eigen/Dense>
+#include <Eigen/Core>
 
-#include "hypersample/math/detail/chain_solver.hpp"
-#include "hypersample/solver/dense_equations.hpp"
+#include "hypersample/math/detail/band_solver.hpp"
+#include "hypersample/solver/pose_columns.hpp"
 #include "random_body.hpp"
 #include "test.hpp"
 
@@ -33,36 +33,29 @@ Eigen::MatrixXd site_jacobian(const hs::Skeleton<double>& skeleton, const hs::Po
   return jacobian;
 }
 
-TEST_CASE("the chain solver equals a dense solve") {
-  const int frames = GENERATE(1, 2, 3, 4, 40);
-  const int groups = GENERATE(1, 3);
-  hs::Random random(10 * frames + groups);
-  const int size = 3 * groups;
-  Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(frames * size, frames * size);
-  const Eigen::VectorXd gradient = random_dense(random, frames * size, 1);
-  hs::ChainSolver chain;
-  chain.reset(frames, groups);
-  for (int t = 0; t < frames; ++t) {
-    const Eigen::MatrixXd root = random_dense(random, size, size);
-    chain[t].information = root.lazyProduct(root.transpose());
-    chain[t].information.diagonal().array() += 15;
-    chain[t].gradient = gradient.segment(t * size, size);
-    matrix.block(t * size, t * size, size, size) = chain[t].information;
-    for (int lag = 1; lag <= std::min(t, 2); ++lag) {
-      for (int g = 0; g < groups; ++g) {
-        const auto tie = (lag == 1 ? -1.0 : 0.5) * test::random_matrix(random);
-        (lag == 1 ? chain[t].to_last : chain[t].to_second_last)[g] = tie;
-        matrix.block<3, 3>(t * size + 3 * g, (t - lag) * size + 3 * g) = to_eigen(tie);
-        matrix.block<3, 3>((t - lag) * size + 3 * g, t * size + 3 * g) = to_eigen(tie);
-      }
-    }
+TEST_CASE("the band solver solves its equations") {
+  const int groups = GENERATE(1, 2, 5, 70);
+  const int reach = GENERATE(1, 2, 9, 20, 30);
+  hs::Random random(100 * groups + reach);
+  Eigen::MatrixXd matrix = random_dense(random, 3 * groups, 3 * groups);
+  for (int i = 0; i < matrix.rows(); ++i) {
+    matrix(i, i) += 40;
+    for (int j = 0; j < i; ++j) matrix(i, j) = matrix(j, i) *= i / 3 - j / 3 <= reach ? 1 : 0;
   }
-  const Eigen::MatrixXd inverse = matrix.inverse();
-  const Eigen::VectorXd step = -inverse.lazyProduct(gradient);
-
-  chain.solve();
-  for (int t = 0; t < frames; ++t)
-    CHECK(chain[t].step.isApprox(step.segment(t * size, size), 1e-9));
+  const Eigen::VectorXd gradient = random_dense(random, 3 * groups, 1);
+  hs::BandSolver<double> band;
+  for (int use = 0; use < 2; ++use) {
+    band.reset(groups, reach);
+    for (Eigen::Index g = 0; g < groups; ++g) {
+      for (int below = 0; below <= reach && g + below < groups; ++below) {
+        band.add(below, hs::from_eigen(matrix.block<3, 3>(3 * (g + below), 3 * g)));
+      }
+      band.eliminate(hs::from_eigen(gradient.segment<3>(3 * g)));
+    }
+    const std::span<const double> steps = band.substitute();
+    const Eigen::VectorXd step = Eigen::VectorXd::Map(steps.data(), std::ssize(steps));
+    CHECK((matrix.lazyProduct(step) + gradient).norm() < 1e-12);
+  }
 }
 
 TEST_CASE("a long, stiff chain keeps its precision") {
@@ -73,26 +66,26 @@ TEST_CASE("a long, stiff chain keeps its precision") {
   hs::Random random(1);
   const Eigen::Matrix3d axes = to_eigen(test::random_rotation(random).matrix());
   const Eigen::Matrix3d own = axes * Eigen::Vector3d(1, 3, 9).asDiagonal() * axes.transpose();
-  hs::ChainSolver chain;
-  chain.reset(frames, 1);
+  const Eigen::Vector3d pull = axes * Eigen::Vector3d::Ones();
+  hs::BandSolver<float> band;
+  band.reset(frames, 2);
   for (int t = 0; t < frames; ++t) {
-    chain[t].information = own + 6 * stiffness * Eigen::Matrix3d::Identity();
-    chain[t].to_last[0] = hs::Sym3<double>::isotropic(-4 * stiffness);
-    chain[t].to_second_last[0] = hs::Sym3<double>::isotropic(stiffness);
+    band.add(0, hs::from_eigen(own));
+    for (int below = 0; const double tie : {6, -4, 1}) {
+      if (t + below < frames) band.add(below++, tie * stiffness * hs::Mat3<double>::identity());
+    }
+    band.eliminate(t == frames / 2 ? hs::from_eigen(pull) : hs::Vec3<double>{});
   }
   double expected = 0;
   for (int i = 0; i < 10000; ++i) {
     const double bend = hs::square(2 - 2 * std::cos(std::numbers::pi * (i + 0.5) / 10000));
     for (const double weight : {1, 3, 9}) expected += 1e-4 / (weight + stiffness * bend);
   }
-  const Eigen::Vector3d pull = axes * Eigen::Vector3d::Ones();
-  chain[frames / 2].gradient = pull;
-  chain.solve();
-  const double found = -pull.dot(chain[frames / 2].step);
-  CHECK(found == Approx(expected).epsilon(1e-6));
+  const Eigen::Vector3f step(&band.substitute()[3 * frames / 2]);
+  CHECK(-pull.dot(step.cast<double>()) == Approx(expected).epsilon(1e-4));
 }
 
-TEST_CASE("dense equations follow from finite differences") {
+TEST_CASE("a frame's columns follow from finite differences") {
   hs::Random random(GENERATE(range(0, 8)));
   const auto body = test::random_body<double>(random.fork(0), true);
   const hs::Skeleton<double> skeleton = body.skeleton();
@@ -113,7 +106,14 @@ TEST_CASE("dense equations follow from finite differences") {
     information -= back * Eigen::MatrixXd(Eigen::MatrixXd(to_eigen(term.information)) * jacobian);
     gradient -= back.lazyProduct(to_eigen(term.gradient));
   }
-  add_dense(placed, terms, information, gradient);
+  const auto tie = [&](Eigen::Index column, Eigen::Index row, const hs::Mat3<double>& block) {
+    information.block<3, 3>(3 * row, 3 * column) += to_eigen(block);
+    if (row != column) information.block<3, 3>(3 * column, 3 * row) += to_eigen(transposed(block));
+  };
+  each_column(placed, terms, tie, [&](Eigen::Index group, const hs::Quadratic<double>& own) {
+    tie(group, group, own.information.full());
+    gradient.segment<3>(3 * group) += to_eigen(own.gradient);
+  });
   CHECK(information.norm() < 1e-6);
   CHECK(gradient.norm() < 1e-6);
 }

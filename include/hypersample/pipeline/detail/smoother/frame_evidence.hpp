@@ -31,7 +31,10 @@ class FrameEvidence {
   FrameEvidence() = default;
 
   template <Keepable Scorer>
-  explicit FrameEvidence(const Scorer& scorer) : kept_(std::make_shared<Kept<Scorer>>(scorer)) {}
+  explicit FrameEvidence(const Scorer& scorer)
+      : kept_(std::make_shared<Kept<Scorer>>(scorer)), reach_(reach_of<Scorer>()) {}
+
+  [[nodiscard]] Reach reach() const { return reach_; }
 
   void judge(Judge<S>& judge, const PlacedPose<S>& pose, const Standards<S>& standards,
              Estimate<S>& estimate) const {
@@ -78,6 +81,7 @@ class FrameEvidence {
   };
 
   std::shared_ptr<const Any> kept_;
+  Reach reach_ = Reach::landmarks;
 };
 
 }  // namespace hypersample

@@ -29,6 +29,7 @@ struct Give {
   /// What the terms on a site say of its place on the rigid body.
   [[nodiscard]] Quadratic<S> softened(int site, const Quadratic<S>& term) const {
     const Sym3<S> information = trust() * term.information;
+    if (variances[site] == 0) return {information, trust() * term.gradient};
     const Sym3<S> share = Ldl3<S>(Sym3<S>::isotropic(1) + variances[site] * information).inverse();
     return {Sym3<S>::upper(share.full() * information.full()), share * (trust() * term.gradient)};
   }

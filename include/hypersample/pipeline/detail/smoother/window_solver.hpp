@@ -1,14 +1,15 @@
 // The robust solve over a run of consecutive frames that smoothing is made of.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "hypersample/math/detail/chain_solver.hpp"
+#include "hypersample/math/detail/band_solver.hpp"
 #include "hypersample/pipeline/detail/smoother/give.hpp"
-#include "hypersample/solver/dense_equations.hpp"
+#include "hypersample/solver/pose_columns.hpp"
 #include "hypersample/solver/pose_priors.hpp"
 
 namespace hypersample {
@@ -69,14 +70,17 @@ class WindowSolver {
     const bool fixed = skeleton.motion.fixed_base;
     for (int t = 0; fixed && t < count; ++t) set_root(skeleton, root, frames[t].pose);
     for (int iteration = 0; iteration < options.iterations; ++iteration) {
-      chain_.reset(count, skeleton.part_count() + 1);
-      for (int t = 0; t < count; ++t) {
-        add_frame(skeleton, frames[t], give, chain_[t]);
-        add_motion(skeleton, frames, t, options);
-        if (fixed) bolt_root(t, base.has_value());
+      band_.reset(count * groups_, 2 * groups_);
+      // A frame's columns are whole once the penalties that end two frames later are in.
+      for (int t = 0; t < count + 2; ++t) {
+        std::fill_n(&penalties(t, 0), groups_, Penalties{});
+        if (t > 0 && t < count) add_motion(skeleton, frames, t, options);
+        if (fixed && t < count) bolt_root(t, base.has_value());
+        if (t >= 2) eliminate(skeleton, frames[t - 2], give, &penalties(t - 2, 0));
       }
-      chain_.solve();
-      for (int t = 0; t < count; ++t) move(frames[t].pose, chain_[t].step, !base);
+      const std::span<const S> steps = band_.substitute();
+      const std::size_t size = 3UL * groups_;
+      for (int t = 0; t < count; ++t) move(frames[t].pose, steps.subspan(t * size, size), !base);
     }
   }
 
@@ -84,48 +88,74 @@ class WindowSolver {
   static constexpr double damping = 0.1;  // 1 / m^2 or 1 / rad^2, for what nothing else holds
   static constexpr S lever = S(0.1);      // metres: about half the way to the next joint
 
+  /// The penalties on one group in one frame.
+  struct Penalties {
+    /// Times the group's stiffness, its ties to itself in this frame and in the next two. In
+    /// double, so that they cancel exactly along steady motion.
+    std::array<double, 3> ties{};
+    Vec3<double> gradient;
+    Vec3<S> arrival;  // the move from the frame before
+  };
+
+  Penalties& penalties(int frame, int group) { return penalties_[frame % 3 * groups_ + group]; }
+
   void prepare(const Skeleton<S>& skeleton, const SmoothingOptions& options) {
+    groups_ = skeleton.part_count() + 1;
+    penalties_.resize(3UL * groups_);
     postures_.clear();
     stiffness_.assign(1, Sym3<S>::isotropic(1 / (skeleton.motion.step * square(skeleton.scale))));
     for (const Part<S>& part : skeleton.parts) {
       postures_.emplace_back(part.prior, static_cast<S>(options.prior_weight));
       stiffness_.push_back(Cholesky3<S>(part.prior.step).inverse());
     }
+    if (skeleton.motion.fixed_base) stiffness_[0] = stiffness_[1] = Sym3<S>::isotropic(S(1e12));
   }
 
-  static void add(ChainSolver::Link& link, Eigen::Index group, const Sym3<S>& information,
-                  const Vec3<S>& gradient) {
-    link.information.block<3, 3>(3 * group, 3 * group) += to_eigen(cast<double>(information));
-    link.gradient.segment<3>(3 * group) += to_eigen(cast<double>(gradient));
-  }
-
-  void add_frame(const Skeleton<S>& skeleton, const WindowFrame<S>& frame, const Give<S>& give,
-                 ChainSolver::Link& link) {
-    const PlacedPose<S> pose = kinematics_.place(skeleton, frame.pose);
+  /// The band has a frame's groups from the last to the first.
+  [[gnu::flatten, gnu::noinline]] void eliminate(const Skeleton<S>& skeleton,
+                                                 const WindowFrame<S>& frame, const Give<S>& give,
+                                                 const Penalties* motions) {
+    const PlacedPose<S> pose = kinematics_.place(skeleton, frame.pose, frame.evidence->reach());
     terms_.begin(pose);
     points_.assign(give.any() || give.trust() > 1 ? skeleton.sites.size() : 0, {});
     frame.evidence->linearise(pose, {1, false}, {&terms_, points_});
     for (int site = 0; site < std::ssize(points_); ++site) {
+      if (trace(points_[site].information) == 0) continue;
       const Quadratic<S> term = give.softened(site, points_[site]);
       terms_(PointTerm<S>{site, term.information, term.gradient});
     }
-    add_dense(pose, terms_, link.information, link.gradient);
+    const auto tie = [&](int group, int other, const Mat3<S>& block) {
+      band_.add(group - other, cast<double>(block));
+    };
+    each_column(pose, terms_, tie, [&](int group, Quadratic<S> own) {
+      if (const int i = group - 1; i > 0) {
+        const Quadratic<S> posture = postures_[i](frame.pose.rotations[i]).quadratic;
+        // Gauss-Newton does not see that a chain under load, such as a spine that is too short for
+        // the subject, is stiff as a taut string is. Without that, steps overshoot and grow.
+        const S load = lever * skeleton.scale * norm(terms_.gradient(i).move);
+        own.information += posture.information + Sym3<S>::isotropic(load);
+        own.gradient += posture.gradient;
+      }
+      close(own, cast<double>(stiffness_[group]), motions[group]);
+    });
+  }
+
+  [[gnu::flatten, gnu::noinline]] void close(const Quadratic<S>& own, const Sym3<double>& stiffness,
+                                             const Penalties& motion) {
     // The sums were rounded to S, which must not leave a direction with less than nothing.
-    link.information.diagonal() *= 1 + 32 * static_cast<double>(std::numeric_limits<S>::epsilon());
-    link.information.diagonal().array() += damping;
-    for (int i = 1; i < skeleton.part_count(); ++i) {
-      const Quadratic<S> posture = postures_[i](frame.pose.rotations[i]).quadratic;
-      // Gauss-Newton does not see that a chain under load, such as a spine that is too short for
-      // the subject, is stiff as a taut string is. Without that, steps overshoot and grow.
-      const S load = lever * skeleton.scale * norm(terms_.gradient(i).move);
-      add(link, i + 1, posture.information + Sym3<S>::isotropic(load), posture.gradient);
-    }
+    constexpr double slack = 1 + 32 * static_cast<double>(std::numeric_limits<S>::epsilon());
+    Sym3<double> block = cast<double>(own.information);
+    for (double* entry : {&block.xx, &block.yy, &block.zz}) *entry = slack * *entry + damping;
+    band_.add(0, (block + motion.ties[0] * stiffness).full());
+    band_.add(groups_, (motion.ties[1] * stiffness).full());
+    band_.add(2 * groups_, (motion.ties[2] * stiffness).full());
+    band_.eliminate(cast<double>(own.gradient) + motion.gradient);
   }
 
   /// The penalties whose last frame is `t`.
-  void add_motion(const Skeleton<S>& skeleton, std::span<const WindowFrame<S>> frames, int t,
-                  const SmoothingOptions& options) {
-    if (t == 0) return;
+  [[gnu::flatten, gnu::noinline]] void add_motion(const Skeleton<S>& skeleton,
+                                                  std::span<const WindowFrame<S>> frames, int t,
+                                                  const SmoothingOptions& options) {
     const auto after = static_cast<S>(frames[t].time - frames[t - 1].time);
     const S before = t > 1 ? static_cast<S>(frames[t - 1].time - frames[t - 2].time) : after;
     const S interval = (before + after) / 2;
@@ -136,58 +166,50 @@ class WindowSolver {
                      static_cast<S>(options.acceleration);
     const S later = second * interval / after;
     const S earlier = second * interval / before;
-    for (int group = skeleton.motion.fixed_base ? 2 : 0; group <= skeleton.part_count(); ++group) {
-      const auto from_middle = [&](int frame) {
-        const Pose<S>& middle = frames[t - 1].pose;
-        const Pose<S>& other = frames[frame].pose;
-        return group == 0 ? other.position - middle.position
-                          : local(middle.rotations[group - 1], other.rotations[group - 1]);
-      };
-      const Vec3<S> forward = from_middle(t);
-      penalise(t, group, first * forward, {first, -first, 0}, options.velocity_freedom);
+    const Pose<S>& from = frames[t - 1].pose;
+    const Pose<S>& to = frames[t].pose;
+    for (int group = skeleton.motion.fixed_base ? 2 : 0; group < groups_; ++group) {
+      const Vec3<S> move = group == 0 ? to.position - from.position
+                                      : local(from.rotations[group - 1], to.rotations[group - 1]);
+      penalties(t, group).arrival = move;
+      penalise<2>(t, group, first * move, {-first, first}, options.velocity_freedom);
       if (t == 1) continue;
-      penalise(t, group, later * forward + earlier * from_middle(t - 2),
-               {later, -later - earlier, earlier}, options.acceleration_freedom);
+      penalise<3>(t, group, later * move - earlier * penalties(t - 1, group).arrival,
+                  {earlier, -later - earlier, later}, options.acceleration_freedom);
     }
   }
 
-  /// `slopes` are the residual's derivatives in the group at frames t, t - 1 and t - 2.
-  void penalise(int t, int group, const Vec3<S>& residual, const std::array<S, 3>& slopes,
+  /// `slopes` are the residual's derivatives in the group, in the frames up to `t`.
+  template <int Frames>
+  void penalise(int t, int group, const Vec3<S>& residual, const std::array<double, Frames>& slopes,
                 float freedom) {
-    const Quadratic<S> term =
-        prediction_term(residual, stiffness_[group], {static_cast<S>(freedom)}).quadratic;
-    // In double, so that the products cancel exactly along steady motion.
-    const Sym3<double> information = cast<double>(term.information);
-    const auto block = [&](int a, int b) {
-      return (static_cast<double>(slopes[a]) * static_cast<double>(slopes[b])) * information;
-    };
-    for (int lag = 0; lag < 3 && slopes[lag] != 0; ++lag) {
-      ChainSolver::Link& link = chain_[t - lag];
-      link.information.block<3, 3>(3L * group, 3L * group) += to_eigen(block(lag, lag));
-      add(link, group, {}, slopes[lag] * term.gradient);
-      if (lag < 2) link.to_last[group] += block(lag, lag + 1);
+    const Vec3<S> pull = stiffness_[group] * residual;
+    const double weight = StudentLoss<S, 3>{static_cast<S>(freedom)}.weight(dot(residual, pull));
+    for (int a = 0; a < Frames; ++a) {
+      Penalties& own = penalties(t + 1 - Frames + a, group);
+      own.gradient += (weight * slopes[a]) * cast<double>(pull);
+      for (int b = a; b < Frames; ++b) own.ties[b - a] += weight * slopes[a] * slopes[b];
     }
-    chain_[t].to_second_last[group] += block(0, 2);
   }
 
   /// To where it is, or else to the last frame's.
   void bolt_root(int t, bool in_place) {
-    constexpr auto bolt = Sym3<double>::isotropic(1e12);
     if (!in_place && t == 0) return;
-    for (const Eigen::Index group : {0, 1}) {
-      chain_[t].information.block<3, 3>(3 * group, 3 * group) += to_eigen(bolt);
+    for (const int group : {0, 1}) {
+      penalties(t, group).ties[0] += 1;
       if (in_place) continue;
-      chain_[t - 1].information.block<3, 3>(3 * group, 3 * group) += to_eigen(bolt);
-      chain_[t].to_last[group] += -1.0 * bolt;
+      penalties(t - 1, group).ties[0] += 1;
+      penalties(t - 1, group).ties[1] -= 1;
     }
   }
 
-  static void move(Pose<S>& pose, const Eigen::VectorXd& step, bool with_root) {
-    if (!step.allFinite()) return;
-    const auto group = [&](Eigen::Index g) {
-      const Vec3<S> v = cast<S>(Vec3<double>{step[3 * g], step[3 * g + 1], step[3 * g + 2]});
+  [[gnu::flatten]] static void move(Pose<S>& pose, std::span<const S> step, bool with_root) {
+    if (!std::ranges::all_of(step, [](S value) { return std::isfinite(value); })) return;
+    const auto group = [&](std::size_t g) {
+      const S* own = &step[step.size() - 3 * (g + 1)];
+      const Vec3<S> v{own[0], own[1], own[2]};
       constexpr S longest = S(0.5);  // metres or radians
-      return (longest / max(norm(v), longest)) * v;
+      return dot(v, v) > square(longest) ? longest * normalised(v) : v;
     };
     if (with_root) pose.position += group(0);
     for (int i = with_root ? 0 : 1; i < pose.rotations.size(); ++i) {
@@ -195,12 +217,14 @@ class WindowSolver {
     }
   }
 
-  ChainSolver chain_;
+  int groups_ = 0;  // per frame: the root's move, then each part's turn
+  BandSolver<S> band_;
   Kinematics<S> kinematics_;
   TreeSolver<S> terms_;
   std::vector<Quadratic<S>> points_;  // per site
   std::vector<PostureTerm<S>> postures_;
-  std::vector<Sym3<S>> stiffness_;  // per group, the inverse of its step
+  std::vector<Sym3<S>> stiffness_;    // per group, the inverse of its step
+  std::vector<Penalties> penalties_;  // of the last three frames
 };
 
 }  // namespace hypersample
