@@ -22,8 +22,8 @@ track_refuses() {
 }
 
 "$tool" track --help | grep -q -- --initial-pose
-refuses "(track, detect, regress, train)"
-refuses "(prior, postures, detector, regressor)" train
+refuses "(track, detect, calibrate, regress, train)"
+refuses "(prior, postures, lifter, detector, regressor)" train
 refuses "trak" trak
 refuses "--calibration is required" track --masks masks --out out.csv
 refuses "--keypoints, --masks or --images" track --calibration rig.toml --out out.csv

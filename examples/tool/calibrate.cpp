@@ -2,11 +2,16 @@
 #include "hypersample/io/calibrate.hpp"
 
 #include <iostream>
+#include <tuple>
 
 #include "calibrate_options.hpp"
 
-void run_calibrate(const CalibrateOptions& options) {
+void run_calibrate(CalibrateOptions options) {
   const auto say = [](const std::string& line) { std::cerr << line << '\n'; };
+  if (needs_network(options.folders)) {
+    std::ignore = hs::io::OutputFile(options.output);  // fails now, not after the network's run
+    run_network(options, options.network, false, say);
+  }
   hs::io::write_calibration(options.output, hs::io::calibrate_take(options, options.hints, say));
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -48,18 +47,19 @@ inline void add_calibrate(CLI::App& app) {
   add_value(command, "--keypoints", "DIR", options->folders.keypoints,
             "OpenPose, DeepLabCut, SLEAP or COCO, per camera");
   add_value(command, "--images", "DIR", options->folders.images,
-            "The keypoints' videos or images, for their sizes and times");
+            "A video or images, per camera; beside --keypoints, only for sizes and times");
   add_calibration_hints(command, options->hints);
   add_number(command, "--fps", options->fps, 0.01, 10000.0,
              "Frames per second; a video gives its own");
   add_layout(command, options->layout);
+  add_frame_range(command, options->frames);
+  add_threads(command, options->threads);
+  add_network(command, options->network);
+  command.get_option("--save-keypoints")->excludes("--keypoints");
   add_value(command, "--out", "TOML", options->output, "The calibration to write")->required();
   command.callback([options] {
-    if (options->folders.keypoints.empty()) {
-      throw std::runtime_error(
-          "calibrating takes a person's keypoints: run a 2D pose detector on each camera's video, "
-          "and give --keypoints");
-    }
+    if (options->folders.keypoints.empty() && options->folders.images.empty())
+      throw CLI::RequiredError("--keypoints or --images");
     check_outputs({&options->output, 1}, {".toml"}, {options->hints.lenses});
     run_calibrate(*options);
   });

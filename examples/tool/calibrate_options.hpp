@@ -7,14 +7,16 @@
 #include "hypersample/io/calibration_hints.hpp"
 #include "hypersample/io/named_camera.hpp"
 #include "hypersample/io/take_options.hpp"
+#include "network_options.hpp"
 
 struct CalibrateOptions : hs::io::TakeOptions {
   hs::io::Path output;
   hs::io::CalibrationHints hints;
+  NetworkOptions network;
 };
 
 /// Both throw an exception whose message is for the user.
-void run_calibrate(const CalibrateOptions& options);
+void run_calibrate(CalibrateOptions options);
 /// None if `options` has a calibration. Else the cameras that the keypoints show, and `options`
 /// gets their conventions.
 hs::io::Calibration calibrate_first(hs::io::TakeOptions& options,

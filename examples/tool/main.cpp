@@ -24,7 +24,7 @@ namespace {
 
 void add_track_inputs(CLI::App& command, TrackOptions& options) {
   add_value(command, "--calibration", "FILE", options.calibration,
-            "TOML, EasyMocap YAML or 3x4 matrices; found from --keypoints by default");
+            "TOML, EasyMocap YAML or 3x4 matrices; found from the person by default");
   add_value(command, "--keypoints", "DIR", options.folders.keypoints,
             "OpenPose, DeepLabCut, SLEAP or COCO, per camera");
   add_value(command, "--masks", "DIR", options.folders.masks,
@@ -73,7 +73,8 @@ void add_track(CLI::App& app) {
   add_network(command, options->network);
   command.callback([options] {
     require_input(options->folders);
-    if (options->calibration.empty() && options->folders.keypoints.empty())
+    if (options->calibration.empty() && options->folders.keypoints.empty() &&
+        !needs_network(options->folders))
       throw CLI::RequiredError("--calibration");
     check_outputs(
         options->outputs,

@@ -54,7 +54,8 @@ inline Entry numbered_frames(const Path& folder, std::span<const std::string_vie
     files.emplace_back(*number, known->second);
   });
   std::ranges::sort(files);
-  Entry entry{.name = folder.filename(), .path = folder, .count = std::ssize(files)};
+  const Path named = (std::filesystem::absolute(folder) / "").lexically_normal().parent_path();
+  Entry entry{.name = named.filename(), .path = folder, .count = std::ssize(files)};
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto [number, pattern] = files[i];
     if (i > 0 && number == entry.last) {
@@ -114,13 +115,18 @@ inline void refuse_hdf5(const Path& path) {
 }
 
 /// The entries of `folder` in natural order, not yet opened. Beside entries that are folders, a
-/// file counts only if it is named after a camera that has no folder.
+/// file counts only if it is named after a camera that has no folder. A lone camera's entry may
+/// stand in for the folder. Without `cameras`, images side by side are one camera's frames.
 inline std::vector<Entry> find_entries(const Path& folder, Content content,
                                        std::span<const std::string> cameras) {
   std::vector<Entry> entries;
   std::vector<std::string> names;
   std::vector<Path> files;
-  if (!is_folder(folder)) refuse_hdf5(folder);
+  if (!is_folder(folder)) {
+    refuse_hdf5(folder);
+    if (is_whole_entry(folder, content))
+      return {{.name = folder.stem(), .path = folder, .count = 1}};
+  }
   const std::vector<Path> paths = entries_in(folder);
   for (const Path& path : paths) {
     if (!is_folder(path)) {
@@ -148,8 +154,11 @@ inline std::vector<Entry> find_entries(const Path& folder, Content content,
     };
     if (entries.size() < cameras.size() && std::ranges::any_of(cameras, lacking)) refuse_hdf5(path);
   }
-  // The frames of a lone camera may lie in the folder itself.
-  if (cameras.size() == 1 && names.empty() && entries.size() != 1 &&
+  const auto is_still = [](const Entry& entry) {
+    return has_any_extension(entry.path, image_extensions);
+  };
+  const bool lone = cameras.empty() ? std::ranges::all_of(entries, is_still) : cameras.size() == 1;
+  if (lone && names.empty() && entries.size() != 1 &&
       std::ranges::none_of(entries, wanted, &Entry::name)) {
     if (Entry entry = folder_entry(folder, content); !entry.empty()) return {entry};
   }

@@ -62,7 +62,8 @@ class UnplacedTake {
     const bool pictured = !options.folders.images.empty() || !options.folders.masks.empty();
     std::vector<std::string> names;
     Calibration cameras;
-    for (const Entry& entry : find_entries(folder, Content::keypoints, {})) {
+    const Content content = options.folders.scanned ? Content::images : Content::keypoints;
+    for (const Entry& entry : find_entries(folder, content, {})) {
       cameras.push_back({names.emplace_back(entry.name), {}, !pictured});
     }
     if (hints.sizes.size() > 1 && hints.sizes.size() != names.size()) {
