@@ -24,8 +24,10 @@ macro(hypersample_link_io target)
   find_package(simdjson REQUIRED)
   find_package(tomlplusplus REQUIRED)
   find_package(yaml-cpp REQUIRED)
+  find_package(FastFloat REQUIRED)
   target_link_libraries(${target} INTERFACE hypersample::hypersample simdjson::simdjson
-                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} TBB::tbb Threads::Threads)
+                        tomlplusplus::tomlplusplus ${YAML_CPP_LIBRARIES} FastFloat::fast_float
+                        TBB::tbb Threads::Threads)
   hypersample_link_plain(${target} STB stb stb_image.h)
   hypersample_link_plain(${target} DEFLATE deflate libdeflate.h)
   hypersample_link_plain(${target} TURBOJPEG turbojpeg turbojpeg.h)

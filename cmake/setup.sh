@@ -9,7 +9,7 @@
 set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
-  libdeflate-dev libturbojpeg0-dev libtbb-dev libtomlplusplus-dev libyaml-cpp-dev
+  libdeflate-dev libfast-float-dev libturbojpeg0-dev libtbb-dev libtomlplusplus-dev libyaml-cpp-dev
   libavformat-dev libswscale-dev libxnnpack-dev libpthreadpool-dev libflatbuffers-dev"
 tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev
   python3-matplotlib python3-numpy python3-opencv python3-scipy"

@@ -1,6 +1,8 @@
 // Words and numbers in text files, whatever the program's locale.
 #pragma once
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -34,6 +36,20 @@ constexpr bool ends_line(std::string_view text, std::size_t at) {
   return text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with('\n'));
 }
 
+/// Reads the finite number at the start of `text`, and returns its length; 0 if there is none.
+template <class Number>
+std::size_t read_number(std::string_view text, Number& value) {
+  const char* first = std::to_address(text.begin());
+  const auto [end, error] = [&] {
+    if constexpr (std::is_floating_point_v<Number>) {
+      return fast_float::from_chars(first, first + text.size(), value);  // libc++ lacks this one
+    } else {
+      return std::from_chars(first, first + text.size(), value);
+    }
+  }();
+  return error == std::errc{} && std::isfinite(value) ? end - first : 0;
+}
+
 }  // namespace detail
 
 /// Whether two texts are equal but for the case of their ASCII letters.
@@ -46,10 +62,7 @@ template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   Number value{};
-  const char* first = std::to_address(text.begin());
-  const char* last = first + text.size();
-  const auto [end, error] = std::from_chars(first, last, value);
-  if (error != std::errc{} || end != last || !std::isfinite(value)) return std::nullopt;
+  if (text.empty() || detail::read_number(text, value) != text.size()) return std::nullopt;
   return value;
 }
 

@@ -9,13 +9,14 @@
 #include <cstring>
 #include <type_traits>
 
+#include "hypersample/math/detail/register.hpp"
+
 namespace hypersample {
 
-/// `Width` values of `T` in one register, on the vector types of GCC and Clang.
+/// `Width` values of `T` in one register.
 template <std::floating_point T, int Width>
 struct Lanes {
-  // GCC drops the attribute from a dependent alias declaration.
-  typedef T Register __attribute__((vector_size(Width * sizeof(T))));  // NOLINT(*-use-using)
+  using Register = detail::Register<T, Width>;
   static constexpr bool is_avx = std::is_same_v<T, float> && Width == 8;
 
   /// One truth value per lane.
@@ -27,7 +28,7 @@ struct Lanes {
     friend Mask operator!(Mask a) { return {~a.bits}; }
     /// Bit `i` is lane `i`.
     friend unsigned to_bits(Mask a) {
-#ifdef __AVX__
+#ifdef HYPERSAMPLE_AVX_LANES
       if constexpr (is_avx) {
         return static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(a.bits)));
       }
@@ -72,22 +73,29 @@ struct Lanes {
   friend Mask operator==(Lanes a, Lanes b) { return {a.values == b.values}; }
   friend Mask operator!=(Lanes a, Lanes b) { return {a.values != b.values}; }
 
-  friend Lanes select(Mask mask, Lanes a, Lanes b) { return from(mask.bits ? a.values : b.values); }
+  friend Lanes select(Mask mask, Lanes a, Lanes b) {
+#ifdef HYPERSAMPLE_VECTOR_TYPES
+    return from(mask.bits ? a.values : b.values);
+#else
+    for (int i = 0; i < Width; ++i) a.values[i] = mask.bits[i] ? a.values[i] : b.values[i];
+    return a;
+#endif
+  }
   friend Lanes min(Lanes a, Lanes b) {
-#ifdef __AVX__
+#ifdef HYPERSAMPLE_AVX_LANES
     if constexpr (is_avx) return from(_mm256_min_ps(a.values, b.values));
 #endif
-    return from(a.values < b.values ? a.values : b.values);
+    return select(a < b, a, b);
   }
   friend Lanes max(Lanes a, Lanes b) {
-#ifdef __AVX__
+#ifdef HYPERSAMPLE_AVX_LANES
     if constexpr (is_avx) return from(_mm256_max_ps(a.values, b.values));
 #endif
-    return from(a.values > b.values ? a.values : b.values);
+    return select(a > b, a, b);
   }
   friend Lanes abs(Lanes a) { return max(a, -a); }
   friend Lanes sqrt(Lanes a) {
-#ifdef __AVX__
+#ifdef HYPERSAMPLE_AVX_LANES
     if constexpr (is_avx) return from(_mm256_sqrt_ps(a.values));
 #endif
     return through_eigen(a, [](const auto& x) { return x.sqrt(); });
@@ -138,7 +146,7 @@ inline constexpr int lane_count = LaneTraits<L>::width;
 #if defined(__AVX__)
 template <class T>
 using NativeLanes = Lanes<T, 32 / sizeof(T)>;
-#elif defined(__SSE2__) || defined(__aarch64__)
+#elif defined(__SSE2__) || defined(__aarch64__) || defined(_M_X64) || defined(_M_ARM64)
 template <class T>
 using NativeLanes = Lanes<T, 16 / sizeof(T)>;
 #else
@@ -205,7 +213,7 @@ L make_lanes(Function&& function) {
 /// One over the square root, to 11 bits or better: enough to choose between candidates.
 template <class L>
 L rough_inverse_sqrt(const L& value) {
-#ifdef __AVX__
+#ifdef HYPERSAMPLE_AVX_LANES
   if constexpr (std::is_same_v<L, Lanes<float, 8>>) return L::from(_mm256_rsqrt_ps(value.values));
 #endif
   return L(1) / sqrt(value);

@@ -148,12 +148,12 @@ class CellGrid {
   }
 
  private:
-  using Bins = std::int32_t __attribute__((vector_size(4 * orientation_bins)));
+  using Bins = detail::Register<std::int32_t, orientation_bins>;
   static constexpr float faint = 5;  // grey levels of gradient, as from a sensor's noise
 
   /// Sources count round the circle.
   static OrientationHistogram permuted(const OrientationHistogram& bins, const Bins& sources) {
-#ifdef __AVX2__
+#if defined(HYPERSAMPLE_AVX_LANES) && defined(__AVX2__)
     return OrientationHistogram::from(
         _mm256_permutevar8x32_ps(bins.values, reinterpret_cast<__m256i>(sources)));
 #else

@@ -136,7 +136,7 @@ class ContourTracer {
     std::fill_n(visited_.begin(), (height_ + row_gap - 1) / row_gap * (max_cells / 32), 0);
     for (int y = 0; y < height_; y += row_gap) {
       for (int x = 0; x < width_ * pitch_ && y + lead < height_; x += cache_line) {
-        __builtin_prefetch(cells_ + (y + lead) * stride_ + x);
+        detail::prefetch(cells_ + (y + lead) * stride_ + x);
       }
       for (int x = next<true>(0, y); x < width_; x = next<true>(next<false>(x, y), y)) {
         if ((visited_[(y / row_gap * max_cells + x) / 32] >> x % 32 & 1U) == 0) {
@@ -210,8 +210,8 @@ class ContourTracer {
         right = -Word{filled(x_of(straight), y_of(straight))};
       }
       if (y - unsigned{lead} < far_height) {
-        __builtin_prefetch(cells + (cell >> 32) + jump);
-        __builtin_prefetch(cells + (cell >> 32) - jump);
+        detail::prefetch(cells + (cell >> 32) + jump);
+        detail::prefetch(cells + (cell >> 32) - jump);
       }
       cell = choose(left, diagonal, choose(right, straight, cell));
       const Word turned = choose(left, outward, choose(right, ahead, -outward));

@@ -60,21 +60,22 @@ class GradientHistograms {
     const Sum* upper = row(top);
     const Sum* lower = row(std::clamp(bottom, top, height_));
     const Words sum = lower[right].bins - lower[left].bins - upper[right].bins + upper[left].bins;
-    return OrientationHistogram::from(
-        __builtin_convertvector(__builtin_convertvector(sum, Integers),
-                                OrientationHistogram::Register) *
-        (1 / steps));
+    Integers whole;  // which convert faster than unsigned ones
+    OrientationHistogram bins;
+    detail::convert(sum, whole);
+    detail::convert(whole, bins.values);
+    return bins * (1 / steps);
   }
 
  private:
-  using Words = std::uint32_t __attribute__((vector_size(4 * orientation_bins)));
-  using Integers = std::int32_t __attribute__((vector_size(4 * orientation_bins)));
+  using Words = detail::Register<std::uint32_t, orientation_bins>;
+  using Integers = detail::Register<std::int32_t, orientation_bins>;
   struct Sum {
     Words bins;
   };
   using L = NativeLanes<float>;
   static constexpr int register_width = std::max(lane_count<L>, 2);
-  using Register = std::uint32_t __attribute__((vector_size(4 * register_width)));
+  using Register = detail::Register<std::uint32_t, register_width>;
   /// A row's sums so far, in registers that the target has.
   struct Running {
     // NOLINTNEXTLINE(*-c-arrays): a template's argument loses its attribute
@@ -186,7 +187,7 @@ class GradientHistograms {
   /// The pair of shares is repeated over all the bins, and a mask keeps the pixel's own two.
   static void accumulate(const Block& pixels, int count, Running& running, const Sum* above,
                          Sum* out) {
-    using Pairs = std::uint64_t __attribute__((vector_size(sizeof(Register))));
+    using Pairs = detail::Register<std::uint64_t, register_width / 2>;
     alignas(Words) static constexpr auto masks = [] {
       std::array<std::uint32_t, (orientation_bins + 1) * orientation_bins> all{};
       for (int bin = 0; bin <= orientation_bins; ++bin) {
@@ -208,7 +209,7 @@ class GradientHistograms {
 #pragma GCC unroll 4
       for (int first = 0; first < orientation_bins; first += register_width) {
         Register& own = running.parts[first / register_width];
-        own += reinterpret_cast<Register>(Pairs{} + pair) & load(mask, first);
+        own += std::bit_cast<Register>(Pairs{} + pair) & load(mask, first);
         const Register sum = load(above + x, first) + own;
         std::memcpy(reinterpret_cast<std::uint32_t*>(out + x) + first, &sum, sizeof(sum));
       }

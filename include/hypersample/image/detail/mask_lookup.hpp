@@ -15,14 +15,15 @@ L nearest_pixel(const MaskView& mask, const L& x, const L& y) {
   if constexpr (lane_count<L> == 1) {
     return mask(static_cast<int>(x + half), static_cast<int>(y + half));
   } else {
-    using Integers = decltype(Lanes<float, lane_count<L>>::Mask::bits);
-    const Integers offsets =
-        __builtin_convertvector((y + half).values, Integers) * static_cast<int>(mask.stride) +
-        __builtin_convertvector((x + half).values, Integers);
-    Integers pixels{};
+    detail::Register<std::int32_t, lane_count<L>> columns, rows, pixels{};
+    detail::convert((x + half).values, columns);
+    detail::convert((y + half).values, rows);
+    const auto offsets = rows * static_cast<int>(mask.stride) + columns;
 #pragma GCC unroll 8
     for (int lane = 0; lane < lane_count<L>; ++lane) pixels[lane] = mask.data[offsets[lane]];
-    return L::from(__builtin_convertvector(pixels, typename L::Register));
+    L result;
+    detail::convert(pixels, result.values);
+    return result;
   }
 }
 

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <list>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #include "hypersample/io/detail/os/signals.hpp"
 #include "hypersample/io/file.hpp"
@@ -46,10 +46,18 @@ class Team {
   void inside(const std::function<void()>& work) { arena_.execute(work); }
 
  private:
+  /// libc++ has `std::jthread` only from version 20.
+  struct Member : std::thread {
+    using std::thread::thread;
+    Member(const Member&) = delete;
+    Member& operator=(const Member&) = delete;
+    ~Member() { join(); }
+  };
+
   int size_;
   tbb::task_arena arena_;
   tbb::task_group life_;
-  std::vector<std::jthread> threads_;
+  std::list<Member> threads_;
   tbb::task_handle alive_ = life_.defer([] {});  // never run: its destruction ends the threads
 };
 

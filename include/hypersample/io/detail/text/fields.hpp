@@ -19,10 +19,9 @@ namespace hypersample::io::detail {
 /// table's usual cell in one pass; the caller must check what follows.
 inline std::size_t scan_number(std::string_view text, std::size_t at, double& value) {
   double read = 0;
-  const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), read);
-  if (error != std::errc{} || !std::isfinite(read)) return at;
-  value = read;
-  return end - text.data();
+  const std::size_t length = read_number(text.substr(at), read);
+  if (length > 0) value = read;
+  return at + length;
 }
 
 /// As `parse_number`, where the decimal mark may be a comma.
