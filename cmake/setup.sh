@@ -5,7 +5,7 @@
 #   cmake/setup.sh tests    those, the tests and the benchmarks (the default)
 #   cmake/setup.sh lint     those, the linters and a browser: Debian only
 #   cmake/setup.sh package  the command, and what cpack needs for a .deb
-#   cmake/setup.sh cross    compilers and emulators for cmake/cross.sh
+#   cmake/setup.sh TARGET   the compiler and emulator for that target of cmake/cross.sh
 set -eu
 
 tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev libstb-dev
@@ -20,9 +20,11 @@ case "${1:-tests}" in
     clang-format-19 clang-tidy-19 libomp-19-dev eslint flake8 mypy
     shellcheck" ;;
   package) wanted="$tool dpkg-dev file" ;;
-  cross) wanted="$tool catch2 g++-aarch64-linux-gnu gcc-arm-none-eabi libnewlib-arm-none-eabi
-    libstdc++-arm-none-eabi-newlib qemu-system-arm qemu-user" ;;
-  *) echo "usage: $0 [tool|tests|lint|package|cross]" >&2; exit 2 ;;
+  cortex-m7) wanted="$tool gcc-arm-none-eabi libnewlib-arm-none-eabi
+    libstdc++-arm-none-eabi-newlib qemu-system-arm" ;;
+  aarch64) wanted="$tool catch2 g++-aarch64-linux-gnu qemu-user" ;;
+  windows) wanted="$tool catch2 g++-mingw-w64-x86-64-posix wine wine64" ;;
+  *) echo "usage: $0 [tool|tests|lint|package|cortex-m7|aarch64|windows]" >&2; exit 2 ;;
 esac
 # For cmake/weights.sh. Debian's npm is large, and conflicts with the one from Node's own makers.
 if [ "${1:-}" = lint ] && ! command -v npm >/dev/null; then wanted="$wanted npm"; fi

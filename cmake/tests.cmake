@@ -65,6 +65,15 @@ if(unbuilt_folders)
   message(FATAL_ERROR "No program of cmake/tests.cmake has the tests in: ${unbuilt_folders}")
 endif()
 
+# The kernels once more, as compilers without vector types see them.
+add_executable(test_plain_lanes tests/math/lanes_test.cpp tests/detector/learners_test.cpp
+                                tests/sampling/overlap_test.cpp)
+target_link_libraries(test_plain_lanes PRIVATE hypersample_test_options)
+target_compile_definitions(test_plain_lanes PRIVATE HYPERSAMPLE_PLAIN_LANES)
+target_compile_options(test_plain_lanes PRIVATE $<$<CONFIG:Release>:-Og>)
+set_target_properties(test_plain_lanes PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH})
+add_test(NAME plain_lanes COMMAND test_plain_lanes ~[data]~[.])
+
 find_package(OpenCV QUIET COMPONENTS core calib3d imgcodecs imgproc)
 if(OpenCV_FOUND AND Ceres_FOUND)
   hypersample_add_test_program(test_oracles -O0 oracles)

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdlib>
 
 namespace test {
 inline std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables)
@@ -22,6 +23,14 @@ inline std::atomic<int> allocations = 0;  // NOLINT(*-non-const-global-variables
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
   ++test::allocations;
 }
+#elif !defined(__GLIBC__)
+// Elsewhere malloc cannot be replaced so simply, and Eigen's own allocations go uncounted.
+void* operator new(std::size_t size) {
+  ++test::allocations;
+  return std::malloc(size);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 #else
 extern "C" {
 void* __libc_malloc(std::size_t size);

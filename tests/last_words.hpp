@@ -1,6 +1,7 @@
 // Tests of broken preconditions, which end the process.
 #pragma once
 
+#ifndef _WIN32  // which cannot fork
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,3 +37,4 @@ std::string last_words(Work work) {
 }
 
 }  // namespace test
+#endif

@@ -20,6 +20,7 @@ inline auto ContainsSubstring(const std::string& text) {  // NOLINT(*-naming): C
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <ranges>
 #include <span>
 #include <stdexcept>
@@ -38,9 +39,8 @@ inline std::filesystem::path shared_path(const std::filesystem::path& relative =
 class TemporaryFolder {
  public:
   TemporaryFolder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "hypersample-XXXXXX";
-    if (::mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-    path_ = pattern;
+    const auto name = [] { return "hypersample-" + std::to_string(std::random_device()()); };
+    while (!create_directory(path_ = std::filesystem::temp_directory_path() / name())) continue;
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

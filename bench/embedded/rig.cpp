@@ -1,10 +1,11 @@
 // The desktop's side of the embedded examples, run in their folder:
 //
-//   rig train                        writes the model walker.hpp
-//   rig feed track|predict [TAKE]    writes input.bin
-//   rig check track|predict [TAKE]   compares the board's output.bin with host.bin and the truth
+//   rig train                   writes the models walker.hpp and depths.hpp
+//   rig feed PROGRAM [TAKE]     writes input.bin
+//   rig check PROGRAM [TAKE]    compares the board's output.bin with host.bin and the truth
 //
-// TAKE is a folder laid out as the demo's; without it, and for `predict`, the take is simulated.
+// TAKE is a folder laid out as the demo's; without it the take is simulated, as it always is
+// for `predict` and `lone_experts`, whose models know only the simulated walker.
 #include <fstream>
 #include <iostream>
 
@@ -14,6 +15,7 @@
 #include "hypersample/learn/regressor.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/pipeline/tracker.hpp"
+#include "simulation/experts.hpp"
 #include "simulation/joint_error.hpp"
 
 namespace {
@@ -23,6 +25,7 @@ using messages::Reply;
 
 constexpr double agreement = 0.5;  // mm between the board and the host, in any joint and frame
 constexpr double accuracy = 1.02;  // times the desktop's error
+constexpr std::uint32_t deadline = 2'000'000;  // instructions in a frame of `track`
 
 template <class Message>
 void write(std::ofstream& file, const Message& message) {
@@ -43,34 +46,38 @@ simulation::Joints points_of(const Reply& reply) {
   return points;
 }
 
-/// Prints the board's cost and its distance from the host; true if that is small.
+/// Prints the board's cost, and returns that of its worst frame.
+std::uint32_t most_instructions(const std::vector<Reply>& replies) {
+  const auto start = std::ranges::find(replies, 1U, &Reply::good);
+  double total = 0;
+  for (const Reply& reply : std::span(start, replies.end())) total += reply.instructions;
+  const std::uint32_t most = std::ranges::max(replies, {}, &Reply::instructions).instructions;
+  std::cout << "The first result is in frame " << start - replies.begin()
+            << "\nInstructions: " << std::lround(total / static_cast<double>(replies.end() - start))
+            << " on average from then on, and " << most << " at most in any frame\n";
+  return most;
+}
+
+/// Prints the board's distance from the host; true if that is small.
 bool agrees(const std::vector<Reply>& replies) {
   const std::vector<Reply> host = read_replies("host.bin", replies.size());
   double apart = 0;
-  double total = 0;
-  std::uint32_t most = 0;
-  bool same_status = true;
   for (std::size_t frame = 0; frame < replies.size(); ++frame) {
     const auto ours = points_of(replies[frame]);
     const auto theirs = points_of(host[frame]);
+    if (replies[frame].good != host[frame].good) apart = INFINITY;
     for (std::size_t k = 0; k < ours.size(); ++k) {
       const double distance = 1000 * (ours[k] - theirs[k]).norm();
       apart = std::isnan(distance) ? INFINITY : std::max(apart, distance);
     }
-    same_status = same_status && replies[frame].good == host[frame].good;
-    if (frame == 0) continue;
-    total += replies[frame].instructions;
-    most = std::max(most, replies[frame].instructions);
   }
-  std::cout << "Instructions: " << replies[0].instructions << " in the first frame, then "
-            << std::lround(total / static_cast<double>(replies.size() - 1)) << " on average and "
-            << most << " at most\nFrom the host's result: " << apart << " mm at most\n";
-  return same_status && apart <= agreement;
+  std::cout << "From the host's result: " << apart << " mm at most\n";
+  return apart <= agreement;
 }
 
-bool as_accurate(double board, double desktop) {
+bool as_accurate(double board, double desktop, double margin = accuracy) {
   std::cout << "Mean error: " << board << " mm, and " << desktop << " mm on the desktop\n";
-  return board <= accuracy * desktop;
+  return board <= margin * desktop;
 }
 
 void feed_tracker(const Footage& footage) {
@@ -91,20 +98,42 @@ void feed_tracker(const Footage& footage) {
   }
 }
 
-/// The desktop's tracker has the default options.
+/// The board has its first second to start in, and is judged from then on.
+double error_of(const std::vector<Reply>& replies, const Footage& footage,
+                simulation::Origin origin = simulation::Origin::world) {
+  simulation::JointError error(origin);
+  for (auto frame = static_cast<int>(footage.rate); frame < footage.frames(); ++frame) {
+    if (replies[frame].good == 0) return INFINITY;
+    error.add_joints(points_of(replies[frame]), footage.truth[frame]);
+  }
+  return error.millimetres();
+}
+
+/// The desktop's tracker has the default options, and starts when the board's has: the bones take
+/// some seconds to settle.
 bool check_tracker(const Footage& footage) {
   const std::vector<Reply> replies = read_replies("output.bin", footage.truth.size());
   auto tracker =
       hs::make_tracker(hs::human_body(), hs::KeypointLikelihood{footage.cameras, footage.layout});
-  simulation::JointError board;
-  simulation::JointError desktop;
-  for (int frame = 0; frame < footage.frames(); ++frame) {
-    board.add_joints(points_of(replies[frame]), footage.truth[frame]);
-    desktop.add(tracker.update(frame / footage.rate, footage.keypoints[frame]),
-                footage.truth[frame]);
+  std::vector<Reply> desktop(std::ranges::find(replies, 1U, &Reply::good) - replies.begin());
+  for (auto frame = static_cast<int>(desktop.size()); frame < footage.frames(); ++frame) {
+    const auto& estimate = tracker.update(frame / footage.rate, footage.keypoints[frame]);
+    Reply& reply = desktop.emplace_back(Reply{0, estimate.status != hs::Status::lost, {}});
+    for (int i = 0; i < messages::coordinates; ++i) reply.values[i] = estimate.joints[i / 3][i % 3];
   }
+  const bool timely = most_instructions(replies) <= deadline;
   const bool close = agrees(replies);
-  return as_accurate(board.millimetres(), desktop.millimetres()) && close;
+  return as_accurate(error_of(replies, footage), error_of(desktop, footage)) && timely && close;
+}
+
+/// One view leaves depths open, and rounding can tip them: only the errors can be compared.
+bool check_lone(const Footage& footage) {
+  const auto error = [&](const char* name) {
+    return error_of(read_replies(name, footage.truth.size()), footage, simulation::Origin::hips);
+  };
+  most_instructions(read_replies("output.bin", footage.truth.size()));
+  return std::isfinite(error("host.bin")) &&
+         as_accurate(error("output.bin"), error("host.bin"), 1.1);
 }
 
 /// A column per frame: `messages::Features`, and the wrists and ankles relative to the hips.
@@ -157,6 +186,7 @@ bool check_predictor(const Examples& examples) {
     const Eigen::MatrixXd misses = (poses - examples.poses).reshaped(3, Eigen::AutoSize);
     return 1000 * misses.colwise().norm().mean();
   };
+  most_instructions(replies);
   const bool close = agrees(replies);
   const auto filtered = hs::regress(train(), examples.features, {}, {.lag = 0});
   Eigen::MatrixXd desktop = board;
@@ -169,22 +199,24 @@ bool check_predictor(const Examples& examples) {
 }  // namespace
 
 int main(int count, char** words) try {
-  const std::string command = count > 2 ? words[1] + (' ' + std::string(words[2])) : "";
+  const std::string_view command = count > 1 ? words[1] : "";
+  const std::string_view program = count > 2 ? words[2] : "";
   const auto footage = [&] {
-    return count > 3 ? bench::read_footage(words[3]) : bench::simulate_footage();
+    return count > 3 && program != "lone_experts" ? bench::read_footage(words[3])
+                                                  : bench::simulate_footage();
   };
-  if (count == 2 && std::string_view(words[1]) == "train") {
+  if (command == "train") {
     std::ofstream("walker.hpp") << hs::io::regressor_header("walker", train());
-  } else if (command == "feed track") {
-    feed_tracker(footage());
-  } else if (command == "feed predict") {
-    feed_predictor(Examples(2));
-  } else if (command == "check track") {
-    return check_tracker(footage()) ? 0 : 1;
-  } else if (command == "check predict") {
-    return check_predictor(Examples(2)) ? 0 : 1;
+    hs::Regressor depths;
+    depths.mixture = simulation::train_walking_experts(400, 50);
+    std::ofstream("depths.hpp") << hs::io::regressor_header("depths", depths);
+  } else if (command == "feed") {
+    program == "predict" ? feed_predictor(Examples(2)) : feed_tracker(footage());
+  } else if (command == "check") {
+    if (program == "predict") return check_predictor(Examples(2)) ? 0 : 1;
+    return (program == "track" ? check_tracker : check_lone)(footage()) ? 0 : 1;
   } else {
-    throw std::runtime_error("usage: rig train | rig feed|check track|predict [TAKE]");
+    throw std::runtime_error("usage: rig train | rig feed|check PROGRAM [TAKE]");
   }
   return 0;
 } catch (const std::exception& error) {

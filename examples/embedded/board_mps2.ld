@@ -1,9 +1,9 @@
-/* The budget, which is far less than the board has. There is no heap: without `_sbrk`, a program
+/* The program's budget, which the build defines, and is far less than the board has. There is no heap: without `_sbrk`, a program
    that refers to malloc does not link. The stack comes first, so that it overflows into nothing
    of ours. */
 MEMORY {
-  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 128000
-  RAM (rw)   : ORIGIN = 0x20000000, LENGTH = 64000
+  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = flash_budget
+  RAM (rw)   : ORIGIN = 0x20000000, LENGTH = ram_budget
 }
 ENTRY(reset)
 system_timer = 0xe000e010;

@@ -28,7 +28,7 @@ using Features = std::array<float, 16>;
 /// One per frame.
 struct Reply {
   std::uint32_t instructions = 0;
-  std::uint32_t good = 0;                   ///< 1 if the frame was tracked or predicted well
+  std::uint32_t good = 0;                   ///< 1 if the values hold
   std::array<float, coordinates> values{};  ///< metres; `predict` uses the first few
 };
 

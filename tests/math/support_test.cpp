@@ -94,6 +94,7 @@ TEST_CASE("storage takes its own items, and is empty once moved from") {
   STATIC_REQUIRE(std::is_trivially_copyable_v<hs::Storage<int, 4>>);
 }
 
+#ifndef _WIN32
 TEST_CASE("an index out of range is a broken precondition, which prints its message") {
   const int index = GENERATE(-1, 2);
   hs::CheckedStorage<int, 4> results;
@@ -104,5 +105,6 @@ TEST_CASE("an index out of range is a broken precondition, which prints its mess
   CHECK_THAT(test::last_words([&] { items[index] = 1; }), ContainsSubstring("out of range"));
 #endif
 }
+#endif
 
 }  // namespace support_test

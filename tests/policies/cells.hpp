@@ -6,30 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/learn/view_experts.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
 #include "hypersample/pipeline/detector_keypoints.hpp"
 #include "hypersample/pipeline/pose_filter.hpp"
 #include "hypersample/pipeline/tracker.hpp"
+#include "simulation/experts.hpp"
 #include "simulation/joint_error.hpp"
 #include "simulation/take.hpp"
 
 namespace cells {
 
-/// Experts on the walker's motion, which have seen other bodies from other cameras.
-inline const hs::ViewExperts& walking_experts() {
-  static const auto model = [] {
-    const auto body = hs::human_body();
-    hs::PoseClip clip;
-    for (int frame = 0; frame < 400; ++frame) {
-      hs::Pose<double>& pose = clip.poses.emplace_back();
-      for (const auto& turn :
-           simulation::walking_pose(body.skeleton(), 20 + 0.1 * frame).rotations) {
-        pose.rotations.push_back(hs::cast<double>(turn));
-      }
-    }
-    return hs::train_view_experts({&clip, 1}, 800, {.expert_size = 100, .sweeps = 0, .gate = {}});
-  }();
+inline const hs::ViewExperts<>& walking_experts() {
+  static const auto model = simulation::train_walking_experts(800, 100);
   static const hs::ViewExperts experts(view_of(model));
   return experts;
 }

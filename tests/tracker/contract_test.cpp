@@ -232,6 +232,7 @@ TEST_CASE("a restart that fails is not tracked, although the pose before it held
   CHECK(estimate.status != hs::Status::tracked);
 }
 
+#ifndef _WIN32
 TEST_CASE("a misspelt name does not read past an estimate's joints") {
   const Take take;
   auto tracker = fixed_tracker(take.cameras());
@@ -241,6 +242,7 @@ TEST_CASE("a misspelt name does not read past an estimate's joints") {
   CHECK_THAT(last_words([&] { return estimate.deviation(typo); }), ContainsSubstring("range"));
   CHECK_THAT(last_words([&] { return estimate.rotation(typo); }), ContainsSubstring("part"));
 }
+#endif
 
 TEST_CASE("most true joints lie within 1.7 deviations, and the weights sum to one") {
   const Take take;

@@ -43,6 +43,26 @@ TEST_CASE("keypoints start the tracker at any pose, in a world turned and shifte
   CHECK(error_of(dynamic_tracker(cameras)) < keypoint_limit);
 }
 
+TEST_CASE("a gradual start ends as well as one at once, also after a loss") {
+  const int seed = GENERATE(range(0, 8));
+  CAPTURE(seed);
+  const Take take({.seed = static_cast<std::uint64_t>(seed)});
+  auto tracker = gradual_tracker(take.cameras());
+  simulation::JointError error;
+  for (int frame = 0; frame < 150; ++frame) {
+    CAPTURE(frame);
+    const bool hidden = frame >= 60 && frame < 90;
+    const int own = 37 * seed + frame;
+    const auto& estimate =
+        tracker.update(take.time(own), hidden ? Keypoints(3) : take.keypoints(own));
+    if (frame % 90 < 10) REQUIRE(estimate.status == hs::Status::lost);
+    if (frame % 90 < 45 || hidden) continue;
+    REQUIRE(estimate.status == hs::Status::tracked);
+    error.add(estimate, take.joints(own));
+  }
+  CHECK(error.within(keypoint_limit));
+}
+
 TEST_CASE("any layout, camera count, sample count and frame rate tracks") {
   const auto [layout, cameras, samples, rate] = GENERATE(table<int, int, int, double>(
       {{0, 4, 1, 30}, {1, 3, 5, 60}, {2, 16, 19, 15}, {3, 3, 8, 500}, {4, 2, 8, 120}}));

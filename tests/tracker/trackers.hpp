@@ -52,6 +52,11 @@ inline auto scalar_tracker(const Cameras& cameras) {
                           hs::JointMethod<8, hs::NoLanes>{});
 }
 
+inline auto gradual_tracker(const Cameras& cameras) {
+  return hs::make_tracker(hs::human_body(), hs::KeypointLikelihood{fixed_rig(cameras), hs::halpe26},
+                          hs::JointMethod<>{}, {}, hs::GradualStarter<hs::HumanBody>{});
+}
+
 inline auto mask_tracker(const Cameras& cameras, const hs::ContourOptions& options = {}) {
   return hs::make_tracker(hs::human_body(), hs::ContourLikelihood{fixed_rig(cameras), options});
 }

@@ -133,4 +133,6 @@ constexpr Body<S, Size> human_body() {
   return body;
 }
 
+using HumanBody = Body<float, human_size>;
+
 }  // namespace hypersample

@@ -20,21 +20,21 @@ inline GpExpertModel<double, OwnedArray> train_view_experts(
   const auto body = human_body();
   TrainingViews draw(clips);
   Random random(options.seed);
-  Eigen::MatrixXd features(ViewExperts::inputs, views);
-  Eigen::MatrixXd poses(ViewExperts::outputs, views);
+  Eigen::MatrixXd features(ViewExperts<>::inputs, views);
+  Eigen::MatrixXd poses(ViewExperts<>::outputs, views);
   for (int row = 0; row < views; ++row) {
     const TrainingView example = draw(random);
     const LevelView::Features values = example.view.features();
-    for (int k = 0; k < ViewExperts::inputs; ++k) features(k, row) = values[k];
+    for (int k = 0; k < ViewExperts<>::inputs; ++k) features(k, row) = values[k];
     const auto write = [&](int first, const Vec3<float>& value) {
       poses.col(row).segment<3>(first) = to_eigen(cast<double>(value));
     };
-    const Mat3<float> root = transposed(ViewExperts::axes_of(example.view, {0, 1, 0})) *
+    const Mat3<float> root = transposed(ViewExperts<>::axes_of(example.view, {0, 1, 0})) *
                              example.pose.rotations[0].matrix();
     write(0, root.x);
     write(3, root.y);
     for (int part = 1; part < human_size.parts; ++part) {
-      write(ViewExperts::root_outputs + 3 * (part - 1),
+      write(ViewExperts<>::root_outputs + 3 * (part - 1),
             local(body.skeleton().parts[part].prior.mean, example.pose.rotations[part]));
     }
   }

@@ -10,7 +10,6 @@
 
 namespace hypersample {
 
-using HumanBody = Body<float, human_size>;
 using HumanPose = Pose<float, human_size.parts>;
 using HumanJoints = std::array<Vec3<float>, human_size.landmarks>;
 

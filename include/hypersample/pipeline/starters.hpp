@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 #include "hypersample/pipeline/detail/tracker/first_pose.hpp"
@@ -19,6 +20,7 @@ struct StartRequest {
   /// Where the subject was last seen, if whoever is found now may be somebody else.
   const Whereabouts<S>* missing = nullptr;
   double time = 0;
+  bool followed = false;  ///< whether the tracker has solved this frame from an earlier pose
 
   /// What a starter returns when it finds no pose; the cause is empty if nobody is in view.
   [[nodiscard]] std::nullptr_t fail(std::string_view cause) const {
@@ -32,6 +34,8 @@ struct StartRequest {
 ///                                                       the subject's shape
 ///   confirm(likelihood)                                 is called on every tracked frame
 ///   rival(likelihood, observation, pose, fit, step)     optional, likewise: a better pose, or null
+///   searching()                                         optional: whether to call it in the next
+///                                                       frame, however well that is tracked
 ///   move_cameras(cameras)                               optional, for one with cameras of its own
 template <class Starter, class TheSubject, class Likelihood, class Observation>
 concept StarterFor = requires(
@@ -72,7 +76,7 @@ struct ManualStarter {
 /// Triangulates the main person's keypoints, then searches headings and limbs with the tracker's
 /// own likelihood. Needs no knowledge of which way is up. With one camera the body keeps its size.
 /// After a loss it takes only somebody whose place and build make them likelier than a stranger.
-template <class TheBody, Reach TheReach = Reach::surface>
+template <class TheBody, Reach TheReach = Reach::surface, bool Gradual = false>
 class KeypointStarter {
  public:
   using S = typename TheBody::Scalar;
@@ -83,6 +87,8 @@ class KeypointStarter {
                                                                    Likelihood& likelihood,
                                                                    const Observation& observation,
                                                                    const StartRequest<S>& request) {
+    pace_.begin_frame(request.followed ? allowance / 2 : allowance);
+    const bool resumes = pace_.begun();
     free_.reserve([&](auto& free) { free.reserve(*request.last.skeleton); });
     if (request.missing == nullptr) recognition_.reset(*request.last.skeleton);
     const LandmarkCloud<S> cloud{likelihood.locate(observation, request.last), true};
@@ -95,56 +101,86 @@ class KeypointStarter {
       const bool in_two_views = support(anybody, search.place_typical(skeleton)).observed > S(1.1);
       return request.fail(in_two_views ? detail::rays_do_not_meet : "");
     }
-    const bool first = !subject.bones_fitted && !lone_camera<S>(likelihood);
-    const S old_scale = subject.body.skeleton().scale;
-    if (first) {
-      const auto size = search.measure(subject.body.skeleton(), cloud);
-      if (!size) return request.fail(detail::no_pose_fits);
-      if (!plausible_scale(*size * old_scale)) return request.fail(detail::size_is_wrong);
-      subject.rescale(*size * old_scale);
+    if (pace_.due(0)) {
+      first_ = !subject.bones_fitted && !lone_camera<S>(likelihood);
+      const std::string_view fault = first_ ? measure(subject, search, cloud) : "";
+      if (!fault.empty()) return request.fail(fault);
     }
     const Skeleton<S> skeleton = subject.body.skeleton();
     if (!search.begin(skeleton, cloud)) return request.fail(detail::no_pose_fits);
 
     const auto scorer =
         bind_frame(likelihood, observation, at_midpoints(search.place(skeleton), cloud));
-    search.find_pose(skeleton, scorer, 12, request.step.random);
-    if (first) resize(subject, scorer, search, cloud, request.step.random);
-    // A body of roughly known proportions explains little until they are fitted.
-    const bool rough = first && is_rough(subject.body.skeleton());
-    if (rough) {
-      shape_.clear();
-      for (const ShapeParameter<S>& parameter : skeleton.shape) shape_.push_back(parameter.value);
-      search.fit_shape(subject, scorer, request.step.random);
-    }
-    const Skeleton<S> shaped = subject.body.skeleton();
-    const Support<S> fit = support(scorer, search.place(shaped));
-    if (fit.explained - fit.crossed <=
-        max(max(request.least_explained, S(0.6) * fit.observed), S(0.4))) {
-      if (rough) {
-        subject.body.reshape([&](int k) { return shape_[k]; });
-        subject.forget_shape();
-      }
-      return request.fail(detail::no_pose_fits);
-    }
-    if (request.missing != nullptr) {
-      auto&& free = free_.take();
-      const PlacedPose<S> pose = search.place(shaped);
-      const Verdict verdict = recognition_(*request.missing, free.find(scorer, pose), pose,
-                                           request.time, request.step.interval);
-      if constexpr (requires { likelihood.disown(); }) {
-        if (verdict == Verdict::stranger) likelihood.disown();
-      }
-      if (verdict != Verdict::subject) return nullptr;
-    }
-    if (first) search.fit_shape(subject, scorer, request.step.random);
+    if (resumes) search.resume(skeleton, scorer, pose_);
+    search.pace = pace_;
+    const bool found = find(subject, likelihood, scorer, search, cloud, request);
+    pace_ = search.pace;
     pose_ = search.pose();
-    return &pose_;
+    return found && pace_.due(allowance / 2) ? &pose_ : nullptr;
   }
 
   void confirm(auto& likelihood) const { likelihood.confirm(); }
+  [[nodiscard]] bool searching() const { return pace_.behind(); }
 
  private:
+  using Search = FirstPose<TheBody, TheReach, Gradual>;
+  static constexpr int allowance = 40;  // iterations of one pose, in a frame of a gradual search
+
+  /// Gives the body the cloud's size, or returns why not.
+  static std::string_view measure(auto& subject, Search& search, const LandmarkCloud<S>& cloud) {
+    const S old_scale = subject.body.skeleton().scale;
+    const auto size = search.measure(subject.body.skeleton(), cloud);
+    if (!size) return detail::no_pose_fits;
+    if (!plausible_scale(*size * old_scale)) return detail::size_is_wrong;
+    subject.rescale(*size * old_scale);
+    return {};
+  }
+
+  /// False if the search has ended without a pose.
+  bool find(auto& subject, auto& likelihood, const auto& scorer, Search& search,
+            const LandmarkCloud<S>& cloud, const StartRequest<S>& request) {
+    const Random random = request.step.random;
+    search.find_pose(subject.body.skeleton(), scorer, 12, random);
+    if (search.pace.due(4)) resized_ = first_ && resize(subject, scorer, search, cloud);
+    if (resized_) search.find_pose(subject.body.skeleton(), scorer, 12, random);
+    // A body of roughly known proportions explains little until they are fitted.
+    if (search.pace.due(0)) {
+      rough_ = first_ && is_rough(subject.body.skeleton());
+      shape_.clear();
+      for (const ShapeParameter<S>& parameter : subject.body.skeleton().shape)
+        shape_.push_back(parameter.value);
+    }
+    if (rough_) search.fit_shape(subject, scorer, random);
+    if (search.pace.due(4) && !accepts(subject, likelihood, scorer, search, request)) return false;
+    if (first_) search.fit_shape(subject, scorer, random);
+    return true;
+  }
+
+  bool accepts(auto& subject, auto& likelihood, const auto& scorer, Search& search,
+               const StartRequest<S>& request) {
+    const Skeleton<S> skeleton = subject.body.skeleton();
+    const PlacedPose<S> pose = search.place(skeleton);
+    const Support<S> fit = support(scorer, pose);
+    if (fit.explained - fit.crossed <=
+        max(max(request.least_explained, S(0.6) * fit.observed), S(0.4))) {
+      if (rough_) {
+        subject.body.reshape([&](int k) { return shape_[k]; });
+        subject.forget_shape();
+      }
+      std::ignore = request.fail(detail::no_pose_fits);
+      return false;
+    }
+    if (request.missing == nullptr) return true;
+    auto&& free = free_.take();
+    const Verdict verdict = recognition_(*request.missing, free.find(scorer, pose), pose,
+                                         request.time, request.step.interval);
+    if constexpr (requires { likelihood.disown(); }) {
+      if (verdict == Verdict::stranger) likelihood.disown();
+    }
+    if (verdict == Verdict::open) search.pace.repeat();
+    return verdict == Verdict::subject;
+  }
+
   /// Whether a joint or landmark is uncertain by half the reach within which it is explained.
   static bool is_rough(const Skeleton<S>& skeleton) {
     return std::ranges::any_of(skeleton.modes, [&](const ShapeMode<S>& mode) {
@@ -154,16 +190,15 @@ class KeypointStarter {
 
   /// Midpoints come closer together as left and right part, so without a trunk in view they tell
   /// the size badly. A first pose sorts out the sides, and the bones can then be measured.
-  template <class Search>
-  [[gnu::noinline]] void resize(auto& subject, const auto& scorer, Search& search,
-                                const LandmarkCloud<S>& cloud, Random random) {
+  [[gnu::noinline]] bool resize(auto& subject, const auto& scorer, Search& search,
+                                const LandmarkCloud<S>& cloud) {
     const Skeleton<S> skeleton = subject.body.skeleton();
     auto&& free = free_.take();
     const S size = rigid_size(skeleton, free.find(scorer, search.place(skeleton))).value_or(1);
-    if (abs(size - 1) < S(0.1) || !plausible_scale(size * skeleton.scale)) return;
+    if (abs(size - 1) < S(0.1) || !plausible_scale(size * skeleton.scale)) return false;
     subject.rescale(size * skeleton.scale);
     search.begin(subject.body.skeleton(), cloud);
-    search.find_pose(subject.body.skeleton(), scorer, 12, random);
+    return true;
   }
 
   /// A stand-in pose by which the likelihood picks the person that was triangulated.
@@ -177,13 +212,20 @@ class KeypointStarter {
     return {&skeleton, rough.frames, sites_};
   }
 
-  Scratch<FirstPose<TheBody, TheReach>> search_;
+  Scratch<Search> search_;
   Scratch<FreeLandmarks<S, TheBody::size.landmarks>> free_;
   Recognition<S, TheBody::size.landmarks> recognition_;
   Pose<S, TheBody::size.parts> pose_;
   Storage<Vec3<S>, TheBody::size.sites> sites_;
   Storage<S, TheBody::size.shape> shape_;
+  [[no_unique_address]] Pace<Gradual> pace_;
+  bool first_ = false, resized_ = false, rough_ = false;  // of the search in hand
 };
+
+/// The same search over some 25 frames, which are `lost`, so that none costs more than a few that
+/// are tracked. It is for a processor without SIMD that has a deadline.
+template <class TheBody>
+using GradualStarter = KeypointStarter<TheBody, Reach::landmarks, true>;
 
 template <class Likelihood, class TheBody>
 using DefaultStarter =

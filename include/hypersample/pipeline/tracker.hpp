@@ -298,6 +298,9 @@ class Tracker {
     const Support<Scalar>& support = estimate_.support;
     const bool crossed = support.crossed > 0 && estimate_.time - last_uncrossed_ > longest_swap;
     if (crossed || support.crossed == 0) last_uncrossed_ = estimate_.time;
+    if constexpr (requires { starter_.searching(); }) {
+      if (starter_.searching()) return true;
+    }
     return crossed || support.explained < Scalar(0.7) * support.observed;
   }
 
@@ -313,7 +316,8 @@ class Tracker {
         .step = step,
         .hint = ever_tracked_ ? nullptr : &estimate_.hint,
         .missing = ever_tracked_ && !holds && !alone_ ? &whereabouts_ : nullptr,
-        .time = estimate_.time};
+        .time = estimate_.time,
+        .followed = has_pose_};
     const auto* pose = starter_(subject_, engine_.set.likelihood(), observation, request);
     return pose == nullptr ? holds : follow_from(*pose, observation, step, witness);
   }

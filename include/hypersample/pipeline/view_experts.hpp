@@ -14,14 +14,16 @@
 namespace hypersample {
 
 /// A model's inputs are the limbs' joints in a `LevelView`. Its outputs are the root's x and y axes
-/// in that view, then each other part's turn from its prior's mean.
+/// in that view, then each other part's turn from its prior's mean. With the `Sizes` of an
+/// exported model, it never touches the heap.
+template <class S = double, RegressorSizes Sizes = RegressorSizes{}>
 class ViewExperts {
  public:
   static constexpr int inputs = 2 * LevelView::limb_points, root_outputs = 6;
   static constexpr int outputs = root_outputs + 3 * (human_size.parts - 1);
 
   /// The model's arrays must outlive the experts.
-  explicit ViewExperts(const GpExpertModel<double>& model) : predictor_(model) {
+  explicit ViewExperts(const GpExpertModel<S>& model) : predictor_(model) {
     require(model.inputs == inputs && model.outputs == outputs,
             "the model is not from train_view_experts");
   }
@@ -71,7 +73,7 @@ class ViewExperts {
     const Vec3<float> up = transposed(seen.optics->rotation) * Vec3<float>{0, -1, 0};
     const auto view = LevelView::of(rays, up, false);
     if (!view) return {};
-    std::array<double, inputs> features{};
+    std::array<S, inputs> features{};
     std::copy_n(view->features().begin(), inputs, features.begin());
     // A search asks again in every round.
     if (features != features_ && predictor_.predict(features, prediction_)) return {};
@@ -99,7 +101,7 @@ class ViewExperts {
     Density root;
     for (const auto& expert : prediction_.experts) {
       const auto axis = [&](const auto& values, int first) {
-        return cast<float>(Vec3<double>{values[first], values[first + 1], values[first + 2]});
+        return cast<float>(Vec3<S>{values[first], values[first + 1], values[first + 2]});
       };
       const Vec3<float> y = normalised(axes * axis(expert.mean, 3));
       const Vec3<float> z = normalised(cross(axes * axis(expert.mean, 0), y));
@@ -114,9 +116,9 @@ class ViewExperts {
     return root;
   }
 
-  GpPredictor<double> predictor_;
-  std::array<double, inputs> features_{};  // of the prediction
-  GpPrediction<double> prediction_;
+  GpPredictor<S, Sizes> predictor_;
+  std::array<S, inputs> features_{};  // of the prediction
+  GpPrediction<S, Sizes.outputs> prediction_;
   std::array<Density, human_size.parts> parts_;
 };
 

@@ -20,11 +20,19 @@ extern "C" {
 
 namespace hypersample::io::detail {
 
+inline void* load_library(std::string_view name, int version) {
+#ifdef __APPLE__
+  return ::dlopen(joined(name, '.', version, ".dylib").c_str(), RTLD_LAZY);
+#else
+  return ::dlopen(joined(name, ".so.", version).c_str(), RTLD_LAZY);
+#endif
+}
+
 /// The functions of the major versions whose headers this is compiled with.
 struct Ffmpeg {
   /// Null if it is not installed. It brings libavcodec and libavutil.
-  void* format = ::dlopen("libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR), RTLD_LAZY);
-  void* scale = ::dlopen("libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR), RTLD_LAZY);
+  void* format = load_library("libavformat", LIBAVFORMAT_VERSION_MAJOR);
+  void* scale = load_library("libswscale", LIBSWSCALE_VERSION_MAJOR);
 
   // NOLINTBEGIN(bugprone-macro-parentheses, *-naming): each member has its function's name
 #define HYPERSAMPLE_LOAD(library, name) \

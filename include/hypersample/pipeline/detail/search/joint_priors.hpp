@@ -28,7 +28,10 @@ struct JointPriors {
   template <class Sample>
   using Trial = Sample;
 
+  static constexpr int trials = 8;  ///< of each round
+
   Alignment<S> alignment;
+  int first_trial = 0;  ///< for a round that is taken in several steps
 
   template <class Sample>
   void lay(const Skeleton<S>& skeleton, const Place<S>& place, int /*posture*/,
@@ -45,14 +48,15 @@ struct JointPriors {
   /// The first trial is the leader itself. The last two exchange a pair of limbs, and the others
   /// redraw up to three.
   template <class Sample>
-  static void vary(const Skeleton<S>& skeleton, const Variation& variation, Sample& sample) {
-    Random random = variation.random.fork(variation.trial);
-    const int from_last = variation.trials - 1 - variation.trial;
+  void vary(const Skeleton<S>& skeleton, const Variation& variation, Sample& sample) const {
+    const int trial = first_trial + variation.trial;
+    Random random = variation.random.fork(trial);
+    const int from_last = trials - 1 - trial;
     const auto rotation = [&](int part) -> Quat<S>& { return rotation_of(sample, part).value; };
     const int top = from_last < 2 ? top_of_pair(skeleton, from_last) : 0;
     if (top > 0) exchange_sides(skeleton, top, rotation);
     const bool redraws = top == 0 && skeleton.part_count() > 1;
-    for (int limb = 0; redraws && limb < std::min(variation.trial, 3); ++limb) {
+    for (int limb = 0; redraws && limb < std::min(trial, 3); ++limb) {
       redraw(skeleton, random_limb_part(skeleton, random), random, rotation);
     }
     sample.log_weight = 0;
