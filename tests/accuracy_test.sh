@@ -35,9 +35,14 @@ at_most() {
 # honest PERCENT: over the last run's takes, from 90% to that within 1.7 sd, 98% tracked, and under
 # 0.1% of those lost. The suite's own detector lacks the offsets that `sd` allows for.
 honest() {
-  echo "$scores" | awk -v most="$1" 'NF == 10 && !/^mean error/ { n++; within += $8; tracked += $9; lost += $10 }
-    END { exit !(n && within / n >= 90 && within / n <= most && tracked / n >= 98 && lost / n < 0.1) }' ||
-    miss "honesty"
+  covered 90 "$1"
+  echo "$scores" | awk 'NF == 10 && !/^mean error/ { n++; tracked += $9; lost += $10 }
+    END { exit !(n && tracked / n >= 98 && lost / n < 0.1) }' || miss "honesty"
+}
+# covered LEAST MOST: the percentage within 1.7 sd, over the last run's takes.
+covered() {
+  echo "$scores" | awk -v least="$1" -v most="$2" 'NF == 10 && !/^mean error/ { n++; within += $8 }
+    END { exit !(n && within / n >= least && within / n <= most) }' || miss "coverage"
 }
 
 seeds=0
@@ -63,6 +68,12 @@ at_most 23 "$lifelike"/*/ --input keypoints --cameras 3
 honest 98
 at_most 23.5 "$lifelike"/*/ --input keypoints --cameras 2
 honest 98
+set --
+for take in "$rendered"/*/; do set -- "$@" "$lifelike/$(basename "$take")"; done
+at_most 50 "$@" --input keypoints --each-camera --relative
+at_most 76 "$@" --input keypoints --each-camera
+covered 85 98
+at_most 48.5 "$rendered"/*/ --input keypoints --each-camera --relative
 options="--people all"
 at_most 47 "$real/shelf" --input keypoints
 
