@@ -136,13 +136,27 @@ class KeypointStarter {
     return {};
   }
 
+  /// Of a sum, the term that found the person. Outlines beside it would outvote it on which way a
+  /// body of unfitted shape faces, which they cannot tell.
+  static const auto& locating(const auto& scorer) {
+    if constexpr (requires { std::get<0>(scorer.scorers); }) {
+      return std::get<0>(scorer.scorers);
+    } else {
+      return scorer;
+    }
+  }
+
   /// False if the search has ended without a pose.
   bool find(auto& subject, auto& likelihood, const auto& scorer, Search& search,
             const LandmarkCloud<S>& cloud, const StartRequest<S>& request) {
     const Random random = request.step.random;
-    search.find_pose(subject.body.skeleton(), scorer, 12, random);
-    if (search.pace.due(4)) resized_ = first_ && resize(subject, scorer, search, cloud);
-    if (resized_) search.find_pose(subject.body.skeleton(), scorer, 12, random);
+    const auto& lead = locating(scorer);
+    search.find_pose(subject.body.skeleton(), lead, 12, random);
+    if (search.pace.due(4)) resized_ = first_ && resize(subject, lead, search, cloud);
+    if (resized_) search.find_pose(subject.body.skeleton(), lead, 12, random);
+    if constexpr (!std::is_same_v<decltype(lead), decltype(scorer)>) {
+      search.refine(subject.body.skeleton(), scorer, random);
+    }
     // A body of roughly known proportions explains little until they are fitted.
     if (search.pace.due(0)) {
       rough_ = first_ && is_rough(subject.body.skeleton());
