@@ -5,7 +5,7 @@
 skip_without_shared
 
 set -- "$shared"/data/takes/street/images/cam01/*
-"$tool" detect --images "$1" --out street.csv --out street.png 2>log
+"$tool" detect --no-network --images "$1" --out street.csv --out street.png 2>log
 [ "$(grep -c ,predicted, street.csv)" -ge 3 ] || fail "the people in the street were missed"
 if grep -q ,tracked, street.csv; then fail "one photo vouched for a pose"; fi
 
@@ -13,10 +13,10 @@ rendered=$build/takes
 "$shared/tools/render_takes.py" "$rendered"
 at_most() {
   "$shared/tools/evaluate.py" "$rendered/walk" "$rendered/walk_turn" \
-    "$rendered/punch" --fps 3 --max-error "$@" -- "$tool" detect
+    "$rendered/punch" --fps 3 --max-error "$@" -- "$tool" detect ${own:+"$own"}
 }
 at_most 50 --input keypoints --each-camera --relative
-at_most 78 --input images --each-camera --relative
+(own=--no-network && at_most 78 --input images --each-camera --relative)
 at_most 98 --input masks --each-camera --relative
 at_most 25.3 --input masks --cameras 3
 

@@ -81,8 +81,8 @@ class OracleNetwork {
 
   hs::NetworkOutput operator()(const hs::ImageView<hs::Rgb>& crop) {
     ++stage_->looks;
-    const int view = crop(0, 0)[2] / 64;
-    const int frame = crop(0, 0)[2] % 64;
+    const int view = crop(crop.width / 2, 0)[2] / 64;
+    const int frame = crop(crop.width / 2, 0)[2] % 64;
     const hs::Region shown = region_shown(crop);
     points_.assign(layout().size(), {});
     float nearest = 0.15F;
@@ -124,13 +124,14 @@ class OracleNetwork {
   }
 
  private:
-  /// By least squares, from the pixels that are not the image's border.
+  /// By least squares, from the pixels that are neither the image's border nor blinkers.
   static hs::Region region_shown(const hs::ImageView<hs::Rgb>& crop) {
+    constexpr hs::Rgb grey{128, 128, 128};
     double count = 0, squares = 0;
     hs::Vec2<double> place, pixel, along;
     for (int k = 0; k < crop.width * crop.height; k += 7) {
       const hs::Rgb& colour = crop(k % crop.width, k / crop.width);
-      if (colour[0] % 255 == 0 || colour[1] % 255 == 0) continue;
+      if (colour[0] % 255 == 0 || colour[1] % 255 == 0 || colour == grey) continue;
       const hs::Vec2<double> cell = hs::cast<double>(hs::Vec2<int>{k % crop.width, k / crop.width});
       const hs::Vec2<double> p{(cell.x + 0.5) / crop.width - 0.5,
                                (cell.y + 0.5) / crop.height - 0.5};

@@ -18,6 +18,16 @@ hs::DetectorModel model_for(const DetectOptions& options) {
              : io::read_detector_model(options.model);
 }
 
+/// A model that the user gives is meant to be the one that reads the images.
+MakeImageDetector image_detectors(const DetectOptions& options, const hs::DetectorModel& model) {
+  if (!options.published && !options.no_network && options.model.empty()) {
+    if (MakeImageDetector make = network_detectors(options.weights, model)) return make;
+  }
+  return [&](const Cameras& cameras, const hs::DetectorOptions& settings) {
+    return image_detector(cameras, model, options.published, settings);
+  };
+}
+
 template <class Pixel, class Colour>
 io::ColourImage painted(const hs::ImageView<Pixel>& view, Colour colour) {
   io::ColourImage image{view.width, view.height, {}};
@@ -66,10 +76,11 @@ void detect_in_images(DetectJob& job) {
     throw io::FileError(job.options.folders.images, "--method paper takes one camera");
   }
   const hs::DetectorModel model = model_for(job.options);
+  const MakeImageDetector make = image_detectors(job.options, model);
   io::ImageSource source(job.take.recording());
   job.run(
       [&](int frame) -> auto& { return source.read(frame); },
-      [&] { return image_detector(job.cameras, model, job.options.published, job.settings); },
+      [&] { return make(job.cameras, job.settings); },
       [](int /*view*/, const hs::ColourView& image) { return painted(image, std::identity{}); });
 }
 
@@ -80,6 +91,7 @@ void detect_in_photos(const DetectOptions& options) {
   }
   const hs::DetectorModel model = model_for(options);
   const std::vector<io::Path> photos = photos_in(options.folders.images);
+  const MakeImageDetector make = image_detectors(options, model);
   const bool relative = !options.focal || !options.camera_height;
   std::cerr << "no calibration: the camera is taken to be level; x is right, y ahead and z up, in "
                "metres\n";
@@ -100,7 +112,7 @@ void detect_in_photos(const DetectOptions& options) {
         usual_focal * static_cast<float>(std::max(image.width, image.height)));
     const auto camera =
         hs::level_camera(image.width, image.height, focal, options.camera_height.value_or(0));
-    People found = image_detector({camera}, model, options.published, settings)({image.view()});
+    People found = make({camera}, settings)({image.view()});
     if (found) {
       outputs.draw(std::to_string(frame) + '_' + photos[frame].stem().string(), camera, *found,
                    [&] { return image; });

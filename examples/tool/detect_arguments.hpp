@@ -21,6 +21,10 @@ inline void add_detect_inputs(CLI::App& command, DetectOptions& options) {
       ->needs(calibration);
   add_value(command, "--model", "FILE", options.model, "From `train detector`; one is built in")
       ->needs(images);
+  add_weights(command, options.weights);
+  command.add_flag("--no-network", options.no_network, "Read images without the pose network")
+      ->needs(images);
+  command.get_option("--weights")->excludes("--model", "--no-network");
   add_number(command, "--fps", options.fps, 0.01, 10000.0,
              "Frames per second, for the time column");
   add_conventions(command, options);

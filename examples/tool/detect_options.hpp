@@ -13,13 +13,13 @@
 /// An empty path or optional was not given. There is exactly one kind of input. Without a
 /// calibration, `folders.images` is a photo or a folder of them.
 struct DetectOptions : hs::io::TakeOptions {
-  std::filesystem::path model;
+  std::filesystem::path model, weights;
   std::vector<std::filesystem::path> outputs;
   std::optional<double> floor;         ///< along `up`, in the calibration's unit
   std::optional<float> focal;          ///< pixels
   std::optional<float> camera_height;  ///< metres
   float least_score = 0.5F;
-  bool no_floor = false, published = false;
+  bool no_floor = false, no_network = false, published = false;
   std::uint64_t seed = 0;
 };
 

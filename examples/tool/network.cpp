@@ -1,17 +1,21 @@
 // What the tool does with the pose network, if XNNPACK was there to build it with.
+#include <iostream>
 #include <stdexcept>
 
+#include "detectors.hpp"
 #include "network_options.hpp"
 
 #ifdef HYPERSAMPLE_HAS_BLAZEPOSE
 
 #include <tbb/info.h>
 
+#include <memory>
 #include <optional>
 
 #include "hypersample/io/blazepose.hpp"
 #include "hypersample/io/saved_keypoints.hpp"
 #include "hypersample/io/scan.hpp"
+#include "hypersample/pipeline/detector_network.hpp"
 #include "progress.hpp"
 
 void run_network(hs::io::TakeOptions& take, const NetworkOptions& options, bool every_image,
@@ -39,7 +43,35 @@ void run_network(hs::io::TakeOptions& take, const NetworkOptions& options, bool 
   }
 }
 
+MakeImageDetector network_detectors(const hs::io::Path& given, const hs::DetectorModel& model) {
+  const auto weights = given.empty() ? hs::io::find_blazepose() : given;
+  if (!weights) {
+    std::cerr << "the pose network would find more people, and their arms: "
+              << hs::io::blazepose_advice << '\n';
+    return {};
+  }
+  std::cerr << "pose network: Google's BlazePose, from " << weights->string() << '\n';
+  return [folder = *weights, &model](const Cameras& cameras, const hs::DetectorOptions& options) {
+    const auto network = std::make_shared<hs::io::BlazePose>(folder);
+    const auto detector = std::make_shared<hs::Detector<hs::SightCue>>(
+        hs::SightCue(cameras, hs::io::BlazePose::layout()), options);
+    return [=, &model](const std::vector<hs::ColourView>& images) {
+      std::vector<std::vector<hs::Sight>> sights;
+      for (const hs::ColourView& image : images) {
+        const hs::PersonScan scan{model, cameras[sights.size()], options.ground};
+        sights.push_back(hs::find_everybody(*network, image, scan, options.least_score));
+      }
+      return detector->detect(sights);
+    };
+  };
+}
+
 #else
+
+MakeImageDetector network_detectors(const hs::io::Path& given, const hs::DetectorModel& /*model*/) {
+  if (!given.empty()) throw std::runtime_error("--weights: this tool was built without XNNPACK");
+  return {};
+}
 
 void run_network(hs::io::TakeOptions& /*take*/, const NetworkOptions& /*options*/,
                  bool /*every_image*/, const std::function<void(const std::string&)>& /*say*/) {

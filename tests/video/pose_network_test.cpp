@@ -115,7 +115,7 @@ TEST_CASE("what a network cannot have seen is left out") {
 TEST_CASE("a network without a detector is shown parts that cover the image") {
   const std::vector<hs::Rgb> pixels(std::size_t{90} * 160);
   Peaks network;
-  const auto parts = hs::propose_people(network, {pixels.data(), 90, 160}, true);
+  const auto parts = hs::propose_people(network, {pixels.data(), 90, 160}, 1);
   for (const Vec corner : {Vec{0, 0}, Vec{89, 0}, Vec{0, 159}, Vec{89, 159}, Vec{45, 80}}) {
     CHECK(std::ranges::any_of(parts, [&](const hs::Region& part) {
       const Vec place = part.from_pixel(corner);

@@ -132,14 +132,15 @@ class Lookout {
     const bool search = view.may_search(time, followed ? 8 : 1);
     // With no pose to go by, whoever comes into view is not kept waiting.
     if (!search && (followed || recent || expected.valid())) return people;
-    std::vector<Region> guesses = propose_people(network, image, false);
+    std::vector<Region> guesses = propose_people(network, image, 0);
     if (expected.valid() && !guided) guesses.insert(guesses.begin(), expected);
     std::vector<Sight> others = look_around(network, image, guesses);
-    if (search && (others.empty() || followed)) {
-      for (Sight& sight : look_around(network, image, propose_people(network, image, true))) {
-        others.push_back(std::move(sight));
-      }
-    }
+    const auto look_closer = [&](int halvings) {
+      std::ranges::move(look_around(network, image, propose_people(network, image, halvings)),
+                        std::back_inserter(others));
+    };
+    if (search && (others.empty() || followed)) look_closer(1);
+    if (search && others.empty() && !followed && !expected.valid()) look_closer(2);
     // A stranger does not stand in for somebody who was here a moment ago.
     if (!followed && recent) {
       std::erase_if(others,

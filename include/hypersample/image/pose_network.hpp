@@ -146,12 +146,12 @@ std::vector<Sight> look_around(Network& network, const ImageView<Rgb>& image,
   return people;
 }
 
-/// Where the network's own detector suspects people: in the whole image, or with `closely`, in
-/// overlapping parts of half its size. A network without one is shown those parts themselves.
+/// Where the network's own detector suspects people: in overlapping parts of the image, whose size
+/// is halved so many times. A network without one is shown those parts themselves.
 template <PoseNetwork Network>
-std::vector<Region> propose_people(Network& network, const ImageView<Rgb>& image, bool closely) {
+std::vector<Region> propose_people(Network& network, const ImageView<Rgb>& image, int halvings) {
   const Vec2<float> size = cast<float>(Vec2<int>{image.width, image.height});
-  const float side = max(size.x, size.y) / (closely ? 2.0F : 1.0F);
+  const float side = max(size.x, size.y) / static_cast<float>(1 << halvings);
   const Vec2<int> parts = map(size, [&](float length) {
     return 1 + static_cast<int>(std::ceil(2 * max(length / side - 1, 0.0F)));
   });

@@ -14,6 +14,7 @@ struct Region {
   Vec2<float> centre;     ///< pixels
   float side = 0;         ///< pixels
   Vec2<float> up{0, -1};  ///< the unit vector in the image that points to a crop's top
+  float breadth = 1;      ///< the share of a crop's width, about its middle, that is not grey
 
   /// Of a place in the square, which runs from 0, 0 at its top left corner to 1, 1.
   [[nodiscard]] Vec2<float> to_pixel(const Vec2<float>& place) const {
@@ -65,17 +66,18 @@ auto interpolate(const ImageView<Pixel>& image, const Vec2<float>& at, Value val
 inline void cut_out(const ImageView<Rgb>& image, const Region& region, int size,
                     BasicImage<Rgb>& crop) {
   crop.width = crop.height = size;
-  crop.pixels.resize(static_cast<std::size_t>(size) * size);
+  crop.pixels.assign(static_cast<std::size_t>(size) * size, {128, 128, 128});
   const float cell = 1 / static_cast<float>(size);
   const Vec2<float> step = cell * region.side * region.right();
   const auto colour = [](const Rgb& pixel) {
     return cast<float>(Vec3<std::uint8_t>{pixel[0], pixel[1], pixel[2]});
   };
   const auto level = [](float value) { return static_cast<std::uint8_t>(std::rint(value)); };
+  const auto margin = static_cast<int>((1 - region.breadth) / (2 * cell));
   for (int y = 0; y < size; ++y) {
     const Vec2<float> first =
         region.to_pixel(cell * Vec2<float>{0.5F, static_cast<float>(y) + 0.5F});
-    for (int x = 0; x < size; ++x) {
+    for (int x = margin; x < size - margin; ++x) {
       const Vec3<float> mixed =
           detail::interpolate(image, first + static_cast<float>(x) * step, colour);
       crop.pixels[y * size + x] = {level(mixed.x), level(mixed.y), level(mixed.z)};
