@@ -27,4 +27,23 @@ TEST_CASE("a tracker fuses a network's points and masks, and tells it where to l
   CHECK(stage.searches == 0);
 }
 
+TEST_CASE("however much the masks weigh, the points say which way the first pose faces") {
+  test::Stage stage;
+  stage.masks = true;
+  std::array networks{test::OracleNetwork(stage)};
+  hs::Fusion fusion = hs::network_fusion(3);
+  fusion.contour_weight *= 4;
+  for (int frame = 0; frame < 64; frame += 8) {
+    hs::Lookout<test::OracleNetwork> lookout(networks, stage.take.cameras());
+    auto tracker = hs::make_fused_tracker(hs::human_body(), test::fixed_rig(stage.take.cameras()),
+                                          lookout.layout(), fusion);
+    const std::array images{stage.image(0, frame), stage.image(1, frame), stage.image(2, frame)};
+    lookout.look(0, std::array{images[0].view(), images[1].view(), images[2].view()});
+    simulation::JointError error;
+    error.add(tracker.update(0, lookout.observation()), stage.take.joints(frame));
+    CAPTURE(frame);
+    CHECK(error.millimetres() < 40);
+  }
+}
+
 }  // namespace lookout_tracking_test
