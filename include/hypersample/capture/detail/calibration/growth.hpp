@@ -73,9 +73,11 @@ class RigGrowth {
     return views;
   }
 
+  // The rare readings are tried against the first partner only.
   void search(const std::vector<PlacedView>& views, int view, int partner, Link& best) {
     for (const Reading reading : {Reading::plain, Reading::swapped, Reading::mirrored}) {
-      if (reading != Reading::plain && best.clear() && best.reel->reading == Reading::plain) return;
+      const bool settled = partner > 0 || (best.clear() && best.reel->reading == Reading::plain);
+      if (reading != Reading::plain && settled) return;
       const Reel& reel = (*reels_)(view, reading);
       for (const LaneMatch& match : LagSearch::between(views[partner].reel->lanes, reel.lanes)) {
         Link link{&reel, partner, match};

@@ -103,15 +103,10 @@ class LaneSpectrum {
 
   static Series correlate(std::span<const Spectrum> a, std::span<const Spectrum> b,
                           std::size_t stride, Eigen::FFT<float>& fft) {
+    const auto array = [](auto& own) { return Eigen::ArrayXcf::Map(own.data(), std::ssize(own)); };
     Spectrum sum(a[0].size());
-    for (std::size_t k = 0; k < a.size(); k += stride) {
-      for (std::size_t i = 0; i < sum.size(); ++i) {
-        const std::complex<float> x = a[k][i];
-        const std::complex<float> y = b[k][i];
-        sum[i] += std::complex(x.real() * y.real() + x.imag() * y.imag(),
-                               x.real() * y.imag() - x.imag() * y.real());
-      }
-    }
+    for (std::size_t k = 0; k < a.size(); k += stride)
+      array(sum) += array(a[k]).conjugate() * array(b[k]);
     Series result;
     fft.inv(result, sum);
     return result;
@@ -122,7 +117,8 @@ class LaneSpectrum {
 };
 
 /// A view's frame rate over another's, if both were taken to be the same. The rest is drift.
-inline constexpr std::array rate_ratios{25.0 / 24, 6.0 / 5, 5.0 / 4, 5.0 / 3, 2.0, 2.4, 2.5, 4.0};
+inline constexpr std::array rate_ratios{25.0 / 24, 6.0 / 5, 5.0 / 4, 1.5, 5.0 / 3,
+                                        2.0,       2.4,     2.5,     3.0, 4.0};
 /// What a score is multiplied by, if it needs the rates to differ.
 inline constexpr double odd_rate_share = 0.9;
 
