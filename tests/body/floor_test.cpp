@@ -81,6 +81,21 @@ TEST_CASE("a ramp, stairs or a leaning person do not tilt a world that has a ver
   }
 }
 
+TEST_CASE("two level cameras outweigh somebody who stoops and whose legs are not seen") {
+  const simulation::Take take({.cameras = 2});
+  const hs::Skeleton<float> skeleton = take.body().skeleton();
+  const double heading = GENERATE(range(0, 8)) * 45 * degree;
+  const Turn stoop = hs::turn_about(Point{std::cos(heading), 0, std::sin(heading)}, 40 * degree);
+  hs::FloorFinder finder;
+  for (const auto& camera : take.cameras()) finder.add_camera(camera);
+  std::vector<Eigen::Vector3d> joints;
+  for (const Eigen::Vector3f& joint : take.joints(0))
+    joints.push_back(to_eigen(stoop * hs::AnyVec3<double>(joint)));
+  joints[skeleton.find_landmark("LAnkle")].setConstant(NAN);
+  finder.add_pose(skeleton, joints, 0);
+  CHECK(tilt(finder.floor(), {0, 1, 0}) < 2);
+}
+
 TEST_CASE("somebody who lies down is not stood up") {
   const Scene scene{.lean = hs::turn_about(Point{1, 0, 0}, 90 * degree), .walks = false};
   CHECK(!scene.vertical());

@@ -80,7 +80,11 @@ class FloorFinder {
       for (const Witness& witness : witnesses(up)) sum += witness.cost(up);
       return sum;
     };
-    std::array found{lean, plane.first};
+    // Each witness gets a start of its own, as the others may be far off. Most images are upright.
+    Sym3<double> edges = balance;
+    for (const Mat3<double>& camera : cameras_)
+      edges += level_edge(camera, transposed(camera).y).form;
+    std::array found{lean, plane.first, detail::least_direction(edges, lean)};
     for (Vec3<double>& up : found) {
       for (int iteration = 0; iteration < 20; ++iteration) {
         Sym3<double> sum;
