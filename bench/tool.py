@@ -61,6 +61,8 @@ def keypoint_cases() -> Iterator[Case]:
     for people in (1, 2, 4, 8):
         name = f"4 cameras, all of {people}"
         yield track("keypoints", name, Take(1000, 4, people), "--people all")
+    five = "csv trc bvh c3d angles.csv"
+    yield track("keypoints", "to five formats", Take(216_000), outputs=five)
     for outputs in ("trc bvh c3d angles.csv", "html"):
         for frames in (1000, 10_000):
             yield track("keypoints", f"to {outputs}", Take(frames), outputs=outputs)
@@ -174,7 +176,8 @@ def time_case(command: Words, outputs: str, patience: float) -> tuple[float, flo
 
 
 def figures(case: Case, command: Words, threads: bool, patience: float) -> str:
-    seconds, megabytes, digest = time_case(command, case.outputs, patience)
+    one: Words = [] if command[2] in ("prior", "postures") else ["--threads", "1"]
+    seconds, megabytes, digest = time_case([*command, *one], case.outputs, patience)
     cells = f"{seconds:.3f} | {1000 * seconds / case.count:.3g} | {megabytes:.0f} |"
     if not (case.threaded and threads):
         return cells + " | |"

@@ -1,6 +1,8 @@
 // What the commands' arguments have in common. Only main.cpp's unit includes this.
 #pragma once
 
+#include <tbb/info.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdint>
@@ -83,7 +85,8 @@ inline void require_input(const io::RecordingFolders& folders) {
 }
 
 inline void add_threads(CLI::App& command, int& threads) {
-  add_number(command, "--threads", threads, 1, 1024, "Threads to use, 1 by default");
+  threads = tbb::info::default_concurrency();
+  add_number(command, "--threads", threads, 1, 1024, "Threads to use, one per core by default");
 }
 
 inline void add_frame_range(CLI::App& command, io::FrameRange& range) {
@@ -118,14 +121,11 @@ inline void add_weights(CLI::App& command, io::Path& weights) {
       ->needs("--images");
 }
 
-/// After `--images` and `--threads`.
+/// After `--images`.
 inline void add_network(CLI::App& command, NetworkOptions& options) {
   add_weights(command, options.weights);
   add_value(command, "--save-keypoints", "DIR", options.saved_keypoints,
             "Write the pose network's keypoints, for --keypoints");
-  command.get_option("--threads")
-      ->description("Threads to use: 1 by default, but all cores with the pose network")
-      ->each([&options](const std::string& /*given*/) { options.all_cores = false; });
 }
 
 inline void add_layout(CLI::App& command, std::optional<hs::KeypointLayout>& target) {

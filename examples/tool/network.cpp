@@ -7,8 +7,6 @@
 
 #ifdef HYPERSAMPLE_HAS_BLAZEPOSE
 
-#include <tbb/info.h>
-
 #include <memory>
 #include <optional>
 
@@ -27,7 +25,6 @@ void run_network(hs::io::TakeOptions& take, const NetworkOptions& options, bool 
         ", or give their folder as --weights"));
   }
   if (!options.saved_keypoints.empty()) hs::io::check_keypoint_folder(options.saved_keypoints);
-  if (options.all_cores) take.threads = tbb::info::default_concurrency();
   say("pose network: Google's BlazePose, from " + weights->string());
   std::optional<Progress> progress;
   hs::io::ScanOptions settings{.say = say};

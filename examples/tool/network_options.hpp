@@ -9,7 +9,6 @@
 /// An empty path was not given.
 struct NetworkOptions {
   hs::io::Path weights, saved_keypoints;
-  bool all_cores = true;  ///< --threads was not given
 };
 
 /// Whether the images are all that there is to go by.

@@ -53,7 +53,7 @@ TEST_CASE("a thread that is idle joins a loop") {
   CHECK(std::chrono::steady_clock::now() < deadline);
 }
 
-TEST_CASE("threads that the system refuses are an exception") {
+TEST_CASE("threads that the system refuses leave their work to the caller") {
   const int usable = io::thread_executor(1024).workers();
   CHECK(std::cmp_less_equal(usable, std::thread::hardware_concurrency()));
   const bool reads = GENERATE(false, true);
@@ -61,10 +61,19 @@ TEST_CASE("threads that the system refuses are an exception") {
     test::become_ordinary_user();
     const rlimit none{0, 0};
     ::setrlimit(RLIMIT_NPROC, &none);
-    if (reads) return io::detail::ReadAhead<int>({[](int, int&) {}}, 9, 1024, 2).seek(0);
-    io::thread_executor(1024).for_each(9, dawdle);
+    std::atomic<int> sum = 0;
+    if (reads) {
+      io::detail::ReadAhead<int> ahead({[](int frame, int& item) { item = frame; }}, 9, 1024, 2);
+      for (int frame = 0; frame < 9; ++frame) {
+        ahead.seek(frame);
+        sum += ahead[0];
+      }
+    } else {
+      io::thread_executor(1024).for_each(9, [&](int index) { sum += index; });
+    }
+    if (sum != 36) throw std::logic_error("some work was not done");
   });
-  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == (usable > 1 ? 1 : 0)));
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 0));
 }
 
 TEST_CASE("a stream is read and written in order, up to its first fault") {

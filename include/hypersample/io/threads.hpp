@@ -58,9 +58,9 @@ class ThreadExecutor {
 }  // namespace detail
 
 /// An executor on `threads` threads, the caller's among them, but on no more than there are
-/// processors. Its copies share them, and so do loops within loops. Indices are handed out in
-/// rising order as threads come free. The exception of the lowest index is rethrown.
-/// Throws `std::system_error` if the system refuses a thread.
+/// processors or than the system allows. Its copies share them, and so do loops within loops.
+/// Indices are handed out in rising order as threads come free. The exception of the lowest index
+/// is rethrown.
 inline AnyExecutor thread_executor(int threads) {
   return threads > 1 ? AnyExecutor(detail::ThreadExecutor(threads)) : AnyExecutor();
 }

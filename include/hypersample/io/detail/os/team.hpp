@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <functional>
 #include <list>
+#include <mutex>
 #include <system_error>
 #include <thread>
 
@@ -20,23 +21,16 @@ namespace hypersample::io::detail {
 /// start one of its own.
 class Team {
  public:
-  /// The caller's is one of `threads`. No more are started than there are processors to use.
+  /// The caller's is one of `threads`. No more are started than there are processors to use, or
+  /// than the system allows, and none before there is a task.
   [[gnu::cold]] explicit Team(int threads)
-      : size_(std::clamp(threads, 1, tbb::info::default_concurrency())), arena_(size_, size_) {
-    occupy_standard_descriptors();  // before another thread can hold one for a moment
-    arena_.initialize();
-    const BlockedSignals inherited;
-    try {
-      for (int i = 1; i < size_; ++i) threads_.emplace_back([this] { finish(life_); });
-    } catch (const std::system_error& error) {
-      throw std::system_error(error.code(), joined("cannot start ", size_, " threads"));
-    }
-  }
+      : size_(std::clamp(threads, 1, tbb::info::default_concurrency())), arena_(size_, size_) {}
 
   [[nodiscard]] int size() const { return size_; }
 
   /// `task` must not throw.
   void start(tbb::task_group& group, const std::function<void()>& task) {
+    std::call_once(hired_, &Team::hire, this);
     inside([&] { group.run(task); });
   }
   /// Runs tasks until those of `group` are done.
@@ -54,7 +48,18 @@ class Team {
     ~Member() { join(); }
   };
 
+  [[gnu::cold]] void hire() {
+    occupy_standard_descriptors();  // before another thread can hold one for a moment
+    arena_.initialize();
+    const BlockedSignals inherited;
+    try {
+      for (int i = 1; i < size_; ++i) threads_.emplace_back([this] { finish(life_); });
+    } catch (const std::system_error&) {  // NOLINT(*-empty-catch): the others do its share
+    }
+  }
+
   int size_;
+  std::once_flag hired_;
   tbb::task_arena arena_;
   tbb::task_group life_;
   std::list<Member> threads_;
