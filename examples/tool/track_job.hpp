@@ -74,15 +74,13 @@ struct TrackJob {
     write_rivals(person, estimate.time, hs::io::rivals(smoother.tracker(), estimate));
   }
 
-  /// Online, writes the frames so far and lets them go.
-  void drain(int person, hs::TakeSmoother<float>& take) const {
-    for (; options.online && take.size() > 0; take.drop_first()) write(person, take[0]);
+  [[nodiscard]] hs::TakeSmoother<float>::Emit writer(int person) const {
+    return [this, person](const hs::Estimate<float>& estimate) { write(person, estimate); };
   }
 
   template <class Smoother>
   void conclude(int person, Smoother& smoother) const {
-    const hs::TakeSmoother<float>& take = smoother.smooth(executor);
-    for (int frame = 0; frame < take.size(); ++frame) write(person, take[frame]);
+    smoother.flush(writer(person), executor);
     finish(person, smoother.skeleton(), smoother.body().fitted());
   }
 
@@ -92,7 +90,7 @@ struct TrackJob {
     if (alone) smoother.assume_alone();
     follow(smoother, read, [&](const auto& estimate) {
       note_rivals(0, smoother, estimate);
-      drain(0, smoother.take());
+      smoother.drain(writer(0), executor);
     });
     conclude(0, smoother);
   }

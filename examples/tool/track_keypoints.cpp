@@ -47,7 +47,7 @@ void track_keypoints(const TrackJob& job) {
     job.check(crowd.update(frame / job.fps, job.keypoints(frame)));
     for (auto& person : crowd.people()) {
       job.note_rivals(person.number, person.tracker, person.estimate);
-      job.drain(person.number, person.tracker.take());
+      person.tracker.drain(job.writer(person.number), job.executor);
     }
     for (auto& person : crowd.retired()) job.conclude(person.number, person.tracker);
     progress.advance();

@@ -10,7 +10,7 @@ void track_masks(const TrackJob& job) {
   if (job.cameras.size() == 1 && hs::as_human(job.body)) {
     hs::LoneMaskTracker tracker(job.body, job.cameras, job.ground, job.options.seed, job.executor);
     if (job.options.online) tracker.stay_online();
-    job.follow(tracker, job.masks, [&](const auto& /*estimate*/) { job.drain(0, tracker.take()); });
+    job.follow(tracker, job.masks, [&](const auto& /*estimate*/) { tracker.drain(job.writer(0)); });
     return job.conclude(0, tracker);
   }
   const hs::ContourLikelihood likelihood{job.cameras, hs::ContourOptions{.ground = job.ground}};

@@ -55,6 +55,7 @@ TEST_CASE("the band solver solves its equations") {
     const std::span<const double> steps = band.substitute();
     const Eigen::VectorXd step = Eigen::VectorXd::Map(steps.data(), std::ssize(steps));
     CHECK((matrix.lazyProduct(step) + gradient).norm() < 1e-12);
+    CHECK(band.squared_step() == Approx(-step.dot(gradient)));
   }
 }
 

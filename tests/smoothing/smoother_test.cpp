@@ -71,6 +71,39 @@ TEST_CASE("smoothing beats tracking, across windows and uneven times, with const
   CHECK(error.millimetres() < 0.75 * online.millimetres());
 }
 
+TEST_CASE("draining gives every frame once, holds few, and is as good as the whole take") {
+  const Take take;
+  hs::Smoother whole(tracker_for(take));
+  hs::Smoother drained(tracker_for(take), {.stretch = 100});
+  std::vector<hs::Estimate<float>> results;
+  const auto emit = [&](const hs::Estimate<float>& estimate) { results.push_back(estimate); };
+  for (int frame = 0; frame < 330; ++frame) {
+    const auto views =
+        frame >= 170 && frame < 210 ? simulation::Keypoints(3) : take.keypoints(frame);
+    whole.update(take.time(frame), views);
+    drained.update(take.time(frame), views);
+    drained.drain(emit);
+    REQUIRE(drained.take().size() < 200);
+  }
+  drained.flush(emit);
+  const auto& smoothed = whole.smooth();
+  REQUIRE(std::ssize(results) == smoothed.size());
+  hs::Kinematics<float> kinematics;
+  const hs::Skeleton<float> skeleton = drained.skeleton();
+  for (int frame = 0; frame < smoothed.size(); ++frame) {
+    CAPTURE(frame);
+    const hs::Estimate<float>& own = results[frame];
+    REQUIRE(own.time == take.time(frame));
+    REQUIRE(own.status == smoothed[frame].status);
+    if (own.status != hs::Status::tracked) continue;
+    const hs::PlacedPose<float> pose = kinematics.place(skeleton, own.pose);
+    for (int k = 0; k < own.joints.size(); ++k) {
+      REQUIRE((own.joints[k] - to_eigen(pose.landmark(k))).norm() < 1e-5F);
+      REQUIRE((own.joints[k] - smoothed[frame].joints[k]).norm() < 0.01F);
+    }
+  }
+}
+
 TEST_CASE("smoothing settles though the body is too short for the subject") {
   const Take take;
   auto body = hs::human_body<float, hs::BodySize{}>();

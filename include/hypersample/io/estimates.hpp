@@ -39,6 +39,8 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   PoseRecord record{{frame, estimate.time, person, estimate.status, {}}};
   record.joints.resize(estimate.joints.size());
   if (estimate.status == Status::lost) return record;
+  record.covariances.reserve(estimate.joints.size());
+  record.rotations.reserve(estimate.pose.rotations.size());
   for (int k = 0; k < estimate.joints.size(); ++k) {
     record.joints[k] = {(1 / metres_per_unit) * cast<double>(from_eigen(estimate.joints[k])),
                         static_cast<double>(estimate.deviation(k)) / metres_per_unit};
@@ -56,6 +58,7 @@ PoseRecord to_record(const Estimate<S, Size>& estimate, int frame, double metres
   const auto unseen = [](const JointEvidence<S>& joint) { return joint.views == 0; };
   if (estimate.support.observed > 0 && std::ranges::all_of(estimate.evidence, unseen))
     return record;
+  record.evidence.reserve(estimate.evidence.size());
   for (const JointEvidence<S>& joint : estimate.evidence) {
     record.evidence.push_back(
         {joint.views, unseen(joint) ? unknown : joint.residual / metres_per_unit});

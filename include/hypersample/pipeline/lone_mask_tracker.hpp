@@ -105,6 +105,15 @@ class LoneMaskTracker {
     return take_;
   }
 
+  /// As a `Smoother`'s, but only online frames go before the end.
+  void drain(const TakeSmoother<float>::Emit& emit, const AnyExecutor& /*executor*/ = {}) {
+    if (!keeps_evidence_) take_.release(emit);
+  }
+  void flush(const TakeSmoother<float>::Emit& emit, const AnyExecutor& executor = {}) {
+    smooth(executor);
+    take_.release(emit);
+  }
+
   /// From now on frames keep their online estimates, and no evidence.
   void stay_online() { keeps_evidence_ = false; }
 

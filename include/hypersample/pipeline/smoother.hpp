@@ -1,6 +1,8 @@
 // Trackers that use later frames too: over a whole take, or at a fixed lag. Both allocate.
 #pragma once
 
+#include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "hypersample/pipeline/detail/smoother/take_smoother.hpp"
@@ -19,9 +21,10 @@ class Smoother {
 
  public:
   using Scalar = typename Tracker::Scalar;
+  using Emit = typename TakeSmoother<Scalar>::Emit;
 
   explicit Smoother(Tracker tracker, const SmoothingOptions& options = {})
-      : tracker_(std::move(tracker)), take_(options, tuning()) {
+      : tracker_(std::move(tracker)), take_(options, tuning()), stretch_(options.stretch) {
     require(!options.validate(), "a smoothing option is not positive");
   }
 
@@ -48,8 +51,9 @@ class Smoother {
           }
           restarted = step.interval == 0;
         });
-    if (!estimate.error)
-      take_.add(estimate, std::move(evidence), restarted, readings(estimate.status));
+    if (estimate.error) return estimate;
+    take_.add(estimate, std::move(evidence), restarted, readings(estimate.status));
+    if (settled_ || estimate.status != Status::lost) ++waiting_;
     return estimate;
   }
 
@@ -60,16 +64,31 @@ class Smoother {
     return take_;
   }
 
+  /// In place of `smooth`, for a take of any length in bounded memory: call this after each update
+  /// and `flush` after the last. Together they `emit` every frame once, in order, a
+  /// `SmoothingOptions::stretch` at a time. All are of the body as the first stretch fitted it.
+  void drain(const Emit& emit, const AnyExecutor& executor = {}) {
+    if (!keeps_evidence_ || waiting_ >= stretch_) release(emit, executor, false);
+  }
+  void flush(const Emit& emit, const AnyExecutor& executor = {}) { release(emit, executor, true); }
+
   /// From now on frames keep their online estimates, and no evidence: for a program that decides at
   /// run time, and would not compile its tracker twice.
   void stay_online() { keeps_evidence_ = false; }
 
-  [[nodiscard]] Skeleton<Scalar> skeleton() const { return tracker_.skeleton(); }
-  [[nodiscard]] const auto& body() const { return tracker_.body(); }
+  [[nodiscard]] Skeleton<Scalar> skeleton() const { return body().skeleton(); }
+  [[nodiscard]] const auto& body() const { return settled_ ? *settled_ : tracker_.body(); }
   [[nodiscard]] const Tracker& tracker() const { return tracker_; }
   TakeSmoother<Scalar>& take() { return take_; }
 
  private:
+  void release(const Emit& emit, const AnyExecutor& executor, bool ended) {
+    waiting_ = 0;
+    if (!keeps_evidence_) return take_.release(emit);
+    if (!settled_) settled_ = tracker_.body();
+    take_.release(skeleton(), tracker_.standards(), executor, ended, emit);
+  }
+
   [[nodiscard]] Tuning tuning() const {
     if constexpr (solves) return tracker_.engine().tuning();
     return {};
@@ -93,6 +112,8 @@ class Smoother {
 
   Tracker tracker_;
   TakeSmoother<Scalar> take_;
+  std::optional<std::remove_cvref_t<decltype(tracker_.body())>> settled_;
+  int stretch_, waiting_ = 0;
   bool keeps_evidence_ = true;
 };
 

@@ -31,6 +31,7 @@ class BandSolver {
     steps_.assign(3L * groups + kept_, 0);
     factor_.resize(3 * kept_ * groups);
     pivots_.resize(groups);
+    squared_step_ = 0;
     open(0);
   }
 
@@ -53,6 +54,7 @@ class BandSolver {
     const Cholesky3<double> pivot({x[0], x[1], x[2], y[1], y[2], at(first_, first_ + 2)[2]});
     const double* pull = &pulls_[first_];
     const Vec3<double> own = pivot.whiten(gradient + Vec3<double>{pull[0], pull[1], pull[2]});
+    squared_step_ += dot(own, own);
     const Mat3<double> whitener = pivot.whitener();
     pivots_[first_ / 3] = {cast<S>(transposed(whitener)), cast<S>(own)};
     for (Index row = top + 3 * width; row < end; row += 3 * width) subtract_earlier(row);
@@ -95,6 +97,9 @@ class BandSolver {
     }
     return std::span(steps_).first(first_);
   }
+
+  /// The step's squared length in the matrix's own measure: in deviations, if it is an information.
+  [[nodiscard]] double squared_step() const { return squared_step_; }
 
  private:
   using Index = Eigen::Index;
@@ -152,6 +157,7 @@ class BandSolver {
 
   Index reach_ = 0, stride_ = 0, ring_ = 0, kept_ = 0;
   Index first_ = 0;  // the present group's first column
+  double squared_step_ = 0;
   std::vector<double, Eigen::aligned_allocator<double>> columns_, pulls_;
   std::vector<S> factor_, steps_;
   std::vector<Pivot> pivots_;

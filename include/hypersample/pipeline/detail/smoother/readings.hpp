@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "hypersample/math/student_loss.hpp"
 #include "hypersample/pipeline/estimate.hpp"
 
 namespace hypersample {
@@ -25,16 +26,18 @@ struct Reading {
 /// One step of Viterbi's algorithm. A hypothesis may live beside the online one for long before the
 /// evidence comes to favour it, and a leap to it is then less likely than its having been right.
 template <class S>
-void extend_paths(std::span<const Reading<S>> earlier, std::span<Reading<S>> later, S interval) {
+[[gnu::flatten]] void extend_paths(std::span<const Reading<S>> earlier, std::span<Reading<S>> later,
+                                   S interval) {
   const S usual_turn = 6 * interval;  // rad
   for (Reading<S>& reading : later) {
     S best = -std::numeric_limits<S>::infinity();
     for (int k = 0; k < std::ssize(earlier); ++k) {
-      S score = earlier[k].score;
+      LogSum<S> leap;
       for (int i = 0; earlier.size() + later.size() > 2 && i < reading.pose.rotations.size(); ++i) {
         const S cosine = abs(dot(earlier[k].pose.rotations[i], reading.pose.rotations[i]));
-        score -= S(0.5) * std::log1p(8 * max(1 - cosine, S(0)) / square(usual_turn));
+        leap.add(1 + 8 * max(1 - cosine, S(0)) / square(usual_turn));
       }
+      const S score = earlier[k].score - S(0.5) * leap.total();
       if (score > best) reading.before = k;
       best = max(score, best);
     }

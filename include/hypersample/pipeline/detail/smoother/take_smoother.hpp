@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,8 @@ namespace hypersample {
 template <class S>
 class TakeSmoother {
  public:
+  using Emit = std::function<void(const Estimate<S>&)>;
+
   TakeSmoother(const SmoothingOptions& options, const Tuning& tuning)
       : options_(options), tuning_(tuning) {}
 
@@ -42,22 +45,31 @@ class TakeSmoother {
   /// The result does not depend on the executor.
   void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards,
               const AnyExecutor& executor = {}) {
-    const std::vector<Window> windows = prepare(skeleton, 0);
-    const Survey whole = survey(skeleton);
-    std::vector<WindowSolver<S>> solvers(executor.workers());
-    executor(static_cast<int>(windows.size()), [&](int k, int worker) {
-      smooth_window(skeleton, standards, windows[k], whole, solvers[worker]);
-    });
-    conclude(standards, skeleton.scale, 0);
+    smooth_up_to(size(), skeleton, standards, executor);
+  }
+
+  /// Smooths the frames that have not been emitted, emits them, and lets them go. Unless the take
+  /// has `ended`, the last few wait for more to come. The first call measures the give for all.
+  void release(const Skeleton<S>& skeleton, const Standards<S>& standards,
+               const AnyExecutor& executor, bool ended, const Emit& emit) {
+    const int last = ended ? size() : std::max(size() - 2 * margin, emitted_);
+    smooth_up_to(last, skeleton, standards, executor);
+    while (emitted_ < last) emit((*this)[emitted_++]);
+    for (; emitted_ > margin; --emitted_) drop_first();
+  }
+
+  /// Emits the frames as they are, and lets them go.
+  void release(const Emit& emit) {
+    for (; size() > 0; drop_first()) emit((*this)[0]);
   }
 
   /// Smooths the frames from `first` on; earlier ones serve as context and stay as they are. It
   /// keeps its memory for the next call.
   void smooth(const Skeleton<S>& skeleton, const Standards<S>& standards, int first) {
-    for (const Window& window : prepare(skeleton, first)) {
+    for (const Window& window : prepare(skeleton, first, size())) {
       smooth_window(skeleton, standards, window, {}, solver_);
     }
-    conclude(standards, skeleton.scale, first);
+    conclude(standards, skeleton.scale, first, size());
   }
 
  private:
@@ -83,6 +95,17 @@ class TakeSmoother {
     std::vector<WindowFrame<S>> before, after;
   };
 
+  void smooth_up_to(int last, const Skeleton<S>& skeleton, const Standards<S>& standards,
+                    const AnyExecutor& executor) {
+    const std::vector<Window> windows = prepare(skeleton, emitted_, last);
+    if (emitted_ == 0) whole_ = survey(skeleton);
+    std::vector<WindowSolver<S>> solvers(executor.workers());
+    executor(static_cast<int>(windows.size()), [&](int k, int worker) {
+      smooth_window(skeleton, standards, windows[k], whole_, solvers[worker]);
+    });
+    conclude(standards, skeleton.scale, emitted_, last);
+  }
+
   void append(int begin, int end, std::vector<WindowFrame<S>>& frames) const {
     for (int t = begin; t < end; ++t) {
       frames.push_back({(*this)[t].time, (*this)[t].pose, &records_[t].evidence});
@@ -91,21 +114,22 @@ class TakeSmoother {
 
   /// Chooses the hypotheses, mends the restarts, and cuts each run of frames into windows of equal
   /// length.
-  std::vector<Window> prepare(const Skeleton<S>& skeleton, int first) {
+  std::vector<Window> prepare(const Skeleton<S>& skeleton, int first, int last) {
     choose_readings(first);
     for (int t = size() - 1; t > first; --t) {
       if (records_[t].restarted) mend_before(skeleton, t, first);
     }
     std::vector<Window> windows;
-    for (int begin = first, end = first + 1; begin < size(); begin = end++) {
+    for (int begin = first, end = first + 1; begin < last; begin = end++) {
       if ((*this)[begin].status == Status::lost) continue;
       while (end < size() && follows(end)) ++end;
       int low = begin;
       while (low > std::max(begin - margin, 0) && follows(low)) --low;
-      for (int left = (end - begin - 1) / longest_window + 1; left > 0; --left) {
+      const int stop = std::min(end, last);
+      for (int left = (stop - begin - 1) / longest_window + 1; left > 0; --left) {
         Window& window = windows.emplace_back();
         window.begin = begin;
-        window.end = begin += (end - begin) / left;
+        window.end = begin += (stop - begin) / left;
         append(std::max(window.begin - margin, low), window.begin, window.before);
         append(window.end, std::min(window.end + margin, end), window.after);
       }
@@ -209,6 +233,7 @@ class TakeSmoother {
   void smooth_window(const Skeleton<S>& skeleton, const Standards<S>& standards,
                      const Window& window, const Survey& whole, WindowSolver<S>& solver) {
     std::vector<WindowFrame<S>> frames = window.before;
+    frames.reserve(window.end - window.begin + 2 * margin);
     append(window.begin, window.end, frames);
     frames.insert(frames.end(), window.after.begin(), window.after.end());
     const int low = window.begin - static_cast<int>(window.before.size());
@@ -224,8 +249,9 @@ class TakeSmoother {
       Estimate<S>& estimate = records_[t].estimate;
       estimate.pose = frames[t - low].pose;
       estimate.loose = loose;
-      const PlacedPose<S> pose = loose ? relaxation.apply(skeleton, t - low, estimate.pose)
-                                       : kinematics.place(skeleton, estimate.pose);
+      const PlacedPose<S> pose =
+          loose ? relaxation.apply(skeleton, t - low, estimate.pose)
+                : kinematics.place(skeleton, estimate.pose, records_[t].evidence.reach());
       for (int k = 0; k < skeleton.landmark_count(); ++k) {
         estimate.joints[k] = to_eigen(pose.landmark(k));
       }
@@ -236,7 +262,7 @@ class TakeSmoother {
   }
 
   /// Lets each frame vouch for its neighbours, forwards and then backwards, and sets the statuses.
-  void conclude(const Standards<S>& standards, S scale, int first) {
+  void conclude(const Standards<S>& standards, S scale, int first, int last) {
     Recollection<S> neighbour;
     if (first > 0) neighbour.remember((*this)[first - 1]);
     const auto visit = [&](Estimate<S>& estimate) {
@@ -244,13 +270,15 @@ class TakeSmoother {
       if (estimate.status == Status::lost) return;
       estimate.status = standards.vouch_for(estimate, scale) ? Status::tracked : Status::predicted;
     };
-    for (int t = first; t < size(); ++t) visit(records_[t].estimate);
-    for (int t = size() - 1; t >= first; --t) visit(records_[t].estimate);
+    for (int t = first; t < last; ++t) visit(records_[t].estimate);
+    for (int t = last - 1; t >= first; --t) visit(records_[t].estimate);
   }
 
   SmoothingOptions options_;
   Tuning tuning_;
   std::deque<Record> records_;
+  int emitted_ = 0;  // of the records, the first so many are only context
+  Survey whole_;
   WindowSolver<S> solver_;
 };
 

@@ -17,7 +17,7 @@ namespace hypersample {
 /// Deviations are in units of the body's learned step. Both penalties are Student's t, so they
 /// smooth hard where little happens and let go at a punch or a landing.
 struct SmoothingOptions {
-  int iterations = 3;
+  int iterations = 3;          ///< at most
   float acceleration = 0.75F;  ///< the deviation of a second difference at 60 Hz
   float acceleration_freedom = 3;
   float velocity = 1.8F;  ///< the deviation of a first difference
@@ -25,10 +25,11 @@ struct SmoothingOptions {
   float prior_weight = 0.2F;  ///< of the joint priors
   /// Holds every landmark on the body, and so every bone's length, whatever a whole take shows.
   bool rigid = false;
+  int stretch = 18000;  ///< frames that `Smoother::drain` lets gather
 
   [[nodiscard]] Error validate() const {
     const bool good = iterations >= 1 && acceleration > 0 && acceleration_freedom > 0 &&
-                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0;
+                      velocity > 0 && velocity_freedom > 0 && prior_weight > 0 && stretch > 0;
     return good ? Error{} : Error{"a smoothing option is not positive"};
   }
 };
@@ -81,11 +82,13 @@ class WindowSolver {
       const std::span<const S> steps = band_.substitute();
       const std::size_t size = 3UL * groups_;
       for (int t = 0; t < count; ++t) move(frames[t].pose, steps.subspan(t * size, size), !base);
+      if (band_.squared_step() < square(settled) * 3 * count * groups_) return;
     }
   }
 
  private:
   static constexpr double damping = 0.1;  // 1 / m^2 or 1 / rad^2, for what nothing else holds
+  static constexpr double settled = 0.5;  // deviations per unknown; the next step is about a third
   static constexpr S lever = S(0.1);      // metres: about half the way to the next joint
 
   /// The penalties on one group in one frame.
