@@ -134,6 +134,13 @@ TEST_CASE("names meet landmarks however they are spelled") {
             landmarks) == Names{"LEar", "REar", "LBigToe", "Hip", "Tail", "tail", "l ear", "paw"});
 }
 
+TEST_CASE("a rig that is named after its bones meets a detector's joints, and its own names") {
+  const Names rig{"rig:LeftShoulder", "rig:LeftArm", "rig:LeftForeArm", "rig:LeftUpLeg"};
+  CHECK(io::respelled({"LShoulder", "LElbow", "LHip", "Nose"}, rig) ==
+        Names{rig[1], rig[2], rig[3], "Nose"});
+  CHECK(io::respelled({"LeftShoulder", "LeftArm", "LeftForeArm", "LeftUpLeg"}, rig) == rig);
+}
+
 TEST_CASE("other programs' keypoint tables load", "[data]") {
   SKIP_WITHOUT_SHARED();
   const auto [file, points, frame, x, score] =

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hypersample/io/text.hpp"
@@ -35,6 +37,24 @@ inline std::string name_key(std::string_view name) {
   return key == "headtop" ? "head" : key;
 }
 
+/// Animation rigs name a joint after the bone that it starts: their LeftArm is a detector's
+/// shoulder, and their LeftShoulder the collar bone.
+inline std::string joint_of_bone(const std::string& key) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> joints{
+      {{"shoulder", "collar"},
+       {"arm", "shoulder"},
+       {"forearm", "elbow"},
+       {"hand", "wrist"},
+       {"upleg", "hip"},
+       {"leg", "knee"},
+       {"foot", "ankle"}}};
+  for (const auto& [bone, joint] : joints) {
+    if (key.size() > 1 && key.substr(1) == bone) return key[0] + std::string(joint);
+  }
+  // Its head starts at the neck, and a detector's is the crown.
+  return key == "head" ? "skull" : key == "headtopend" ? "head" : key;
+}
+
 }  // namespace detail
 
 /// `names`, with each that means one of `landmarks` spelled as that landmark. Letter case,
@@ -45,8 +65,15 @@ std::vector<std::string> respelled(std::vector<std::string> names, const Landmar
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (std::ranges::count(landmarks, names[i]) == 0) keys[i] = detail::name_key(names[i]);
   }
+  const auto has = [&](std::string_view key) {
+    return std::ranges::count(landmarks, key, detail::name_key) > 0;
+  };
+  // Points that are named after bones themselves need no translation.
+  const bool bones = has("lforearm") && has("lupleg") &&
+                     std::ranges::count(names, "lforearm", detail::name_key) == 0;
   for (const std::string_view landmark : landmarks) {
-    const auto key = std::ranges::find(keys, detail::name_key(landmark));
+    const std::string own = detail::name_key(landmark);
+    const auto key = std::ranges::find(keys, bones ? detail::joint_of_bone(own) : own);
     if (key == keys.end() || key->empty() || std::ranges::count(names, landmark) > 0) continue;
     names[key - keys.begin()] = landmark;
     key->clear();

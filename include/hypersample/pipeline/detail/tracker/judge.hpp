@@ -28,7 +28,7 @@ struct Standards {
   }
 
   /// The definition of `Status::tracked`: the pose explains the frame, and most joints are known to
-  /// 10 cm on a person.
+  /// 10 cm on a person. Sixteen are enough, for a rig may be mostly fingers that no input shows.
   template <BodySize Size>
   [[nodiscard]] bool vouch_for(const Estimate<S, Size>& estimate, S scale) const {
     const Support<S>& support = estimate.support;
@@ -37,8 +37,9 @@ struct Standards {
     const auto loose = [&](const auto& covariance) {
       return !(covariance.trace() < square(S(0.1) * scale));
     };
-    return explain(support) && !estimate.assumes_depth &&
-           2 * std::ranges::count_if(estimate.covariances, loose) <= estimate.covariances.size();
+    const int joints = estimate.covariances.size();
+    const auto known = joints - std::ranges::count_if(estimate.covariances, loose);
+    return explain(support) && !estimate.assumes_depth && 2 * known >= std::min(joints, 32);
   }
 };
 
