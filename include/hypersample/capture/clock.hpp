@@ -38,6 +38,13 @@ struct Clock {
     if (next != skips.end() && frame >= next->frame - 0.5) return std::nullopt;
     return frame;
   }
+
+  /// For what cannot be interpolated: the frame within half an instant, if there is one.
+  [[nodiscard]] std::optional<int> nearest_frame(int instant) const {
+    const std::optional<double> own = frame_at(instant);
+    if (!own || std::abs(std::round(*own) - *own) > 0.5 * rate) return std::nullopt;
+    return static_cast<int>(std::round(*own));
+  }
 };
 
 }  // namespace hypersample

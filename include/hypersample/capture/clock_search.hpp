@@ -10,6 +10,7 @@
 #include "hypersample/capture/clock.hpp"
 #include "hypersample/capture/detail/clock/polish.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
+#include "hypersample/math/vector3.hpp"
 
 namespace hypersample {
 
@@ -23,51 +24,69 @@ namespace detail {
 /// Whether the frames match as they are all through the take, and better than when shifted.
 inline bool in_step(const TimeCosts& costs, std::span<const int> rows) {
   const std::vector<Valley> all = valleys(costs, {}, rows);
-  constexpr std::size_t size = 8;
-  if (all.size() < size || 2 * all.size() < rows.size()) return false;
-  const double half = costs.frames_in(0.04);
+  constexpr std::size_t size = 16;
+  if (all.size() < 4 * size || 2 * all.size() < rows.size()) return false;
+  const double half = costs.half_width();
+  Vec2<double> levels{HUGE_VAL, -HUGE_VAL};
+  double rises = 0;
   for (std::size_t first = 0; first < all.size(); first += size) {
     double level = 0;
     double slope = 0;
-    double curvature = 0;
+    double rise = 0;
     for (const Valley& own : std::span(all).subspan(std::min(first, all.size() - size), size)) {
       level += own.level / size;
       slope += own.slope / size;
-      curvature += own.curvature / size;
+      rise += own.curvature * half * half / 2 / size;
     }
-    const double gain = std::abs(slope) * half - curvature * half * half / 2;  // of a shift
-    if (level > std::log(costs.good_cost) || gain > 0.08) return false;
+    if (std::abs(slope) * half - rise > 0.08) return false;
+    levels = {std::min(level, levels.x), std::max(level, levels.y)};
+    rises += rise;
   }
-  return true;
+  return rises > 0 &&
+         levels.y < std::min(std::log(costs.good_cost), levels.x + 2 * PathFinder::poor);
 }
 
-/// Whether `path` matches clearly better than `other`, over the frames that both can compare. Among
-/// so many lines one fits a still subject's noise by chance, but never far better than its shifts.
+/// By how much the levels rise when a path is shifted by about a second.
+inline double depth(const TimeCosts& costs, std::span<const int> rows, const TimePath& path) {
+  KnownMean rise;
+  for (const int row : rows) {
+    const double level = costs.level(path(row), row);
+    for (const double shift : {-1.3, -0.7, 0.7, 1.3})
+      rise.add(costs.level(path(row) + shift * costs.rate, row) - level);
+  }
+  return rise();
+}
+
+/// Whether `path` matches clearly better than `other`. Among so many lines one fits a still subject
+/// by chance, most easily on little of the timeline, but never far better than its own shifts.
 inline bool outdoes(const TimeCosts& costs, std::span<const int> rows, const TimePath& path,
                     const TimePath& other) {
-  if (!(path.total < other.total)) return false;
+  if (!(other.total - path.total > 2 * PathFinder::jump_penalty)) return false;
   NoisySum gain(costs);
-  KnownMean mean;
-  KnownMean depth;
+  KnownMean own;
+  KnownMean others;
+  std::vector<int> differing;
   for (const int row : rows) {
     if (std::abs(path(row) - other(row)) < 0.5) continue;
     const double level = costs.level(path(row), row);
-    const double own = costs.level(other(row), row) - level;
-    gain.add(row, own);
-    mean.add(own);
-    for (const double shift : {-1.3, -0.7, 0.7, 1.3})
-      depth.add(costs.level(path(row) + shift * costs.rate, row) - level);
+    const double rival = costs.level(other(row), row);
+    gain.add(row, rival - level);
+    own.add(level);
+    others.add(rival);
+    differing.push_back(row);
   }
-  if (!(std::fmax(depth(), mean()) > 2 * PathFinder::poor)) return false;
-  const double seconds = costs.stride() / costs.rate;
-  if (mean.count * seconds < 0.5) return other.total - path.total > PathFinder::jump_penalty;
-  return gain.sum * seconds > PathFinder::jump_penalty &&
-         (gain.sum > gain.margin() || mean() > PathFinder::poor);
+  if (others() - own() > 0.7) return true;
+  const bool deep = depth(costs, differing, path) > PathFinder::poor;
+  if (others.count * costs.stride() < costs.rate / 2) return deep;
+  if (!(own.count * path.pace > 0.6 * others.count * other.pace)) return false;
+  // Slow motion has no depth, so it must show a steady gain.
+  return deep ? gain.sum > 0.7 * gain.margin()
+              : gain.sum > gain.margin() && others() - own() > 0.75 * PathFinder::poor;
 }
 
-/// The line that a path's small jumps add up to, through the frame given.
+/// The line through `frame` that a path's jumps of up to so many seconds add up to.
 inline TimeLine straightened(const TimeCosts& costs, const TimePath& path,
-                             std::span<const int> rows, int frame) {
+                             std::span<const int> rows, int frame, double seconds) {
   const auto& pieces = path.pieces;
   const auto middle = [&](std::size_t i) {
     return (std::max(pieces[i].first, rows.front()) +
@@ -78,7 +97,7 @@ inline TimeLine straightened(const TimeCosts& costs, const TimePath& path,
   double run = 0;
   for (std::size_t i = 1; i < pieces.size(); ++i) {
     const double jump = pieces[i].lag - pieces[i - 1].lag;
-    if (std::abs(jump) > costs.frames_in(0.15)) continue;
+    if (std::abs(jump) > costs.frames_in(seconds)) continue;
     rise += jump;
     run += middle(i) - middle(i - 1);
   }
@@ -91,35 +110,32 @@ class ClockFinder {
   explicit ClockFinder(const TimeCosts& costs)
       : costs_(&costs), rows_(costs.rows(costs.stride())) {}
 
-  TimePath run() {
+  /// Nothing, unless it is clearly better than any lag of a few frames.
+  std::optional<TimePath> run() {
     const std::vector<Anchor> anchors = find_anchors();
-    if (anchors.empty()) return {};
-    const PathFinder finder(*costs_, rows_, anchors[(anchors.size() - 1) / 3].match.level);
-    TimePath best;
-    const double unknown = anchors[(anchors.size() - 1) / 3].match.level + PathFinder::poor;
-    for (const int row : rows_) {
-      const double level = costs_->level(row, row);
-      best.total += (std::isnan(level) ? unknown : level) * costs_->stride() / costs_->rate;
-    }
-    const auto consider = [&](TimeLine line, int frame) {
-      TimePath path = finder.follow(line, frame);
-      for (int round = 0; round < 2; ++round) {
-        line = straightened(*costs_, path, rows_, frame);
-        if (line.pace == path.pace || line.pace < 0.1) break;
-        const TimePath straight = finder.follow(line, frame);
-        if (straight.total >= path.total) break;
-        path = straight;
-      }
-      if (outdoes(*costs_, rows_, path, best)) best = path;
-    };
-    consider({}, 0);
+    if (anchors.empty()) return std::nullopt;
+    const double usual = anchors[(anchors.size() - 1) / 3].match.level;
+    const PathFinder finder(*costs_, rows_, usual);
+    TimePath best = follow(finder, {}, 0);
     for (const auto& [rows, match] : anchors) {
       KnownMean level;
       for (const int row : rows) level.add(costs_->level(best(row), row));
-      if (!(level() < match.level + PathFinder::poor / 3))
-        consider(match.line, rows[rows.size() / 2]);
+      if (best.pieces.size() == 1 && level() < match.level + PathFinder::poor / 4) continue;
+      const TimePath path = follow(finder, match.line, rows[rows.size() / 2]);
+      const bool simpler = path.total < best.total && path.pieces.size() < best.pieces.size();
+      if (simpler || outdoes(*costs_, rows_, path, best)) best = path;
     }
-    return best;
+    TimePath plain = slight_lag();
+    for (const int row : rows_) {
+      const double level = costs_->level(plain(row), row);
+      plain.total +=
+          (std::isnan(level) ? usual + PathFinder::poor : level) * costs_->stride() / costs_->rate;
+    }
+    return outdoes(*costs_, rows_, best, plain) ? std::optional(best) : std::nullopt;
+  }
+
+  [[nodiscard]] TimePath slight_lag() const {
+    return {1, {{0, nearest_match(*costs_, rows_, {}, 2 * costs_->stride()).line.lag}}};
   }
 
  private:
@@ -128,6 +144,18 @@ class ClockFinder {
     std::vector<int> rows;
     LineMatch match;
   };
+
+  /// Jumps that all go one way may be a wrong pace.
+  [[nodiscard]] TimePath follow(const PathFinder& finder, const TimeLine& start, int frame) const {
+    TimePath path = finder.follow(start, frame);
+    for (const double seconds : {1.0, 0.15, 0.15}) {
+      const TimeLine line = straightened(*costs_, path, rows_, frame, seconds);
+      if (line.pace == path.pace || line.pace < 0.1) continue;
+      if (TimePath straight = finder.follow(line, frame); straight.total < path.total)
+        path = straight;
+    }
+    return path;
+  }
 
   /// From all over the take, for the cameras may share only a part of it. The best come first.
   [[nodiscard]] std::vector<Anchor> find_anchors() const {
@@ -155,8 +183,8 @@ class ClockFinder {
 }  // namespace detail
 
 /// The offset, the rate, from a quarter to four, and the lost frames. What does not stand out from
-/// the noise stays as in the identity. The time is linear in the frames, and a take that is in step
-/// has only a few frames of each second looked at.
+/// the noise stays as in the identity. The time is linear in the frames, and a long take that is in
+/// step has only a few frames of each second looked at.
 inline ClockFit find_clock(const ClockSearch& search) {
   const detail::TimeCosts costs{search};
   const auto spaced = [&](int count, double seconds) {
@@ -164,11 +192,22 @@ inline ClockFit find_clock(const ClockSearch& search) {
   };
   std::vector<int> rows = spaced(128, 0.5);
   detail::TimePath path;
-  if (!detail::in_step(costs, rows)) {
-    path = detail::ClockFinder(costs).run();
-    if (path.pieces.size() > 1) rows = spaced(512, 1.0 / 15);
+  bool proved = false;
+  if (costs.frames < 20 * costs.rate || !detail::in_step(costs, rows)) {
+    detail::ClockFinder finder(costs);
+    const std::optional<detail::TimePath> far = finder.run();
+    proved = far.has_value();
+    path = far ? *far : finder.slight_lag();
+    rows = spaced(400, path.pieces.size() > 1 ? 1.0 / 15 : 0.5);
   }
-  polish(costs, path, rows);
+  double margin = polish(costs, path, rows);
+  for (int round = 0; round < 2 && close_breaks(path); ++round) margin = polish(costs, path, rows);
+  const bool lone = path.pace == 1 && path.pieces.size() == 1;
+  if (lone && std::abs(path.pieces[0].lag) < (proved ? 0.25 : std::max(margin, 0.25))) path = {};
+  // The best of a few lags has a valley even in a still subject's noise, but a shallow one.
+  if (!proved && std::abs(path.pieces[0].lag) > 0 &&
+      depth(costs, rows, path) < detail::PathFinder::poor / 2)
+    path = {};
   sharpen_breaks(costs, path);
 
   const double lag = path.pieces[0].lag;

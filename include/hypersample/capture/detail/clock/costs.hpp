@@ -58,6 +58,9 @@ struct TimeCosts : ClockSearch {
   /// Closer frames say little more, and a match is no narrower.
   [[nodiscard]] int stride() const { return frames_in(1.0 / 15); }
 
+  /// To either side of an instant, for the slope of the levels there.
+  [[nodiscard]] int half_width() const { return frames_in(0.05); }
+
   [[nodiscard]] double level(double instant, int frame) const {
     const double nearest = std::floor(instant + 0.5);
     if (!(nearest >= 0 && nearest < instants)) return std::nan("");

@@ -32,8 +32,8 @@ struct TimePath {
 
 class PathFinder {
  public:
-  static constexpr double jump_penalty = 0.35;  ///< and as much again for each second jumped
-  static constexpr double poor = 0.4;           ///< above the usual level, a match is doubtful
+  static constexpr double jump_penalty = 0.2;  ///< and as much again for each second jumped
+  static constexpr double poor = 0.4;          ///< above the usual level, a match is doubtful
 
   /// `usual` is the level of a true match.
   PathFinder(const TimeCosts& costs, std::span<const int> rows, double usual)
@@ -79,10 +79,10 @@ class PathFinder {
       for (auto run = start + std::min(step, 0); run >= 0 && run < std::ssize(runs_); run += step) {
         std::vector<int> some;
         for (std::size_t i = 0; i < runs_[run].size(); i += 2) some.push_back(runs_[run][i]);
-        LineMatch match = nearest_match(*costs_, some, own, costs_->frames_in(0.2));
-        if (match.level > usual_ + poor && some.size() > 2) {
+        LineMatch match = nearest_match(*costs_, some, own, costs_->frames_in(0.4));
+        if (match.level > usual_ + poor / 2 && some.size() > 2) {
           const LineMatch far = farthest_match(*costs_, some, {&own.pace, 1}, own.lag);
-          if (far.level < match.level - poor / 2) match = far;
+          if (far.level < match.level - poor / 3) match = far;
         }
         centres[run] = match.line.lag;
         if (match.level < usual_ + 2 * poor) own = match.line;
@@ -119,11 +119,10 @@ class PathFinder {
     if (!bests.empty())
       unknown = std::fmax(costs_->level(pace * row + bests.back().lag, row), unknown);
     for (State& state : states) {
+      const double jump = bests.empty() ? 0 : (state.lag - bests.back().lag) / costs_->rate;
+      // Going back lets other frames match the same instants again, which must not pay.
       const double before =
-          bests.empty()
-              ? 0
-              : bests.back().total +
-                    jump_penalty * (1 + std::abs(state.lag - bests.back().lag) / costs_->rate);
+          bests.empty() ? 0 : bests.back().total + jump_penalty * (1 + std::max(jump, -3 * jump));
       if (before < state.total) state = {state.lag, before, static_cast<int>(bests.size())};
       const double level = costs_->level(pace * row + state.lag, row);
       state.total += seconds * (std::isnan(level) ? unknown : level);

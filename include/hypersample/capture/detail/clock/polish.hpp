@@ -26,7 +26,7 @@ class NoisySum {
     sum += value;
   }
 
-  /// What the sum's error exceeds once in two thousand times.
+  /// What the sum's error exceeds once in five hundred times.
   [[nodiscard]] double margin() const {
     namespace policies = boost::math::policies;
     using Policy = policies::policy<policies::promote_double<false>,
@@ -46,7 +46,7 @@ class NoisySum {
       lasting += own * std::exchange(previous, own);
     }
     const boost::math::students_t_distribution<double, Policy> student(count - 1);
-    return quantile(student, 1 - 0.0005 / 2) *
+    return quantile(student, 1 - 0.002 / 2) *
            std::sqrt((squares + std::clamp(2 * lasting, 0.0, squares)) * count / (count - 1));
   }
 
@@ -61,7 +61,7 @@ class NoisySum {
 struct Valley {
   Valley(const TimeCosts& costs, double instant, int row)
       : frame(row), level(costs.level_between(instant, row)) {
-    const int half = costs.frames_in(0.04);
+    const int half = costs.half_width();
     const double early = costs.level_between(instant - half, row);
     const double late = costs.level_between(instant + half, row);
     slope = (late - early) / (2 * half);
@@ -92,7 +92,7 @@ struct PathStep {
       lags[piece] -= valley.slope;
       middles[piece] += valley.frame;
     }
-    const double longest = costs.frames_in(0.04);
+    const double longest = costs.half_width() / 2.0;
     for (std::size_t piece = 0; piece < lags.size(); ++piece) {
       const KnownMean& own = curvatures[piece];
       lags[piece] = own.sum > 0 ? std::clamp(lags[piece] / own.sum, -longest, longest) : 0;
@@ -129,21 +129,33 @@ struct PathStep {
   double lag_margin = HUGE_VAL, pace_margin = HUGE_VAL;
 };
 
-/// A pace within its margin of 1 becomes 1, and then a lone lag within its margin of 0 becomes 0.
-inline void polish(const TimeCosts& costs, TimePath& path, std::span<const int> rows) {
+/// Moves the path by a few frames at most. A pace within its margin of 1 becomes 1. Returns the
+/// margin of the lags.
+inline double polish(const TimeCosts& costs, TimePath& path, std::span<const int> rows) {
+  double margin = HUGE_VAL;
   for (int round = 0; round < 3; ++round) {
     const PathStep step(costs, path, valleys(costs, path, rows));
+    margin = step.lag_margin;
+    if (!(margin < 8 * costs.half_width())) break;
     const double drift = std::abs(path.pace + step.pace - 1);
     const bool slight = std::abs(path.pace - 1) * step.span < costs.stride();
     const bool steady = slight && (drift < step.pace_margin || drift * step.span < 1);
     step.apply(path, steady ? 1 - path.pace : step.pace);
-    if (!steady || path.pieces.size() > 1) continue;
-    path.pace = 1;
-    const double lag = std::abs(path.pieces[0].lag);
-    if (lag > std::clamp(step.lag_margin, 0.25, 1.0 * costs.stride())) continue;
-    path.pieces[0].lag = 0;
-    return;
+    if (steady) path.pace = 1;
+    if (steady && path.pieces.size() == 1 && std::abs(step.lags[0]) < 0.25) break;
   }
+  return margin;
+}
+
+/// Removes the breaks that are well under a frame. True if there were any.
+inline bool close_breaks(TimePath& path) {
+  const auto same = [&](const TimePath::Piece& a, const TimePath::Piece& b) {
+    return std::abs(a.lag - b.lag) < 0.75 * std::min(path.pace, 1.0);
+  };
+  const auto end = std::unique(path.pieces.begin(), path.pieces.end(), same);
+  const bool any = end != path.pieces.end();
+  path.pieces.erase(end, path.pieces.end());
+  return any;
 }
 
 /// Moves each break to the very frame. Where the lag falls, the frames between match nothing.
@@ -152,7 +164,6 @@ inline void sharpen_breaks(const TimeCosts& costs, TimePath& path) {
   for (std::size_t i = 1; i < path.pieces.size(); ++i) {
     const TimeLine before{path.pace, pieces.back().lag};
     const TimeLine after{path.pace, path.pieces[i].lag};
-    if (std::abs(after.lag - before.lag) < 0.5) continue;
     const auto unmatched =
         static_cast<int>(std::max((before.lag - after.lag) / path.pace + 0.99, 0.0));
     const int reach = 3 * costs.stride();
