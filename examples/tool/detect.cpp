@@ -77,7 +77,7 @@ void detect_in_images(DetectJob& job) {
   }
   const hs::DetectorModel model = model_for(job.options);
   const MakeImageDetector make = image_detectors(job.options, model);
-  io::ImageSource source(job.take.recording());
+  auto source = job.take.images();
   job.run(
       [&](int frame) -> auto& { return source.read(frame); },
       [&] { return make(job.cameras, job.settings); },

@@ -79,7 +79,7 @@ struct DetectJob {
       std::invoke_result_t<Make> detector;
       KeptFrame<std::remove_cvref_t<std::invoke_result_t<Read, int>>> frame{};
     };
-    const int frames = take.recording().frame_count();
+    const int frames = take.frame_count();
     DetectOutputs outputs(options, {hs::cast<double>(settings.ground.up), take.scaling().world},
                           frames * std::ssize(cameras), take.recording().camera_names());
     Progress progress("detecting", frames);

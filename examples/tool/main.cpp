@@ -66,6 +66,9 @@ void add_track(CLI::App& app) {
              "Follow this one of the people that the tool lists");
   add_value(command, "--save-body", "TOML", options->saved_body,
             "Write the fitted body, for --body");
+  add_value(command, "--save-calibration", "TOML", options->saved_calibration,
+            "Write the calibration, with its corrections");
+  command.add_flag("--keep-calibration", options->keep_calibration, "Correct no camera's pose");
   add_frame_range(command, options->frames);
   command.add_flag("--online", options->online, "Use no future frames");
   command.add_flag("--rigid", options->rigid, "Keep every bone's length, whatever the take shows");

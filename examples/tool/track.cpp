@@ -52,10 +52,11 @@ void run_track(TrackOptions options) {
   }
   const hs::io::Calibration found = calibrate_first(options, options.hints, say);
   hs::io::Take take(options, say, found);
+  if (options.online) take.stay_online();
   TrackResults results(options, take);
   TrackJob job{options,
                hs::io::thread_executor(options.threads),
-               take.recording().frame_count(),
+               take.frame_count(),
                take.fps(),
                take.body(),
                take.cameras(),

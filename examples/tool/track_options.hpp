@@ -24,6 +24,7 @@ struct TrackOptions : hs::io::TakeOptions {
   std::uint64_t seed = 0;
   NetworkOptions network;
   hs::io::CalibrationHints hints;
+  hs::io::Path saved_calibration;
 };
 
 /// Throws an exception whose message is for the user.

@@ -26,24 +26,21 @@ class TrackResults {
     // A saved person is taken to be in metres when it is read.
     const bool saves_person = !options.saved_body.empty() && hs::as_human(take.body());
     if (outputs_.needs_unit() || saves_person) world_.metres_per_unit = take.metres_per_unit();
-    if (options.saved_body.empty()) return;
-    hs::io::refuse_overwriting(options.saved_body, inputs());
-    hs::io::refuse_overwriting(options.saved_body, options.outputs);
-    if (!hs::io::has_extension(options.saved_body, ".toml")) {
-      throw hs::io::FileError(options.saved_body, "--save-body takes a .toml file");
-    }
-    saved_body_.emplace(options.saved_body);
+    outputs_.set_origin(take.origin());
+    open_toml(saved_body_, options.saved_body, "--save-body");
+    open_toml(saved_calibration_, options.saved_calibration, "--save-calibration");
+    if (saved_body_ && saved_calibration_ && options.saved_body == options.saved_calibration)
+      throw hs::io::FileError(options.saved_body, "cannot hold both the body and the calibration");
   }
 
   /// The take's own, which a report remembers.
   const hs::KeypointFrame& keypoints(int frame) {
-    const auto& views = take_.keypoints(frame);
-    observe(frame, views);
-    return views;
+    if (reports_.has_page()) reports_.observations.add(frame, take_.all_keypoints(frame));
+    return take_.keypoints(frame);
   }
   const std::vector<hs::MaskView>& masks(int frame) {
     const auto& views = take_.masks(frame);
-    observe(frame, views);
+    if (reports_.has_page()) reports_.observations.add(frame, views);
     return views;
   }
 
@@ -109,6 +106,10 @@ class TrackResults {
       hs::io::write_body(*saved_body_, scaling.for_saving(bodies_.at(0)));
       others.push_back(&*saved_body_);
     }
+    if (saved_calibration_) {
+      hs::io::write_calibration(*saved_calibration_, take_.calibration());
+      others.push_back(&*saved_calibration_);
+    }
     outputs_.commit(world_, take_.fps(), fitted, others);
     std::cerr << outputs_.summary();
     const auto [tracked, predicted, lost] = rows_by_status_;
@@ -117,13 +118,18 @@ class TrackResults {
   }
 
  private:
-  [[nodiscard]] int frame_at(double time) const {
-    return static_cast<int>(std::lround(time * take_.fps()));
+  void open_toml(std::optional<hs::io::OutputFile>& file, const hs::io::Path& path,
+                 const std::string& flag) const {
+    if (path.empty()) return;
+    hs::io::refuse_overwriting(path, inputs());
+    hs::io::refuse_overwriting(path, options_.outputs);
+    if (!hs::io::has_extension(path, ".toml"))
+      throw hs::io::FileError(path, flag + " takes a .toml file");
+    file.emplace(path);
   }
 
-  template <class Frame>
-  void observe(int frame, const Frame& views) {
-    if (reports_.has_page()) reports_.observations.add(frame, views);
+  [[nodiscard]] int frame_at(double time) const {
+    return static_cast<int>(std::lround(time * take_.fps()));
   }
 
   [[nodiscard]] std::vector<hs::io::Path> pose_paths() const {
@@ -142,7 +148,7 @@ class TrackResults {
   hs::io::Take& take_;
   hs::io::PoseOutputs outputs_;
   hs::io::ReportOutputs reports_;
-  std::optional<hs::io::OutputFile> saved_body_;
+  std::optional<hs::io::OutputFile> saved_body_, saved_calibration_;
   std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
   std::map<int, hs::Body<float>> bodies_;
   std::array<int, 3> rows_by_status_{};

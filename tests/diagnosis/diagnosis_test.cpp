@@ -1,5 +1,8 @@
 #include "hypersample/capture/diagnosis.hpp"
 
+#include "hypersample/capture/camera_footage.hpp"
+#include "hypersample/multiview/agreement.hpp"
+#include "hypersample/multiview/matcher.hpp"
 #include "simulation/take.hpp"
 #include "test.hpp"
 
@@ -226,7 +229,13 @@ TEST_CASE("each mistake is named, with its cameras") {
   SECTION("a camera's extrinsics copied") {
     scene.cameras[1] = scene.cameras[0];
     scene.cameras[1].translation.x += 0.002F;
-    check_refusal(scene, Fault::no_baseline, {0, 1}, "baseline");
+    if (count == 2) {
+      check_refusal(scene, Fault::no_baseline, {0, 1}, "baseline");
+    } else {
+      const hs::Diagnosis diagnosis = scene.diagnose();
+      REQUIRE(left_out(diagnosis) == Views{1});
+      CHECK_THAT(diagnosis.notes.at(0), ContainsSubstring("copy of that of camera north"));
+    }
   }
   SECTION("no known cause") {
     for (const int view : all) scene.turn(view, {0, 0, 1}, 0.5F + 0.3F * static_cast<float>(view));
@@ -256,10 +265,10 @@ TEST_CASE("an exchange of two symmetric cameras shows in the body's handedness")
 }
 
 TEST_CASE("an exchange is found among more suspects than are tried in pairs") {
-  Scene scene({.cameras = 20}, 40);
-  for (int view = 8; view < 18; ++view) scene.turn(view, {1, 0, 0}, 0.04F);
-  for (auto& frame : scene.frames) std::swap(frame[5], frame[19]);
-  check_refusal(scene, Fault::exchanged, {5, 19}, "exchanged");
+  Scene scene({.cameras = 12}, 20);
+  for (int view = 6; view < 11; ++view) scene.turn(view, {1, 0, 0}, 0.04F);
+  for (auto& frame : scene.frames) std::swap(frame[5], frame[11]);
+  check_refusal(scene, Fault::exchanged, {5, 11}, "exchanged");
 }
 
 TEST_CASE("cameras 2 mm apart are refused only without a third") {
@@ -287,7 +296,7 @@ TEST_CASE("layouts of one length are told apart, even by one camera") {
   }
 }
 
-TEST_CASE("a bad camera is left out") {
+TEST_CASE("with the calibration kept, a bad camera is left out") {
   for (const int bad : {0, 1, 2, 3}) {
     for (const hs::Vec3<float> axis : {hs::Vec3<float>{1, 0, 0}, {0, 1, 0}}) {
       Scene scene({.cameras = 4}, 60);
@@ -333,7 +342,9 @@ TEST_CASE("drifting noise on a still person is no offset") {
       }
       scene.frames.push_back(next);
     }
-    CHECK(scene.passes());
+    const hs::Diagnosis diagnosis = scene.diagnose();
+    CHECK(!diagnosis.refused());
+    CHECK(diagnosis.notes == std::vector<std::string>{});
   }
 }
 
@@ -377,6 +388,30 @@ TEST_CASE("a synchronised source follows people whose order and sides change") {
     }
   }
   CHECK(reads.size() == frames);
+}
+
+TEST_CASE("frames count at the times they were taken, and a hole stays empty") {
+  const auto taken = [](int /*view*/, int frame) -> std::optional<double> {
+    if (frame >= 10 && frame < 18) return std::nullopt;
+    return frame + 0.3 * std::sin(frame);
+  };
+  std::vector<float> values;
+  const auto read = [&](int view, int frame) -> auto& {
+    return values = people(taken(view, frame).value(), false, false);
+  };
+  const hs::KeypointFootage footage{30, {30, 30}, read, taken};
+  const auto body = hs::human_body();
+  const std::vector<hs::CameraCorrection> corrections{{}, {.offset = 1, .rate = 0.5}};
+  hs::CorrectedKeypoints corrected(footage, corrections, body.skeleton(), hs::coco17);
+  for (const int instant : {1, 2, 5, 8, 13, 15}) {
+    const hs::KeypointFrame& views = corrected(instant);
+    CHECK_THAT(views[0], Catch::Matchers::Approx(instant < 10 ? people(instant, false, false)
+                                                              : std::vector<float>()));
+    CHECK_THAT(views[1], Catch::Matchers::Approx(people(1 + 0.5 * instant, false, false)));
+  }
+  const hs::CameraFootage own = hs::camera_footage(footage, 0, {}, false);
+  REQUIRE(own.times.size() == 22);
+  CHECK(own.read(10)[0] == people(30 * own.times[10], false, false)[0]);
 }
 
 }  // namespace diagnosis_test

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from staging import FRAMES, NAMES, SCORED, Run, columns, film, motion, ring
+from staging import FRAMES, NAMES, SCORED, Run, columns, film, motion, ring, turned
 
 SUMMARY = r"camera (\S+) saw .* in (\d+) of (\d+) .* ([\d.]+) px.* ([\d.]+) px in frame (\d+)"
 
@@ -42,11 +41,6 @@ def off_the_rays(camera, view, joints):
     return np.linalg.norm(np.cross(own, rays), axis=2) / np.linalg.norm(rays, axis=2)
 
 
-def panned(camera, degrees):
-    pan = Rotation.from_euler("y", degrees, degrees=True).as_matrix()
-    return replace(camera, rotation=pan @ camera.rotation, translation=pan @ camera.translation)
-
-
 class Quality(unittest.TestCase):
     def assert_close(self, actual, expected, **tolerance):
         np.testing.assert_allclose(actual, expected, **{"rtol": 0.005, **tolerance})
@@ -56,7 +50,7 @@ class Quality(unittest.TestCase):
         fisheye = {"focal": 280.0, "distortions": (0.08, -0.03, 0.01, -0.002), "fisheye": True}
         for lens, options in ({"focal": 350.0}, []), (fisheye, ["--online"]):
             with self.subTest(options):
-                cameras = [panned(camera, 15) for camera in ring(3, **lens)]
+                cameras = [turned(camera, 15) for camera in ring(3, **lens)]
                 views = film(cameras)
                 views[1][60:90] = 0
                 views[2][:, NAMES.index("LWrist")] = 0
@@ -93,8 +87,8 @@ class Quality(unittest.TestCase):
         names = ["spare", "=1+1", "bad", 'a,"b"', "007"]
         cameras = [replace(camera, name=name) for camera, name in zip(ring(5), names)]
         views = [None, *film(cameras)[1:]]
-        cameras[2] = panned(cameras[2], 3)
-        result = run(cameras, views)
+        cameras[2] = turned(cameras[2], 3)
+        result = run(cameras, views, "--keep-calibration")
         titles = [title[:-7] for title in result.quality[0] if title.endswith("_misfit")]
         self.assertEqual(titles, ["'=1+1", *names[2:]])
         self.assertEqual({row["bad_misfit"] for row in result.quality}, {""})
@@ -183,9 +177,9 @@ class Detect(unittest.TestCase):
         self.assertRegex(result.log, "cam1 and cam2 .*exchanged")
 
         cameras = [replace(c, translation=100 * c.translation) for c in ring(4)]
-        cameras[2] = panned(cameras[2], 3)
+        cameras[2] = turned(cameras[2], 3)
         result = self.detect(cameras, views)
-        self.assertRegex(result.log, "(?s)layout: body25b.*cam3 .*left out.*centimetres")
+        self.assertRegex(result.log, "(?s)layout: body25b.*cam3 .*corrected.*centimetres")
         self.assertEqual(list(result.status), ["tracked"] * 40)
         result.joints /= 100
         self.assertLess(result.errors(truth).mean(), 20)

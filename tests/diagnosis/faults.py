@@ -1,17 +1,24 @@
 """Each fault gives a correct result or a message that names its cause, never a wrong pose."""
 
+import csv
 import functools
 import itertools
 import re
+import shutil
+import subprocess
 import tempfile
+import tomllib
 import unittest
 from dataclasses import replace
+from pathlib import Path
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from staging import FRAMES, LAYOUTS, MIRROR, NAMES, Run
-from staging import film, first_bvh_frame, first_trc_frame, motion, ring, together
+from staging import DEMO, FRAMES, LAYOUTS, MIRROR, NAMES, SCORED, TOOL, Camera, Run
+from staging import film, first_bvh_frame, first_trc_frame, motion, motion_at, ring
+from staging import columns, demo_truth, together, turned
 
 GAP = slice(60, 90)
 NOBODY = np.zeros((0, 25, 3))
@@ -36,7 +43,7 @@ class Faults(unittest.TestCase):
         self.assertLess(errors.max(), 40)
 
     def assert_quiet(self, run):
-        self.assertNotRegex(run.log, "early|late;|left out|roughly")
+        self.assertNotRegex(run.log, "early|late;|left out|roughly|corrected|moved")
 
     def assert_refused(self, run, cause):
         self.assertEqual((run.code, run.files), (1, {}), run.log)
@@ -157,14 +164,117 @@ class Faults(unittest.TestCase):
                 self.assert_good(run)
                 self.assertRegex(run.log, rf"layout.*{right}\b")
 
-    def test_one_of_four_miscalibrated(self):
+    def test_rates_and_lost_frames(self):
+        every = np.arange(FRAMES, dtype=float)
+        for instants, words in [
+            (every[::2], "has 30 frames to a second"),
+            (np.arange(0, FRAMES, 1.2), "has (49.9|50|50.1) frames to a second"),
+            (np.delete(np.arange(FRAMES + 8.0), range(70, 78)), "dropped 8 frames"),
+            (every + 25, r"is 2[45]\S* frames early"),
+        ]:
+            with self.subTest(words):
+                views = film(ring(3))
+                views[1] = ring(3)[1].film(motion_at(instants), 1)
+                run = track(ring(3), views)
+                self.assert_good(run, like=2)
+                self.assertRegex(run.log, "camera cam2 " + words)
+                self.assertNotRegex(run.log, "camera cam[13] .*corrected")
+
+    def saved_cameras(self, cameras, views, *options):
+        run = track(cameras, views, "--save-calibration", "out.toml", *options)
+        self.assertEqual(run.code, 0, run.log)
+        tables = tomllib.loads(run.files["toml"]).values()
+        return run, [
+            Camera(Rotation.from_rotvec(t["rotation"]).as_matrix(), np.array(t["translation"]))
+            for t in tables
+        ]
+
+    def assert_placed(self, cameras, expected, pixels):
+        for camera, other in zip(cameras, expected, strict=True):
+            apart = camera.film(motion(), noise=0) - other.film(motion(), noise=0)
+            self.assertLess(np.linalg.norm(apart, axis=2).mean(), pixels)
+
+    def test_a_camera_that_is_off_is_corrected_and_saved(self):
+        for count, axis, degrees in (3, "y", 2), (4, "y", 3), (4, "x", 1.5), (4, "z", 9):
+            with self.subTest(cameras=count, axis=axis):
+                cameras = ring(count)
+                cameras[2] = turned(cameras[2], degrees, axis)
+                run, saved = self.saved_cameras(cameras, film(ring(count)))
+                self.assert_good(run, like=count)
+                said = re.findall(r"camera (\w+) is off by ([\d.]+) degrees.*corrected", run.log)
+                self.assertEqual([name for name, _ in said], ["cam3"], run.log)
+                self.assertAlmostEqual(float(said[0][1]), degrees, delta=0.3)
+                self.assert_placed([saved.pop(2)], [ring(count)[2]], 1)
+                self.assert_placed(saved, cameras[:2] + cameras[3:], 1e-6)
+
+    def test_keep_calibration(self):
         cameras = ring(4)
-        pan = Rotation.from_euler("y", 3, degrees=True).as_matrix()
-        cameras[2].rotation = pan @ cameras[2].rotation
-        cameras[2].translation = pan @ cameras[2].translation
-        run = track(cameras, film(ring(4)))
+        cameras[2] = turned(cameras[2], 3)
+        run, saved = self.saved_cameras(cameras, film(ring(4)), "--keep-calibration")
         self.assertEqual(re.findall(r"camera (\w+) .*left out", run.log), ["cam3"])
         self.assert_good(run, like=3)
+        self.assert_placed(saved, cameras, 1e-6)
+        run = track(cameras, film(ring(4)), "--save-calibration", "calibration.toml")
+        self.assert_refused(run, "calibration.toml")
+
+    def test_a_camera_that_is_off_among_several_people(self):
+        people = [motion() + [shift, 0, 0] for shift in (-0.7, 0.7)]
+        cameras = ring(3)
+        cameras[0] = turned(cameras[0], 2)
+        _, saved = self.saved_cameras(cameras, together(ring(3), *people), "--people", "all")
+        self.assert_placed(saved, ring(3), 1)
+
+    def test_two_cameras_that_disagree_get_no_guessed_cause(self):
+        run = track([turned(ring(2)[0], 3, "x"), ring(2)[1]], film(ring(2)))
+        self.assert_refused(run, "do not tell which is wrong")
+        run = track([turned(ring(2)[0], 9, "z"), ring(2)[1]], film(ring(2)))
+        self.assertRegex(run.log, "agree only roughly|do not tell which is wrong")
+
+    def test_knocked(self):
+        for count, axis in (2, "x"), (2, "y"), (3, "y"):
+            with self.subTest(cameras=count, axis=axis):
+                views = film(ring(count))
+                views[1][100:] = turned(ring(count)[1], 3, axis).film(motion(), 1)[100:]
+                run = track(ring(count), views)
+                self.assertRegex(run.log, r"cam2 was moved by [23]\S* degrees at its frame 100")
+                self.assert_good(run)
+
+    def test_mirrored(self):
+        for count in 2, 3:
+            views = film(ring(count))
+            views[1] = views[1][:, MIRROR] * [-1, 1, 1] + [639, 0, 0]
+            run = track(ring(count), views)
+            self.assertRegex(run.log, "cam2 seems to film mirrored")
+            self.assert_good(run, like=count)
+        self.assert_refused(track(ring(3), views, "--keep-calibration"), "cam2 .*mirrored")
+
+    def test_origin_on_a_map_grid(self):
+        origin = np.array([600e3, 0, 4100e3])
+        cameras = [replace(c, translation=c.translation - c.rotation @ origin) for c in ring(3)]
+        run, saved = self.saved_cameras(cameras, film(ring(3)))
+        self.assert_good(run, like=3, truth=motion() + origin)
+        for camera, given in zip(saved, cameras):
+            np.testing.assert_allclose(camera.translation, given.translation, rtol=0, atol=1e-4)
+
+    def test_too_many_cameras(self):
+        run = track(ring(33), film(ring(33), motion()[:2]))
+        self.assert_refused(run, "more than 32 cameras")
+
+    def test_a_body_whose_names_meet_few_keypoints(self):
+        with tempfile.TemporaryDirectory() as folder:
+            body = Path(folder, "body.toml")
+            track(ring(3), film(ring(3)), "--save-body", body)
+            limbs = "Shoulder|Elbow|Wrist|Hip|Knee|Ankle|Toe|Heel|Ear"
+            body.write_text(re.sub(rf"\b([LRM]\w*(?:{limbs}))\b", r"\1Mark", body.read_text()))
+            self.assert_refused(track(ring(3), film(ring(3)), "--body", body), "not named")
+
+    def test_the_report_has_the_corrections(self):
+        cameras, views = ring(4), film(ring(4))
+        cameras[0] = turned(cameras[0], 2)
+        views[2] = np.random.default_rng(0).random(views[2].shape) * [640, 480, 1]
+        page = track(cameras, views, outputs=["html"]).files["html"]
+        self.assertRegex(page, r'"leftOut": ?\[false, ?false, ?true, ?false\]')
+        self.assertRegex(page, r'"corrections": ?\["camera cam1 is off by [^"]*"\]')
 
     def test_lenses(self):
         for lens in [
@@ -282,6 +392,97 @@ class Faults(unittest.TestCase):
                 self.assert_good(run, like=4)
                 named = [int(n) for n in re.findall(r"camera cam(\d+) .*left out", run.log)]
                 self.assertEqual(named, list(range(2, 17, 2)) if share == 1 else [])
+
+
+class Masks(unittest.TestCase):
+    """The demo's own take, with its second camera spoilt."""
+
+    COUNT = 100
+
+    @classmethod
+    def setUpClass(cls):
+        cls.take = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        subprocess.run([DEMO, "simulate", cls.take], check=True, capture_output=True)
+        cls.cameras = tomllib.loads((cls.take / "calibration.toml").read_text())
+        cls.usual = cls.track(cls.mask)
+
+    @classmethod
+    def mask(cls, name, frame):
+        return cv2.imread(f"{cls.take}/masks/{name}/{frame:06}.png", cv2.IMREAD_GRAYSCALE)
+
+    @classmethod
+    def track(cls, film_of, spoil=None):
+        """What the tool said, and the mean error of its tracked frames in millimetres."""
+        with tempfile.TemporaryDirectory() as folder:
+            for name, frame in itertools.product(cls.cameras, range(cls.COUNT)):
+                Path(folder, "masks", name).mkdir(parents=True, exist_ok=True)
+                cv2.imwrite(f"{folder}/masks/{name}/{frame:06}.png", film_of(name, frame))
+            if spoil:
+                spoil(Path(folder, "masks"))
+            command = [TOOL, "track", "--calibration", cls.take / "calibration.toml"]
+            command += "--masks masks --fps 60 --out out.csv".split()
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            if done.returncode:
+                return done.stderr, np.nan
+            rows = list(csv.DictReader(Path(folder, "out.csv").read_text().splitlines()))
+        found, truth = (columns(own[: cls.COUNT], NAMES[SCORED], "xyz") for own in (rows, demo_truth()))
+        tracked = np.array([row["status"] == "tracked" for row in rows[: cls.COUNT]])
+        errors = 1000 * np.linalg.norm(found - truth, axis=2)[tracked]
+        return done.stderr, errors.mean() if tracked.mean() > 0.7 else np.nan
+
+    def assert_mended(self, second, words):
+        log, error = self.track(lambda n, f: second(f) if n == "cam2" else self.mask(n, f))
+        self.assertRegex(log, "cam2" + words)
+        self.assertNotRegex(log, "cam[13] .*(corrected|left out|moved)")
+        self.assertLess(error, self.usual[1] + 3, log)
+
+    def tilted(self, frame):
+        matrix = np.array(self.cameras["cam2"]["matrix"])
+        turn = Rotation.from_euler("x", 2, degrees=True).as_matrix()
+        warp = matrix @ turn @ np.linalg.inv(matrix)
+        return cv2.warpPerspective(self.mask("cam2", frame), warp, (640, 480), flags=cv2.INTER_NEAREST)
+
+    def test_clean(self):
+        self.assertNotRegex(self.usual[0], "corrected|left out|moved|roughly|inverted")
+        self.assertLess(self.usual[1], 25)
+
+    def test_inverted(self):
+        self.assert_mended(lambda frame: 255 - self.mask("cam2", frame), ".*black on white")
+
+    def test_mirrored(self):
+        self.assert_mended(lambda frame: self.mask("cam2", frame)[:, ::-1], ".*mirrored")
+
+    def test_early(self):
+        self.assert_mended(lambda frame: self.mask("cam2", frame + 12), r" is 1[12]\S* frames early")
+
+    def test_tilted(self):
+        self.assert_mended(self.tilted, r" is off by [12]\S* degrees")
+
+    def test_knocked(self):
+        knocked = lambda frame: self.tilted(frame) if frame >= 60 else self.mask("cam2", frame)
+        self.assert_mended(knocked, r" was moved by [12]\S* degrees at its frame 60")
+
+    def test_exchanged(self):
+        other = {"cam1": "cam2", "cam2": "cam1", "cam3": "cam3"}
+        log, _ = self.track(lambda name, frame: self.mask(other[name], frame))
+        self.assertRegex(log, "hypersample: .*cam1 and cam2 .*exchanged")
+
+    def test_damaged_video(self):
+        def as_damaged_video(masks):
+            video = masks / "cam2.mp4"
+            options = "-c:v libx264 -threads 1 -g 20 -pix_fmt yuv420p -movflags +faststart"
+            source = ["-v", "error", "-framerate", "60", "-i", masks / "cam2/%06d.png"]
+            subprocess.run(["ffmpeg", *source, *options.split(), video], check=True)
+            shutil.rmtree(masks / "cam2")
+            data = bytearray(video.read_bytes())
+            data[len(data) // 2 : len(data) * 11 // 20] = bytes(len(data) * 11 // 20 - len(data) // 2)
+            video.write_bytes(data)
+
+        if not shutil.which("ffmpeg"):
+            self.skipTest("ffmpeg is absent")
+        log, error = self.track(self.mask, as_damaged_video)
+        self.assertEqual(len(re.findall("cam2.mp4 is damaged", log)), 1, log)
+        self.assertLess(error, self.usual[1] + 3, log)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -15,6 +15,7 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 TOOL = Path(os.environ["HYPERSAMPLE"]).resolve()
+DEMO = TOOL.with_name("hypersample_demo")
 FRAMES = 150
 FEET = "LBigToe LSmallToe LHeel RBigToe RSmallToe RHeel"
 COCO = (
@@ -40,15 +41,19 @@ def columns(rows, names, parts):
 @functools.cache
 def demo_truth():
     with tempfile.TemporaryDirectory() as folder:
-        demo = TOOL.with_name("hypersample_demo")
-        subprocess.run([demo, "simulate", folder], check=True, capture_output=True)
+        subprocess.run([DEMO, "simulate", folder], check=True, capture_output=True)
         return list(csv.DictReader(Path(folder, "truth.csv").read_text().splitlines()))
 
 
 def motion(shift=0.0, names=NAMES):
     """(frames, joints, 3) in metres with y up, `shift` frames ahead."""
+    return motion_at(np.arange(FRAMES) + shift, names)
+
+
+def motion_at(instants, names=NAMES):
+    """In frames, from -10 to 229."""
     joints = columns(demo_truth(), names, "xyz")
-    return CubicSpline(np.arange(len(joints)), joints)(np.arange(FRAMES) + 10 + shift)
+    return CubicSpline(np.arange(len(joints)), joints)(instants + 10)
 
 
 @dataclass
@@ -97,6 +102,12 @@ def ring(count, radius=5.0, **lens):
         axes = np.array([a / np.linalg.norm(a) for a in (right, np.cross(ahead, right), ahead)])
         cameras.append(Camera(axes, -axes @ position, **lens))
     return cameras
+
+
+def turned(camera, degrees, axis="y"):
+    """About its own centre: x tilts it, y pans it and z rolls it."""
+    turn = Rotation.from_euler(axis, degrees, degrees=True).as_matrix()
+    return replace(camera, rotation=turn @ camera.rotation, translation=turn @ camera.translation)
 
 
 def film(cameras, joints=None):

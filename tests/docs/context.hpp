@@ -48,7 +48,9 @@ void report(const std::string& line);
 
 namespace diagnosis_page {
 extern int frames;
-}
+extern std::vector<int> frames_per_camera;
+std::span<const float> read_view(int view, int frame);
+}  // namespace diagnosis_page
 
 namespace extending_page {
 extern hs::JointLikelihood<float> mine;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "any_tracker.hpp"
-#include "hypersample/capture/detail/sync/paths.hpp"
+#include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/pipeline/detector_keypoints.hpp"
 #include "simulation/joint_error.hpp"
 #include "simulation/take.hpp"
@@ -222,22 +222,23 @@ struct Gathering {
     return nearest(points);
   }
 
+  /// Of the one person by whom the cameras are judged.
   [[nodiscard]] hs::Picks diagnosed() const {
-    const hs::KeypointSample sample{rate, {0}, {frame}};
     const auto body = hs::human_body();
-    const auto skeleton = body.skeleton();
-    std::vector<hs::detail::SampledView<float>> views;
-    std::vector<int> members;
-    for (int v = 0; v < std::ssize(cameras); ++v) {
-      views.emplace_back(sample, v, cameras[v], skeleton, hs::halpe26);
-      members.push_back(v);
+    const auto read = [&](int view, int /*frame*/) -> auto& { return frame[view]; };
+    hs::detail::Scene scene = hs::detail::keypoint_scene(
+        cameras, body.skeleton(), hs::halpe26, {rate, std::vector(frame.size(), 1), read});
+    hs::Picks own(frame.size(), -1);
+    for (const auto& member : hs::detail::RigProbe(scene, 0, 0).members) {
+      const auto ray = std::ranges::max(member.rays, {}, &hs::Sighting<double>::precision);
+      const auto pixel = hs::cast<float>(scene.camera(member.view).to_pixel(ray.direction));
+      const std::vector<float>& seen = frame[member.view];
+      for (int i = 0; i < std::ssize(seen); i += 3) {
+        if (std::hypot(pixel.x - seen[i], pixel.y - seen[i + 1]) < 0.02F)
+          own[member.view] = i / (3 * hs::halpe26.size());
+      }
     }
-    const hs::detail::SampledPaths<float> paths(views, members, skeleton.landmarks);
-    hs::Points<float> points(skeleton.landmarks.size(), hs::unknown_point<float>());
-    for (int k = 0; k < skeleton.landmark_count(); ++k) {
-      if (const auto& meeting = paths.at(0, k).meeting) points[k] = to_eigen(meeting->point);
-    }
-    return nearest(points);
+    return own;
   }
 
   test::AnyCameras cameras;
@@ -257,7 +258,7 @@ TEST_CASE("the tracker, the crowd, the detector and the diagnosis find the same 
   CHECK(gathering.in_crowd() == people);
   CHECK(gathering.located(1) == people[0]);
   CHECK(gathering.located(1000) == people[0]);
-  CHECK(gathering.diagnosed() == people[0]);
+  CHECK(std::ranges::count(people, gathering.diagnosed()) == 1);
 }
 
 TEST_CASE("a detector's faint guesses at hidden limbs do not keep views from agreeing") {

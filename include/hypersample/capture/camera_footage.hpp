@@ -2,10 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hypersample/camera/camera.hpp"
+#include "hypersample/capture/footage.hpp"
 
 namespace hypersample {
 
@@ -16,5 +19,22 @@ struct CameraFootage {
   /// A frame's people, as x, y, score for each point of the layout; valid until the next call.
   std::function<std::span<const float>(int frame)> read;
 };
+
+/// One view of `footage`, with the frames that it really took.
+inline CameraFootage camera_footage(const KeypointFootage& footage, int view,
+                                    const Camera<double>& camera, bool known_lens) {
+  CameraFootage own{camera, known_lens, {}, {}};
+  std::vector<int> frames;
+  for (int frame = 0; frame < footage.frames[view]; ++frame) {
+    const std::optional<double> taken = footage.taken(view, frame);
+    if (!taken) continue;
+    frames.push_back(frame);
+    own.times.push_back(*taken / footage.rate);
+  }
+  own.read = [read = footage.read, view, frames = std::move(frames)](int i) {
+    return read(view, frames[i]);
+  };
+  return own;
+}
 
 }  // namespace hypersample

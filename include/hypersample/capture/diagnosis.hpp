@@ -6,29 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "hypersample/capture/detail/diagnosis/examination.hpp"
+#include "hypersample/body/kinematics.hpp"
 #include "hypersample/capture/detail/diagnosis/layout.hpp"
-#include "hypersample/capture/detail/diagnosis/messages.hpp"
+#include "hypersample/capture/detail/diagnosis/verdict.hpp"
+#include "hypersample/capture/synchronised.hpp"
+#include "hypersample/multiview/keypoint_reader.hpp"
 
 namespace hypersample {
+namespace detail {
 
-struct Diagnosis {
-  Fault fault = Fault::none;
-  std::string refusal{};                        ///< the likely cause and its remedy, if refused
-  std::vector<int> concerned{};                 ///< the cameras that the refusal is about
-  std::vector<CameraCorrection> corrections{};  ///< one per camera, for `Synchronised`
-  std::vector<std::string> notes{};             ///< a line for each correction or doubt
-
-  [[nodiscard]] bool refused() const { return fault != Fault::none; }
-};
-
-/// The cameras may be in any unit. `names` are theirs, for the messages. If `layout` was not given
-/// by the user, take it from `likeliest_layout`.
+/// Refuses what shows without comparing cameras.
 template <class S, std::ranges::range Cameras>
-Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
-                   const KeypointLayout& layout, const KeypointSample& sample,
-                   std::span<const std::string> names = {}) {
-  const auto camera = [&](int view) { return detail::name_cameras({&view, 1}, names); };
+Diagnosis check_sample(const Cameras& cameras, const Skeleton<S>& skeleton,
+                       const KeypointLayout& layout, const KeypointSample& sample,
+                       std::span<const std::string> names) {
   const KeypointReader<S, dynamic, dynamic> reader(cameras, layout, {});
   const auto refuse = [&](Fault fault, const std::string& text,
                           const std::vector<int>& views = {}) {
@@ -41,44 +32,59 @@ Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
   if (error) {
     const std::string text(error.message);
     if (error.index < 0) return refuse(Fault::invalid_input, text);
-    return refuse(Fault::invalid_input, camera(error.index) + ": " + text, {error.index});
+    return refuse(Fault::invalid_input, name_cameras({&error.index, 1}, names) + ": " + text,
+                  {error.index});
   }
-  if (std::ranges::none_of(sample.frames, [](auto& frame) { return occupied_views(frame) > 0; })) {
+  if (std::ranges::none_of(sample.frames, [](auto& frame) { return occupied_views(frame) > 0; }))
     return refuse(Fault::nobody, "there is nobody in any frame");
-  }
-  const bool known = std::ranges::count(keypoint_layouts, layout.name, &KeypointLayout::name) > 0;
-  const auto likeliest = known ? likeliest_layout(skeleton, layout.size(), sample) : std::nullopt;
-  if (likeliest && likeliest->name != layout.name) {
-    return refuse(Fault::wrong_layout,
-                  "the keypoints are not in the layout " + std::string(layout.name) +
-                      ": the body's proportions fit the layout " + std::string(likeliest->name));
-  }
+  const std::string doubt = layout_doubt(skeleton, layout, sample);
+  return refuse(doubt.empty() ? Fault::none : Fault::wrong_layout, doubt);
+}
 
-  std::vector<detail::SampledView<S>> views;
-  views.reserve(reader.rig.size());
-  for (int v = 0; v < reader.rig.size(); ++v) {
-    views.emplace_back(sample, v, reader.rig[v], skeleton, layout);
+template <class S, std::ranges::range Cameras>
+Scene keypoint_scene(const Cameras& cameras, const Skeleton<S>& skeleton,
+                     const KeypointLayout& layout, const KeypointFootage& footage) {
+  Scene scene({footage, no_corrections(cameras), skeleton, layout}, false);
+  if (skeleton.find_landmark("Nose") >= 0 && skeleton.find_landmark("LAnkle") >= 0) {
+    Kinematics<S> kinematics;
+    const PlacedPose<S> pose = kinematics.place(skeleton, Pose<S>::typical(skeleton));
+    scene.set_typical(
+        [&](int k) { return pose.landmark(skeleton.find_landmark(layout.points[k])); },
+        usual_spread * static_cast<double>(skeleton.scale));
   }
-  detail::RigExamination<S> examination(std::move(views), skeleton, known);
-  const detail::Mistake mistake = examination.run();
-  if (mistake.fault != Fault::none) {
-    return refuse(mistake.fault, detail::refusal(mistake, names), mistake.views);
-  }
-  Diagnosis result{.corrections = examination.corrections};
-  for (int view = 0; view < reader.rig.size(); ++view) {
-    const CameraCorrection& correction = result.corrections[view];
-    if (correction.left_out) {
-      result.notes.push_back(camera(view) + " disagrees with the others and is left out: it is " +
-                             "miscalibrated, or its keypoints are mostly wrong");
-    }
-    if (correction.offset != 0)
-      result.notes.push_back(camera(view) + detail::offset_note(correction.offset));
-  }
-  if (!examination.rough.empty()) {
-    result.notes.push_back(detail::name_cameras(examination.rough, names) +
-                           " agree only roughly, which limits the accuracy; check the calibration");
-  }
-  return result;
+  return scene;
+}
+
+}  // namespace detail
+
+/// Judges every camera over the whole take, and finds what puts it right: give the corrections to
+/// `CorrectedKeypoints`, and track with their cameras. The cameras may be in any unit. If `layout`
+/// was not given by the user, take it from `likeliest_layout`.
+template <class S, std::ranges::range Cameras>
+Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
+                   const KeypointLayout& layout, const KeypointFootage& footage,
+                   const DiagnosisOptions& options = {}) {
+  Diagnosis checked =
+      detail::check_sample(cameras, skeleton, layout, sample_keypoints(footage), options.names);
+  if (checked.refused()) return checked;
+  return detail::judge(detail::keypoint_scene(cameras, skeleton, layout, footage), options);
+}
+
+/// The same of a sample alone, such as a stream's first seconds. It keeps the calibration.
+template <class S, std::ranges::range Cameras>
+Diagnosis diagnose(const Cameras& cameras, const Skeleton<S>& skeleton,
+                   const KeypointLayout& layout, const KeypointSample& sample,
+                   std::span<const std::string> names = {}) {
+  Diagnosis checked = detail::check_sample(cameras, skeleton, layout, sample, names);
+  if (checked.refused()) return checked;
+  const auto read = [&](int view, int frame) {
+    const KeypointFrame* found = sample.find(frame);
+    return found != nullptr ? std::span((*found)[view]) : std::span<const float>();
+  };
+  const std::vector frames(checked.corrections.size(), sample.numbers.back() + 1);
+  return detail::judge(
+      detail::keypoint_scene(cameras, skeleton, layout, {sample.rate, frames, read}),
+      {names, true});
 }
 
 }  // namespace hypersample

@@ -1,4 +1,4 @@
-// The part of a recording's keypoints that a diagnosis looks at.
+// The part of a recording's keypoints that its conventions are worked out from.
 #pragma once
 
 #include <algorithm>
@@ -37,12 +37,6 @@ struct KeypointSample {
   [[nodiscard]] const KeypointFrame* find(int number) const {
     const auto found = std::ranges::lower_bound(numbers, number);
     return found != numbers.end() && *found == number ? &frames[found - numbers.begin()] : nullptr;
-  }
-
-  /// The index of the frame `lag` frames after the one at `index`, or -1.
-  [[nodiscard]] int shifted(int index, int lag) const {
-    const int other = index + lag;
-    return other >= 0 && other < size() && numbers[other] == numbers[index] + lag ? other : -1;
   }
 };
 

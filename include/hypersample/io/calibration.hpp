@@ -66,13 +66,19 @@ inline Calibration read_lenses(const Path& path) {
 }
 
 /// As TOML, in Pose2Sim's and Anipose's keys.
-inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
+inline void write_calibration(OutputFile& file, std::span<const NamedCamera> cameras) {
   std::ostringstream text;
   for (const NamedCamera& camera : cameras) {
     const toml::table table{{camera.name, detail::to_toml(camera)}};
     text << toml::toml_formatter(table, toml::format_flags::allow_unicode_strings) << "\n\n";
   }
-  write_file(path, text.str());
+  file.write(text.str());
+}
+
+inline void write_calibration(const Path& path, std::span<const NamedCamera> cameras) {
+  OutputFile file(path);
+  write_calibration(file, cameras);
+  file.commit();
 }
 
 }  // namespace hypersample::io

@@ -12,13 +12,14 @@
 
 namespace hypersample::io {
 
-/// Reads as `MaskSource` does. The recording must outlive the source.
-inline detail::PixelSource<std::uint8_t> foreground_source(const Recording& recording,
-                                                           int threads) {
+namespace detail {
+
+inline std::vector<ReadView<std::uint8_t>> foreground_readers(const Recording& recording,
+                                                              int threads) {
   constexpr int most_frames = 50;
-  const auto empty = detail::view_readers<Rgb>(recording, &Recording::View::backgrounds);
-  const auto images = detail::view_readers<Rgb>(recording, &Recording::View::images);
-  std::vector<detail::ReadView<std::uint8_t>> readers(images.size());
+  const auto empty = view_readers<Rgb>(recording, &Recording::View::backgrounds);
+  const auto images = view_readers<Rgb>(recording, &Recording::View::images);
+  std::vector<ReadView<std::uint8_t>> readers(images.size());
   thread_executor(threads).for_each(images.size(), [&](int view) {
     Background background;
     ColourImage image;
@@ -37,7 +38,15 @@ inline detail::PixelSource<std::uint8_t> foreground_source(const Recording& reco
       mask.assign(*found);
     };
   });
-  return {recording, std::move(readers), threads};
+  return readers;
+}
+
+}  // namespace detail
+
+/// Reads as `MaskSource` does. The recording must outlive the source.
+inline detail::PixelSource<std::uint8_t> foreground_source(const Recording& recording,
+                                                           int threads) {
+  return {recording, detail::foreground_readers(recording, threads), threads};
 }
 
 }  // namespace hypersample::io

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hypersample/io/detail/recording/read_ahead.hpp"
@@ -20,6 +21,12 @@ namespace detail {
 /// Replaces the image by a view's in some frame; it has no pixels if the view has none there.
 template <class Pixel>
 using ReadView = std::function<void(int frame, BasicImage<Pixel>&)>;
+
+/// Only reading a video shows which of its frames cannot be decoded.
+inline std::string damage_note(const Entry& video, int frame) {
+  return joined(video.path.native(), " is damaged around frame ", frame,
+                "; the frames that are spoilt are left out");
+}
 
 /// Crops `image`, or repeats its last row and column.
 template <class Pixel>

@@ -17,7 +17,7 @@
 namespace hypersample::io {
 
 /// One frame, with an element per camera or none at all. Images cover masks.
-struct CameraFootage {
+struct Footage {
   std::span<const ImageView<Rgb>> images{};
   std::span<const MaskView> masks{};
   std::span<const std::vector<float>> keypoints{};
@@ -84,7 +84,7 @@ class OverlayVideo {
   }
 
   /// Appends a picture of `frame`.
-  void write(int frame, const CameraFootage& footage = {}) {
+  void write(int frame, const Footage& footage = {}) {
     for (int view = 0; view < std::ssize(scene_->cameras); ++view) {
       draw_tile(frame, view, footage);
       const int left = view % columns_ * cell_.x + (cell_.x - tile_.width) / 2;
@@ -123,7 +123,7 @@ class OverlayVideo {
     return cell;
   }
 
-  void draw_tile(int frame, int view, const CameraFootage& footage) {
+  void draw_tile(int frame, int view, const Footage& footage) {
     const Camera<float>& camera = scene_->cameras[view];
     const Vec2<int> size = size_of(camera);
     resize(tile_, size.x, size.y, {});

@@ -63,7 +63,7 @@ class PoseCsvWriter {
     for (const JointSample& joint : row.joints) {
       const auto [position, sd] = joint.known() ? joint : JointSample{};
       for (const double value : {position.x, position.y, position.z}) {
-        detail::append_value(line_, value, 8);
+        detail::append_value(line_, value, std::abs(value) < 1e5 ? 8 : 12);
       }
       detail::append_value(line_, sd, 4);
     }

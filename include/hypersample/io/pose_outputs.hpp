@@ -68,12 +68,17 @@ class PoseOutputs {
   /// TRC, C3D and MOT give frame 0 this number, and the time that goes with it.
   void number_from(std::int64_t number) { first_number_ = number; }
 
+  /// The pose CSV has this added to its positions: see `Take::origin`.
+  void set_origin(const Vec3<double>& origin) { origin_ = origin; }
+
   /// One person in one frame, in any order. A frame without a record is a gap.
   void write(const PoseRecord& record) {
     require(record.frame >= 0 && record.joints.size() == armature_.landmarks.size() &&
                 (!record.has_pose() || record.rotations.size() == armature_.part_count),
             "the record is not of this skeleton");
-    for (PoseCsvWriter& stream : streams_) stream.write(record);
+    row_ = static_cast<const PoseRow&>(record);
+    for (JointSample& joint : row_.joints) joint.position += origin_;
+    for (PoseCsvWriter& stream : streams_) stream.write(row_);
     for (QualityCsvWriter& stream : qualities_) stream.write(record);
     summary_.add(record);
     if (archive_) archive_->add(record);
@@ -154,6 +159,8 @@ class PoseOutputs {
   QualitySummary summary_;
   std::optional<detail::PoseArchive> archive_;  // if anything is deferred
   std::int64_t first_number_ = 0;
+  Vec3<double> origin_;
+  PoseRow row_;
 };
 
 }  // namespace hypersample::io

@@ -77,6 +77,7 @@ class Recording {
     frame_count_ = static_cast<int>(end - begin);
     description_ += joined("taking frames ", begin, " to ", end - 1, '\n');
   }
+  void set_camera(std::size_t view, const Camera<double>& camera) { views_[view].camera = camera; }
   /// How many frames `keep_frames` left out before frame 0.
   [[nodiscard]] int skipped() const { return skipped_; }
 

@@ -27,9 +27,17 @@ class ReportOutputs {
         observations(scene.cameras),
         take_(&take) {
     scene.camera_names = take.recording().camera_names();
-    scene.frame_count = take.recording().frame_count();
+    scene.frame_count = take.frame_count();
     scene.metres_per_unit = take.scaling().world;
     scene.unit_name = unit_name(take.unit());
+    for (int view = 0; const CameraCorrection& own : take.corrections()) {
+      if (own.left_out) {
+        scene.left_out.push_back(view);
+      } else {
+        scene.corrections.insert(scene.corrections.end(), own.remarks.begin(), own.remarks.end());
+      }
+      ++view;
+    }
     for (const Path& path : paths) {
       refuse_overwriting(path, inputs);
       if (has_extension(path, ".html")) pages_.emplace_back(path);
@@ -52,12 +60,14 @@ class ReportOutputs {
       files.push_back(&page);
     }
     const RecordingFolders& folders = take_->recording().folders();
-    ImageSource images(take_->recording(), threads);
+    auto images = take_->images(threads);
     for (int frame = 0; has_video() && frame < scene.frame_count; ++frame) {
-      CameraFootage footage;
+      Footage footage;
       if (!folders.images.empty()) footage.images = images.read(frame);
       if (!folders.masks.empty() && !folders.scanned) footage.masks = take_->masks(frame);
-      if (!folders.keypoints.empty()) footage.keypoints = take_->keypoints(frame);
+      const KeypointFrame keypoints =
+          folders.keypoints.empty() ? KeypointFrame() : take_->all_keypoints(frame);
+      footage.keypoints = keypoints;
       for (OverlayVideo& video : videos_) video.write(frame, footage);
       advance();
     }

@@ -14,7 +14,6 @@
 #include "hypersample/capture/lookout.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/detail/network/sight_store.hpp"
-#include "hypersample/io/detail/recording/damage_notice.hpp"
 #include "hypersample/io/image_source.hpp"
 #include "hypersample/io/threads.hpp"
 

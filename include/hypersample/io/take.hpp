@@ -1,5 +1,5 @@
 // A recording made ready for a tracker or a detector: its files opened, its conventions worked out
-// and its keypoints diagnosed.
+// and its cameras put right.
 #pragma once
 
 #include <functional>
@@ -12,15 +12,15 @@
 #include "hypersample/body/scaling.hpp"
 #include "hypersample/camera/ground.hpp"
 #include "hypersample/capture/diagnosis.hpp"
+#include "hypersample/capture/origin.hpp"
 #include "hypersample/capture/size_in_masks.hpp"
 #include "hypersample/capture/units.hpp"
 #include "hypersample/capture/up_axis.hpp"
 #include "hypersample/io/body_file.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/detail/body/learned.hpp"
-#include "hypersample/io/detail/recording/damage_notice.hpp"
+#include "hypersample/io/detail/recording/mask_feed.hpp"
 #include "hypersample/io/detail/recording/vertical.hpp"
-#include "hypersample/io/foreground_source.hpp"
 #include "hypersample/io/initial_pose.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 #include "hypersample/io/mask_source.hpp"
@@ -41,22 +41,23 @@ class Take {
       const Calibration& cameras = {})
       : options_(std::move(options)),
         say_(std::move(say)),
-        recording_(cameras.empty() ? read_calibration(options_.calibration, unposed_) : cameras,
-                   options_.folders, options_.fps),
-        body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)),
-        corrections_(recording_.views().size()) {
+        calibration_(cameras.empty() ? read_calibration(options_.calibration, unposed_) : cameras),
+        recording_(calibration_, options_.folders, options_.fps),
+        body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)) {
     for (const auto& name : unposed_) say_("camera " + name + " has no pose and is left out");
     recording_.keep_frames(options_.frames);
     for (const std::string& line : detail::split(recording_.description(), '\n')) say_(line);
-    for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
     find_fps();
+    move_origin();
+    corrections_ = hypersample::detail::no_corrections(recording_.cameras());
+    frame_count_ = recording_.frame_count();
     if (!options_.folders.keypoints.empty()) open_keypoints();
     if (learns_body_) learn_own_body();
-    if (!options_.folders.masks.empty()) {
-      masks_ = MaskSource(recording_, options_.threads);
-    } else if (!options_.folders.backgrounds.empty() && !options_.stills) {
-      masks_ = foreground_source(recording_, options_.threads);
+    if (!options_.folders.masks.empty() ||
+        (!options_.folders.backgrounds.empty() && !options_.stills)) {
+      open_masks();
     }
+    for (const auto& view : recording_.views()) up_finder_.add_camera(view.camera);
 
     std::optional<InitialPose<float>> initial;
     if (!options_.initial_pose.empty())
@@ -75,10 +76,25 @@ class Take {
   Take& operator=(const Take&) = delete;
 
   [[nodiscard]] const Recording& recording() const { return recording_; }
+  /// Of the timeline, on which every camera's frames are laid.
+  [[nodiscard]] int frame_count() const { return frame_count_; }
+  /// Per view: whether it is left out, what is corrected, and `remarks` that say so.
+  [[nodiscard]] const std::vector<CameraCorrection>& corrections() const { return corrections_; }
+  /// Where the cameras' origin is in the calibration. It is zero unless that is very far away.
+  [[nodiscard]] const Vec3<double>& origin() const { return origin_; }
+  /// Every camera that was given, in its frame and unit, with the corrected poses.
+  [[nodiscard]] Calibration calibration() const {
+    Calibration all = calibration_;
+    for (const Recording::View& view : recording_.views())
+      *std::ranges::find(all, view.name, &NamedCamera::name) = {
+          view.name, with_origin(view.camera, -1.0 * origin_), view.sized};
+    return all;
+  }
   /// NaN for stills that do not tell it.
   [[nodiscard]] double fps() const { return fps_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
   [[nodiscard]] const Body<float>& body() const { return body_; }
+  /// One per view, corrected. Those that are left out are as given.
   [[nodiscard]] std::vector<Camera<float>> cameras() const {
     return recording_.cameras<float>(scaling_.world);
   }
@@ -88,10 +104,24 @@ class Take {
     return initial_joints_;
   }
 
-  /// Synchronised. Both hold until the next call, and are quickest with rising frames.
+  /// Corrected. Both hold until the next call, and are quickest with rising frames.
   const KeypointFrame& keypoints(int frame) {
-    if (!synchronised_) throw std::logic_error("the take has no keypoints");
-    return frame < std::ssize(kept_) ? kept_[frame] : (*synchronised_)(frame);
+    if (!corrected_) throw std::logic_error("the take has no keypoints");
+    return frame < std::ssize(kept_) ? kept_[frame] : (*corrected_)(frame);
+  }
+  /// The same, but a camera that is left out has its keypoints as filmed: to show, not to track.
+  KeypointFrame all_keypoints(int frame) {
+    KeypointFrame views = keypoints(frame);
+    for (int view = 0; view < std::ssize(views); ++view) {
+      if (!corrections_[view].left_out || frame >= recording_.frame_count()) continue;
+      const std::span<const float> filmed = keypoints_.value().read(view, frame);
+      views[view].assign(filmed.begin(), filmed.end());
+    }
+    return views;
+  }
+  /// From now on, no keypoints are interpolated from a later instant's.
+  void stay_online() {
+    if (corrected_) corrected_->stay_online();
   }
   /// Reads one frame after another into memory, for a caller that goes through them twice.
   const KeypointFrame& keep_next_keypoints() {
@@ -99,21 +129,15 @@ class Take {
   }
   /// What the conventions were worked out from.
   [[nodiscard]] const KeypointSample& sample() const { return sample_; }
-  /// A camera that the keypoints show to be wrong, or out of step, has no mask.
   const std::vector<MaskView>& masks(int frame) {
     if (!masks_) throw std::logic_error("the take has neither masks nor backgrounds");
-    frame_ = masks_->read(frame);
-    damage_.notice(recording_, frame, frame_, say_);
-    // A lone silhouette would draw the pose off at every other frame.
-    using View = Recording::View;
-    if (recording_.between_frames(options_.folders.masks.empty() ? &View::images : &View::masks,
-                                  frame)) {
-      std::ranges::fill(frame_, MaskView{});
-    }
-    for (std::size_t view = 0; view < frame_.size(); ++view) {
-      if (corrections_[view].left_out || abs(corrections_[view].offset) > 0.5) frame_[view] = {};
-    }
-    return frame_;
+    return masks_->read(frame);
+  }
+  /// Reads as `ImageSource` does, with the corrections.
+  [[nodiscard]] detail::PixelSource<Rgb> images(int threads = 1) const {
+    return detail::corrected_source(recording_,
+                                    detail::view_readers<Rgb>(recording_, &Recording::View::images),
+                                    corrections_, threads);
   }
 
   /// The floor is taken to pass through the origin, if it is clear which way is up. A start from
@@ -127,7 +151,7 @@ class Take {
     const bool clear = axis && std::ranges::none_of(recording_.views(), from_below);
     if (!keypoints_ && initial_joints_.empty()) {
       if (!clear) throw unclear_up();
-      say_(joined("up axis, by the cameras: ", axis->name));
+      if (!std::exchange(said_up_, true)) say_(joined("up axis, by the cameras: ", axis->name));
     }
     return clear ? Ground{cast<float>(axis->direction)} : Ground{.level = std::nullopt};
   }
@@ -160,8 +184,6 @@ class Take {
   }
 
  private:
-  using ReadKeypoints = std::function<const KeypointFrame&(int)>;
-
   [[nodiscard]] OptionNeeded unclear_up() const {
     return {options_.calibration, "which way is up is unclear", "up"};
   }
@@ -176,7 +198,60 @@ class Take {
     if (!options_.fps) say_(joined("frames per second, by the videos: ", fps_));
   }
 
+  void move_origin() {
+    origin_ = near_origin(recording_.cameras());
+    if (norm(origin_) == 0) return;
+    if (options_.stills || !options_.initial_pose.empty())
+      throw FileError(options_.calibration,
+                      "its origin is too far from the cameras; move it near them");
+    for (std::size_t view = 0; view < recording_.views().size(); ++view)
+      recording_.set_camera(view, with_origin(recording_.views()[view].camera, origin_));
+    const Vec3<long long> round = map(origin_, [](double place) { return std::llround(place); });
+    say_(joined("the origin is far from the cameras; all but the pose CSV is relative to (",
+                round.x, ", ", round.y, ", ", round.z, ')'));
+  }
+
+  /// Of the input in `folder`, whose views have so many `frames`.
+  void adopt(const Diagnosis& diagnosis, const Path& folder, std::span<const int> frames) {
+    if (diagnosis.refused()) throw FileError(folder, diagnosis.refusal);
+    for (const std::string& note : diagnosis.notes) say_(note);
+    corrections_ = diagnosis.corrections;
+    for (std::size_t view = 0; view < corrections_.size(); ++view) {
+      recording_.set_camera(view, corrections_[view].camera);
+      if (!corrections_[view].clock().is_identity())
+        frame_count_ = timeline_length(corrections_, frames);
+    }
+  }
+
+  /// Keypoints tell more, so with them the masks are taken to share their faults.
+  void open_masks() {
+    detail::MaskFeed& feed = masks_.emplace(recording_, options_.threads, say_);
+    if (!keypoints_ && !options_.stills) {
+      const MaskFootage footage = feed.footage(fps_);
+      adopt(diagnose(recording_.cameras(), footage,
+                     {recording_.camera_names(), options_.keep_calibration}),
+            std::max(options_.folders.masks, options_.folders.images), footage.frames);
+    }
+    feed.correct(corrections_);
+  }
+
+  /// A few names in common, among many on both sides, are chance.
+  void check_names(const Skeleton<float>& skeleton) const {
+    const auto met = std::ranges::count_if(
+        layout_.points, [&](auto name) { return skeleton.find_landmark(name) >= 0; });
+    if (met >= 8 || (met >= 3 && 2 * met > std::min(layout_.size(), skeleton.landmark_count())))
+      return;
+    const std::string cause =
+        joined("its points are not named as the body's landmarks",
+               met > 0 ? joined(", but for ", met, " of ", layout_.size()) : "");
+    if (options_.stills) throw FileError(options_.folders.keypoints, cause);
+    throw OptionNeeded(options_.folders.keypoints, cause, "body");
+  }
+
   void open_keypoints() {
+    // The trackers would say so too, but only after the diagnosis.
+    if (recording_.views().size() > 32)
+      throw FileError(options_.calibration, "there are more than 32 cameras");
     KeypointSource& source =
         keypoints_.emplace(recording_, options_.layout, KeypointSource::first_that_fits);
     learns_body_ = options_.body.empty() && !source.names().empty() &&
@@ -184,37 +259,22 @@ class Take {
     if (learns_body_) body_ = detail::formless_body(source.names(), recording_, options_);
     const Skeleton<float> skeleton = body_.skeleton();
     constexpr double usual_rate = 30;  // it only sets how far a time offset is looked for
-    sample_ = sample_keypoints(recording_.frame_count(), std::isnan(fps_) ? usual_rate : fps_,
-                               [&](int frame) -> auto& { return source.read(frame); });
-    if (!options_.layout && source.names().empty()) {
-      const int points = source.layout().size();
-      const auto likeliest = likeliest_layout(skeleton, points, sample_);
-      source.set_layout(likeliest ? *likeliest : layout_with(points, options_.folders.keypoints));
-    }
-    layout_ = source.layout_for(skeleton);
+    const KeypointFootage footage =
+        detail::keypoint_footage(recording_, source, std::isnan(fps_) ? usual_rate : fps_);
+    sample_ = sample_keypoints(footage);
+    layout_ = detail::settle_layout(source, options_, skeleton, sample_);
     say_(joined("keypoint layout: ", layout_.name));
-    if (std::ranges::count_if(layout_.points,
-                              [&](auto name) { return skeleton.find_landmark(name) >= 0; }) < 3) {
-      constexpr std::string_view cause = "its points are not named as the body's landmarks";
-      if (options_.stills) throw FileError(options_.folders.keypoints, cause);
-      throw OptionNeeded(options_.folders.keypoints, cause, "body");
-    }
+    check_names(skeleton);
 
-    const Diagnosis diagnosis = diagnose(recording_.cameras<float>(), skeleton, layout_, sample_,
-                                         recording_.camera_names());
-    if (diagnosis.refused()) throw FileError(options_.folders.keypoints, diagnosis.refusal);
-    for (const std::string& note : diagnosis.notes) say_(note);
-    corrections_ = diagnosis.corrections;
-    const ReadKeypoints read = [this, &source](int frame) -> const KeypointFrame& {
-      const KeypointFrame* sampled = sample_.find(frame);
-      return sampled != nullptr ? *sampled : source.read(frame);
-    };
-    synchronised_.emplace(read, recording_.frame_count(), corrections_, skeleton, layout_);
+    adopt(diagnose(recording_.cameras(), skeleton, layout_, footage,
+                   {recording_.camera_names(), options_.keep_calibration}),
+          options_.folders.keypoints, footage.frames);
+    corrected_.emplace(footage, corrections_, skeleton, layout_);
   }
 
   void learn_own_body() {
-    const auto learned = learn_body(recording_.cameras<float>(), layout_, recording_.frame_count(),
-                                    fps_, [&](int frame) -> auto& { return keypoints(frame); });
+    const auto learned = learn_body(recording_.cameras<float>(), layout_, frame_count_, fps_,
+                                    [&](int frame) -> auto& { return keypoints(frame); });
     if (!learned) throw FileError(options_.folders.keypoints, learned.error().message);
     body_ = *learned;
     say_(detail::learned_note(body_.skeleton(), layout_));
@@ -254,7 +314,7 @@ class Take {
     if (initial && !initial->upright) return initial->size;
     if (recording_.views().size() < 2 || (!keypoints_ && (initial || !masks_))) return std::nullopt;
     const auto cameras = recording_.cameras<float>();
-    const int frames = recording_.frame_count();
+    const int frames = frame_count_;
     const std::optional<float> size =
         keypoints_
             ? subject_size(body_.skeleton(), {cameras, layout_}, frames,
@@ -269,10 +329,14 @@ class Take {
   TakeOptions options_;
   Say say_;
   std::vector<std::string> unposed_;
+  Calibration calibration_;
   Recording recording_;
   Body<float> body_;
   bool learns_body_ = false;
+  mutable bool said_up_ = false;
   std::vector<CameraCorrection> corrections_;
+  int frame_count_ = 0;
+  Vec3<double> origin_;
   double fps_ = unknown;
   Scaling scaling_;
   std::optional<double> unit_ = options_.metres_per_unit;
@@ -283,10 +347,8 @@ class Take {
   KeypointLayout layout_;
   KeypointSample sample_;
   std::vector<KeypointFrame> kept_;
-  std::optional<Synchronised<ReadKeypoints>> synchronised_;
-  std::optional<detail::PixelSource<std::uint8_t>> masks_;
-  std::vector<MaskView> frame_;
-  detail::DamageNotice damage_;
+  std::optional<CorrectedKeypoints> corrected_;
+  std::optional<detail::MaskFeed> masks_;
 };
 
 }  // namespace hypersample::io

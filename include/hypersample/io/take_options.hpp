@@ -42,6 +42,7 @@ struct TakeOptions {
   /// For a detector, which takes each frame alone: the rate may stay unknown, images need no
   /// backgrounds, and a unit that no subject shows is taken from where the cameras are.
   bool stills = false;
+  bool keep_calibration = false;  ///< no camera's pose is corrected
   FrameRange frames{};
 };
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "hypersample/capture/synchronised.hpp"
+#include "hypersample/capture/detail/keypoint_blender.hpp"
 #include "hypersample/image/pose_network.hpp"
 
 namespace hypersample::detail {
@@ -11,7 +11,7 @@ namespace hypersample::detail {
 class SightBlender {
  public:
   SightBlender(const Skeleton<float>& skeleton, const KeypointLayout& layout)
-      : layout_(layout), blender_(skeleton, layout) {}
+      : layout_(layout), blender_(layout_points(skeleton, layout)) {}
 
   /// At `share` of the way from `first` to `second`, without its mask. Nobody, unless both show the
   /// same person.

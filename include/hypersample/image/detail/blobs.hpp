@@ -25,6 +25,12 @@ class BlobFinder {
   /// Largest first, valid until the next call. Regions far smaller than the largest, or too
   /// small to have limbs, are left out.
   std::span<const Blob> operator()(const MaskView& mask) {
+    return (*this)(mask,
+                   [](const Blob& /*blob*/, std::span<const Vec2<int>> /*cells*/, int /*step*/) {});
+  }
+
+  /// Also shows `visit` each region as it is found, with its pixels' places over their step.
+  std::span<const Blob> operator()(const MaskView& mask, auto visit) {
     constexpr float least_share = 0.15F;
     constexpr int least_cells = 24;
     if (mask.empty()) return {};
@@ -42,7 +48,7 @@ class BlobFinder {
     for (int first = 0; first < columns * rows; ++first) {
       if (open[first] == 0) continue;
       flood({first % columns, first / columns}, columns, rows);
-      if (cells_.size() >= least_cells) blobs_.push_back(measure(step));
+      if (cells_.size() >= least_cells) visit(blobs_.emplace_back(measure(step)), cells_, step);
     }
     std::ranges::sort(blobs_, std::greater{}, &Blob::area);
     const float least = blobs_.empty() ? 0 : least_share * blobs_[0].area;

@@ -1,121 +1,244 @@
-// The order in which a rig is examined: mistakes, time offsets, and then cameras to leave out.
+// The order in which a rig is examined: mistakes, clocks, knocks, and then each camera's pose.
 #pragma once
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 #include <vector>
 
-#include "hypersample/capture/detail/diagnosis/handedness.hpp"
-#include "hypersample/capture/detail/diagnosis/rig.hpp"
-#include "hypersample/capture/detail/sync/offsets.hpp"
-#include "hypersample/capture/synchronised.hpp"
-#include "hypersample/math/detail/sort_by.hpp"
+#include "hypersample/capture/detail/diagnosis/causes.hpp"
+#include "hypersample/capture/detail/diagnosis/clocks.hpp"
+#include "hypersample/capture/detail/diagnosis/lags.hpp"
+#include "hypersample/capture/detail/diagnosis/moves.hpp"
+#include "hypersample/capture/detail/diagnosis/poses.hpp"
 
 namespace hypersample::detail {
 
-/// Finds a mistake, or else the corrections.
-template <class S>
-class RigExamination {
+/// Beyond this share of the subject's spread, a camera does more harm than good.
+inline constexpr double gross_error = 0.25;
+
+/// A scene, corrected as far as it has been, and a record of what was found. Rival explanations are
+/// tried on copies.
+class Examination {
  public:
-  /// `handed` says that the skeleton's typical pose tells its left from its right.
-  RigExamination(std::vector<SampledView<S>> views, const Skeleton<S>& skeleton, bool handed)
-      : corrections(views.size()), views_(std::move(views)), skeleton_(&skeleton), handed_(handed) {
-    for (int view = 0; view < std::ssize(views_); ++view) {
-      for (int index = 0; index < views_[view].sample().size(); ++index) {
-        if (views_[view].people(index).empty()) continue;
-        members_.push_back(view);
-        break;
-      }
+  explicit Examination(Scene given)
+      : scene(std::move(given)), errors(scene.size()), survey(scene.size()) {
+    if (scene.size() < 2) return;
+    measure();
+    if (lacks_parallax()) refusal = {Fault::no_baseline, 0, scene.views()};
+    leave_out_copies();
+    while (refusal.fault == Fault::none) {
+      Examination timed = *this;
+      const bool shifted = timed.synchronise();
+      if (undo_mistake(timed, shifted)) continue;
+      settle(std::move(timed), shifted);
+      break;
     }
   }
 
-  Mistake run() {
-    if (members_.size() < 2) return {};
-    if (lacks_parallax(views_, members_)) return {Fault::no_baseline, 0, members_};
-    Consensus consensus = find_consensus(views_, members_);
-    if (consensus.core.empty()) return {};
-    // A time offset can reconcile wrong cameras a little, so mistakes are looked for without any.
-    if (Mistake mistake = explain(consensus); mistake.fault != Fault::none) return mistake;
-    if (synchronise(consensus, members_)) consensus = find_consensus(views_, members_);
-    if (!consensus.holds()) {
-      const int odd = members_.size() == 3 ? odd_one_out(views_, members_) : -1;
-      if (odd < 0) return last_resort();
-      consensus.suspects = {odd};
-    }
-    if (consensus.holds() && consensus.misfit > rough_misfit) rough = consensus.core;
-    if (consensus.suspects.empty()) return {};
-    for (const int view : consensus.suspects) {
-      corrections[view].left_out = true;
-      std::erase(members_, view);
-      std::erase(consensus.core, view);
-    }
-    synchronise(consensus, members_);
-    return {};
-  }
-
-  std::vector<CameraCorrection> corrections;
-  std::vector<int> rough;  ///< the best views, if even they hardly agree
+  Scene scene;
+  Mistake refusal;
+  std::vector<int> mirrored;  ///< views that were flipped back
+  std::vector<Move> moves;
+  std::vector<double> errors;  ///< per camera that was corrected, as in `Refit`
+  std::vector<int> rough;      ///< views that hardly agree, though none could be blamed
+  Survey survey;
 
  private:
-  Mistake explain(const Consensus& consensus) {
-    const bool doubted = !consensus.holds() || !consensus.suspects.empty();
-    const std::vector<int>& suspects = consensus.suspects.empty() ? members_ : consensus.suspects;
-    Mistake mistake;
-    if (doubted || consensus.worst > clean_misfit) mistake = search(consensus).try_usual();
-    if (members_.size() == 2 && consensus.holds()) mistake = reconsider_exchange(mistake);
-    const std::vector<int> pair = coincident(views_, suspects);
-    if (pair.empty()) return mistake;
-    // Inverted, cameras that face the origin all fall near one place, but not with one translation.
-    const Vec3<S>& translation = views_[pair[0]].camera().translation;
-    const bool apart =
-        norm(translation - views_[pair[1]].camera().translation) > norm(translation) / 200;
-    if (mistake.fault == Fault::camera_to_world && apart) return mistake;
-    // Rays from one place always pass close to each other, so a small misfit counts.
-    const bool differ = consensus.worst > 0.75 * clean_misfit && !lacks_parallax(views_, pair);
-    return doubted || differ ? Mistake{Fault::no_baseline, 0, pair} : mistake;
+  /// A mask costs far more to read than keypoints.
+  void measure() {
+    const int count = scene.instants();
+    const double seconds = (scene.silhouettes ? 0.5 : 0.25) * (count > 60 * scene.rate() ? 2 : 1);
+    const int step = std::max(
+        std::min(count / (scene.silhouettes ? 16 : 32), static_cast<int>(seconds * scene.rate())),
+        1);
+    std::vector<int> instants;
+    for (int instant = step / 2; instant < count; instant += step) instants.push_back(instant);
+    survey = Survey(scene, instants);
   }
 
-  /// Among more than four views, suspects are tried against the core alone.
-  MistakeSearch<S> search(const Consensus& consensus) {
-    if (consensus.core.size() == 2) return {views_, {consensus.core}, consensus.core};
-    if (members_.size() <= 4 || consensus.suspects.empty()) {
-      return {views_, ring_groups(members_), members_};
+  [[nodiscard]] bool doubted() const {
+    return std::ranges::any_of(scene.views(),
+                               [&](int view) { return survey.health(view).doubtful(); }) ||
+           !find_steps(survey).empty();
+  }
+
+  /// A camera whose calibration is another's, though its frames are not, has none to correct.
+  void leave_out_copies() {
+    for (const int view : scene.views()) {
+      const std::optional<int> twin = copy_of(scene, view);
+      if (!twin || scene.views().size() < 3 || scene.correction(*twin).left_out) continue;
+      const auto axis = [&](int own) { return transposed(scene.camera(own).rotation).z; };
+      if (norm(axis(view) - axis(*twin)) > 0.01 ||
+          !(survey.health(view).overall >
+            std::max(gross_misfit, 1.5 * survey.health(*twin).overall)))
+        continue;
+      scene.change(view, [](CameraCorrection& own) { own.left_out = true; });
+      measure();
     }
-    std::vector groups(consensus.suspects.size(), consensus.core);
-    for (std::size_t i = 0; i < groups.size(); ++i) groups[i][2] = consensus.suspects[i];
-    return {views_, groups, consensus.suspects};
   }
 
-  /// Two cameras can be exchanged and yet agree; then the body's handedness has the last word.
-  Mistake reconsider_exchange(Mistake mistake) {
-    if (mistake.fault == Fault::none)
-      mistake = MistakeSearch(views_, {members_}, members_).try_exchanges();
-    if (!handed_) return mistake;
-    if (fit_as_mirror_image(*skeleton_, views_[members_[0]], views_[members_[1]])) {
-      return {Fault::exchanged, 0, members_, {members_[1], members_[0]}};
+  /// True if any clock changes.
+  bool synchronise() {
+    constexpr double sharp_masks = 0.012;  // a misfit that no offset would leave
+    std::vector<int> order = scene.views();
+    const auto unseen = [&](int view) { return survey.health(view).shown == 0; };
+    if (scene.silhouettes && survey.level() < std::log(sharp_masks) && !doubted() &&
+        std::ranges::none_of(order, unseen))
+      return false;
+    sort_by(order, [&](int view) { return unseen(view) || survey.health(view).strays(); });
+    if (!set_clocks(scene, order)) return false;
+    measure();
+    return true;
+  }
+
+  /// A mistake must explain more than the clocks and a turn of one camera do, and nearly as much as
+  /// any move of one. True if there is one.
+  bool undo_mistake(Examination& timed, bool shifted) {
+    MistakeSearch search(scene, survey);
+    if (shifted) {
+      if (MistakeSearch other(timed.scene, timed.survey); other.misfit < search.misfit)
+        search = other;
     }
-    const bool cleared = mistake.fault == Fault::exchanged &&
-                         reflected_share(*skeleton_, group_of(views_, members_)) < 0.3;
-    return cleared ? Mistake{} : mistake;
+    if (search.best.fault == Fault::none) return false;
+    const auto rival = [&](bool shifting) {
+      const double own = misfit_after_refit(scene, spaced(survey.instants, 12), shifting);
+      return shifted ? std::fmin(misfit_after_refit(timed.scene, spaced(timed.survey.instants, 12),
+                                                    shifting),
+                                 own)
+                     : own;
+    };
+    const double margin = std::min(0.1, 0.4 / scene.size());  // of a mean over all cameras
+    if (!search.reflected &&
+        (search.misfit > (1 - margin) * rival(false) || search.misfit > 1.3 * rival(true)))
+      return false;
+    // The other mistakes are in the user's files, and are best mended there.
+    const auto again = std::ranges::find_first_of(mirrored, search.best.views);
+    if (search.best.fault != Fault::mirrored || !search.best.certain || again != mirrored.end()) {
+      refusal = search.best;
+      return true;
+    }
+    search.best.undo(scene);
+    mirrored.insert(mirrored.end(), search.best.views.begin(), search.best.views.end());
+    measure();
+    return true;
   }
 
-  Mistake last_resort() {
-    for (SampledView<S>& view : views_) view.lag = 0;
-    const Mistake mistake = MistakeSearch(views_, ring_groups(members_), members_).try_any_size();
-    return mistake.fault != Fault::none ? mistake : Mistake{Fault::disagreement, 0, members_};
+  /// True if any camera is changed or left out.
+  bool correct_poses() {
+    if (!doubted()) return false;
+    PoseJudge judge(scene, survey);
+    const bool changed = judge.run();
+    if (changed) measure();
+    errors = judge.errors;
+    rough = judge.rivals;
+    if (judge.rivals_error > gross_error) refusal = {Fault::disagreement, 0, scene.views()};
+    return changed;
   }
 
-  /// True if any view is shifted.
-  bool synchronise(const Consensus& consensus, std::vector<int> order) {
-    sort_by(order, [&](int v) { return std::ranges::count(consensus.core, v) == 0; });
-    const std::vector<double> offsets = find_offsets(views_, order, skeleton_->landmarks);
-    for (std::size_t v = 0; v < offsets.size(); ++v) corrections[v].offset = offsets[v];
-    return std::ranges::any_of(views_, &SampledView<S>::lag);
+  /// A camera that is off throughout may pass for one that moved, as people come and go.
+  bool judge_poses() {
+    Examination unmoved = *this;
+    moves = MoveJudge(scene, survey).run();
+    if (!moves.empty()) measure();
+    if (!correct_poses()) return false;
+    if (!moves.empty() && unmoved.correct_poses() && unmoved.cost() < cost())
+      *this = std::move(unmoved);
+    return true;
   }
 
-  std::vector<SampledView<S>> views_;
-  const Skeleton<S>* skeleton_;
-  bool handed_;
-  std::vector<int> members_;  // the views that show somebody and are not left out
+  /// On a straight walk, a delay makes up for a camera that is turned, and the reverse. So the
+  /// poses are judged both after the clocks and before them, and the simpler account wins.
+  void settle(Examination timed, bool shifted) {
+    // A camera that is off blurs the match of its frames with the others'.
+    if (timed.judge_poses() && !shifted) timed.synchronise();
+    double cost = HUGE_VAL;
+    if (shifted && doubted()) {
+      judge_poses();
+      // Of two cameras neither is corrected, but one may be off all the same.
+      const Camera<double> given = scene.camera(1);
+      const auto place = [&](const Camera<double>& camera) {
+        scene.change(1, [&](CameraCorrection& own) { own.camera = camera; });
+        measure();
+      };
+      const bool pair = scene.size() == 2 && moves.empty();
+      if (pair)
+        place(Refit(scene, 1, probes_at(scene, spaced(survey.instants, 32), 1), false).cameras[1]);
+      synchronise();
+      cost = this->cost() + (pair ? 0.03 : 0);
+      if (pair) place(given);
+    }
+    if (!(cost <= timed.cost())) *this = std::move(timed);
+    for (int round = 0; round < 3 && !scene.silhouettes && refusal.fault == Fault::none; ++round) {
+      const double change = refine_clocks(scene, survey);
+      if (change > 0) measure();
+      if (change < 0.3) break;
+    }
+    conclude();
+  }
+
+  /// What is left unexplained, and a price for each thing that was changed.
+  [[nodiscard]] double cost() const {
+    KnownMean level;
+    for (const std::vector<ViewResidual>& row : survey.rows) {
+      for (const ViewResidual& own : row) level.add(std::log(std::min(own.misfit, stray_misfit)));
+    }
+    auto changes = static_cast<double>(moves.size()) + (refusal.fault == Fault::none ? 0 : 20);
+    for (int view = 0; view < scene.size(); ++view) {
+      const CameraCorrection& own = scene.correction(view);
+      for (const bool changed : {errors[view] > 0, std::abs(own.offset) > 0, own.rate != 1})
+        changes += changed ? 1 : 0;
+      changes += std::min(static_cast<double>(own.skips.size()), 3.0);
+      if (own.left_out || std::ranges::any_of(own.stretches, &CameraStretch::left_out))
+        changes += 5;
+    }
+    return level() + 0.12 * changes / scene.size();
+  }
+
+  /// Whether every view looks at its largest person along the first one's line of sight, to within
+  /// the angle that gives no depth.
+  [[nodiscard]] bool lacks_parallax() {
+    if (survey.instants.empty()) return scene.size() == 2 && std::isnan(scene.baseline(0, 1).x);
+    int votes = 0;
+    for (const int instant : spaced(survey.instants, 4)) {
+      std::vector<Vec3<float>> lines;
+      for (const int view : scene.views()) {
+        if (const Outlines people = scene.people(view, instant); !people.empty())
+          lines.push_back(people[0].bearing.direction);
+      }
+      const auto parallel = [&](const Vec3<float>& line) {
+        return double{square(norm(line - lines[0]))} < least_parallax;
+      };
+      votes += std::ranges::all_of(lines, parallel) ? 1 : -3;
+    }
+    return votes > 0;
+  }
+
+  /// Of a pair, whether a turn of one, beyond a detector's errors, explains much of the misfit.
+  [[nodiscard]] bool turn_helps(int view) {
+    const double misfit = survey.health(view).misfit;
+    if (scene.silhouettes || misfit < 0.6 * clean_misfit) return false;
+    const Refit refit(scene, view, probes_at(scene, spaced(survey.instants, 16), view), false);
+    return refit.error > least_error && refit.survey.health(view).misfit < 0.7 * misfit;
+  }
+
+  void conclude() {
+    std::vector<int> views = scene.views();
+    std::erase_if(views, [&](int view) { return survey.health(view).shown == 0; });
+    if (views.size() < 2) return;
+    std::vector<double> misfits;
+    for (const int view : views) misfits.push_back(survey.health(view).misfit);
+    std::ranges::sort(misfits);
+    const double misfit = misfits[(misfits.size() - 1) / 2];
+    if (rough.empty() && (misfit > rough_misfit || (views.size() == 2 && turn_helps(views[1]))))
+      rough = views;
+    if (misfit <= gross_misfit) return;
+    refusal = {Fault::disagreement, 0, views};
+    for (const int view : views) {
+      const std::optional<int> twin = copy_of(scene, view);
+      if (twin && *twin > view) refusal = {Fault::no_baseline, 0, {view, *twin}};
+    }
+  }
 };
 
 }  // namespace hypersample::detail

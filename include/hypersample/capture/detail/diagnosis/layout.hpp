@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hypersample/body/detail/size.hpp"
@@ -81,6 +82,17 @@ std::optional<KeypointLayout> likeliest_layout(const Skeleton<S>& skeleton, int 
     least = std::min(*stretch, least);
   }
   return next < 2 * least + 0.03 ? std::nullopt : best;
+}
+
+/// Empty, unless the sample clearly has another of the known layouts.
+template <class S>
+std::string layout_doubt(const Skeleton<S>& skeleton, const KeypointLayout& layout,
+                         const KeypointSample& sample) {
+  const bool known = std::ranges::count(keypoint_layouts, layout.name, &KeypointLayout::name) > 0;
+  const auto likeliest = known ? likeliest_layout(skeleton, layout.size(), sample) : std::nullopt;
+  if (!likeliest || likeliest->name == layout.name) return {};
+  return "the keypoints are not in the layout " + std::string(layout.name) +
+         ": the body's proportions fit the layout " + std::string(likeliest->name);
 }
 
 }  // namespace hypersample

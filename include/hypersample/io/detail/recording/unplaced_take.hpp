@@ -11,8 +11,8 @@
 
 #include "hypersample/body/human.hpp"
 #include "hypersample/capture/camera_footage.hpp"
-#include "hypersample/capture/diagnosis.hpp"
 #include "hypersample/io/calibration.hpp"
+#include "hypersample/io/detail/recording/footage.hpp"
 #include "hypersample/io/detail/recording/image_size.hpp"
 #include "hypersample/io/keypoint_source.hpp"
 
@@ -36,15 +36,11 @@ class UnplacedTake {
     for (int frame = 0; frame < frames; frame += 1 + frames / 100)
       sample.add(frame, source_.read(frame));
     const Body<float, human_size> body = human_body();
-    if (!options.layout && source_.names().empty()) {
-      const int points = source_.layout().size();
-      const auto likeliest = likeliest_layout(body.skeleton(), points, sample);
-      source_.set_layout(likeliest ? *likeliest : layout_with(points, options.folders.keypoints));
-    }
-    layout_ = source_.layout_for(body.skeleton());
+    layout_ = settle_layout(source_, options, body.skeleton(), sample);
+    const KeypointFootage all = keypoint_footage(recording_, source_, fps);
     for (int view = 0; view < std::ssize(names_); ++view) {
-      CameraFootage& own = footage_.emplace_back(read_view(view, fps));
-      own.known_lens = !hints.lenses.empty() || hints.focal;
+      footage_.push_back(camera_footage(all, view, recording_.views()[view].camera,
+                                        !hints.lenses.empty() || hints.focal));
       if (hints.lenses.empty()) settle_size(view, hints, SeenPixels(sample, view), say);
     }
   }
@@ -86,21 +82,6 @@ class UnplacedTake {
         say(joined("camera ", camera.name, " has the lens of ", owners[lens]));
     }
     return cameras;
-  }
-
-  CameraFootage read_view(int view, double fps) {
-    const Recording::View& own = recording_.views()[view];
-    CameraFootage footage{own.camera, false, {}, {}};
-    std::vector<int> frames;
-    for (int frame = 0; frame < recording_.frame_count(); ++frame) {
-      if (!recording_.number(own.keypoints, frame)) continue;
-      frames.push_back(frame);
-      footage.times.push_back(recording_.time(own.keypoints, frame).value_or(frame / fps));
-    }
-    footage.read = [this, view, frames = std::move(frames)](int i) {
-      return source_.read(view, frames[i]);
-    };
-    return footage;
   }
 
   void settle_size(int view, const CalibrationHints& hints, const SeenPixels& seen,
