@@ -77,6 +77,33 @@ at_most 48.5 "$rendered"/*/ --input keypoints --each-camera --relative
 options="--people all"
 at_most 47 "$real/shelf" --input keypoints
 
+# calibrates RATIO DEGREES TILT ARGUMENT...: a tenth above docs/results/calibration.md, or 0.2 degrees.
+calibrates() {
+  limits="$1 $2 $3"
+  shift 3
+  echo "== calibrate, at most $limits: $*"
+  "$shared/tools/score_calibration.py" "$@" -- "$tool" | awk -v limits="$limits" '{ print }
+    END { split(limits, most); exit !($2 == "mm," && $3 + 0 <= most[1] && $8 <= most[2] && $11 <= most[3]) }' ||
+    miss "calibration"
+}
+calibrates 1.10 0.8 0.6 "$lifelike"/*/ --cameras 3
+calibrates 1.14 1.2 0.6 "$lifelike"/*/ --cameras 3 --unknown-lenses
+calibrates 1.12 1.0 0.8 "$lifelike"/*/ --cameras 2
+calibrates 1.11 1.0 0.8 "$rendered"/*/ --cameras 2
+
+# misfit TAKE CALIBRATION: the mean of the cameras' typical misfits, in pixels.
+misfit() {
+  "$tool" track --keypoints "$1/keypoints" --fps "$(sed -n 's/^fps = //p' "$1/take.toml")" \
+    --calibration "$2" --keep-calibration --out poses.csv 2>&1 |
+    sed -n 's/.*misfit is typically \([0-9.]*\) px.*/\1/p' | awk '{ sum += $1 } END { print sum / NR }'
+}
+for take in "$real/balance" "$real/webcams" "$real/shelf"; do
+  "$tool" calibrate --keypoints "$take/keypoints" --fps "$(sed -n 's/^fps = //p' "$take/take.toml")" \
+    --lenses "$take/calibration.toml" --out found.toml
+  echo "$(misfit "$take" found.toml) $(misfit "$take" "$take/calibration.toml")" |
+    awk '{ print "misfits: " $0; exit !(NF == 2 && $1 > 0 && $1 <= $2) }' || miss "the calibration of $take"
+done
+
 # Here the seed alone moves the error by a tenth or more.
 seeds="0 1 2"
 options=

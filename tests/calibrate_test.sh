@@ -44,9 +44,9 @@ rm late/cam3/*
 for frame in $(seq 0 199); do
   cp "take/keypoints/cam3/$(printf %06d $((frame + 40)))_keypoints.json" "late/cam3/$frame.json"
 done
-run calibrate --keypoints late --size 640x480 --out late.toml || fail refused
-says 'cam3 .*focal length [56][0-9][0-9] pixels.*starts 0\.6[67][0-9]* s after cam1'
-run track --keypoints take/keypoints --height $height --out late.csv || fail refused
+run track --keypoints late --height $height --out late.csv || fail refused
+says 'cam3 .*focal length [56][0-9][0-9] pixels.*early (0\.6[67] s)'
+says 'cam3 is taken as 640x480'
 like_truth late.csv 30
 
 echo "One camera's own folder, in every format"

@@ -43,7 +43,8 @@ void add_track_inputs(CLI::App& command, TrackOptions& options) {
   add_conventions(command, options);
   for (CLI::Option* hint : add_calibration_hints(command, options.hints))
     hint->excludes("--calibration");
-  for (const char* name : {"--up", "--unit"}) command.get_option(name)->needs("--calibration");
+  for (const char* name : {"--up", "--unit", "--initial-pose"})
+    command.get_option(name)->needs("--calibration");
 }
 
 void add_track(CLI::App& app) {

@@ -23,7 +23,6 @@
 #include "hypersample/capture/adjustment.hpp"
 #include "hypersample/capture/bundle.hpp"
 #include "hypersample/capture/calibrate.hpp"
-#include "hypersample/capture/camera_footage.hpp"
 #include "hypersample/capture/census.hpp"
 #include "hypersample/capture/clock.hpp"
 #include "hypersample/capture/clock_search.hpp"

@@ -1,6 +1,5 @@
 #include "hypersample/capture/diagnosis.hpp"
 
-#include "hypersample/capture/camera_footage.hpp"
 #include "hypersample/multiview/agreement.hpp"
 #include "hypersample/multiview/matcher.hpp"
 #include "simulation/take.hpp"
@@ -409,9 +408,6 @@ TEST_CASE("frames count at the times they were taken, and a hole stays empty") {
                                                               : std::vector<float>()));
     CHECK_THAT(views[1], Catch::Matchers::Approx(people(1 + 0.5 * instant, false, false)));
   }
-  const hs::CameraFootage own = hs::camera_footage(footage, 0, {}, false);
-  REQUIRE(own.times.size() == 22);
-  CHECK(own.read(10)[0] == people(30 * own.times[10], false, false)[0]);
 }
 
 }  // namespace diagnosis_test

@@ -46,6 +46,10 @@ void draw(const auto&... /*values*/) {}
 void save(const auto&... /*values*/) {}
 void report(const std::string& line);
 
+namespace calibration_page {
+extern std::vector<Keypoints> takes;
+}
+
 namespace diagnosis_page {
 extern int frames;
 extern std::vector<int> frames_per_camera;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <memory>
 #include <numbers>
 #include <string>
 #include <vector>
@@ -17,7 +16,7 @@ namespace hypersample::io {
 namespace detail {
 
 inline std::string describe(const CalibratedCamera& found, bool known_lens,
-                            const std::string& first) {
+                            const KeypointFootage& footage) {
   const auto rounded = [](double value, double parts) {
     return std::round(parts * value) / parts + 0.0;
   };
@@ -29,11 +28,9 @@ inline std::string describe(const CalibratedCamera& found, bool known_lens,
                    rounded(100 * found.focal_deviation, 10), '%');
   }
   line += joined("; keypoints miss by ", rounded(1000 * found.miss, 10), " mm");
-  if (const double start = rounded(-found.offset / found.rate, 1000); start != 0) {
-    line += joined("; starts ", std::abs(start), " s ", start > 0 ? "after " : "before ", first);
-  }
-  if (std::abs(found.rate - 1) > 5e-4)
-    line += joined(", at ", rounded(found.rate, 1000), " times its frame rate");
+  for (const auto& finding :
+       hypersample::detail::clock_findings(found.clock, footage.rate, footage.frames[found.view]))
+    line += "; it " + finding.fact;
   return line;
 }
 
@@ -58,8 +55,9 @@ inline Calibration calibrate_take(
   constexpr double rough_turn = 2 * std::numbers::pi / 180;
   detail::UnplacedTake take(options, hints, say);
   const std::vector<std::string>& names = take.names();
-  const SelfCalibration found =
-      calibrate(take.footage(), take.layout(), hints.height.value_or(human_height));
+  const bool known_lens = !hints.lenses.empty() || hints.focal;
+  const SelfCalibration found = calibrate(take.cameras(), take.layout(), take.footage(),
+                                          {hints.height.value_or(human_height), known_lens});
   if (const auto [message, view] = found.error; found.error) {
     throw FileError(options.folders.keypoints, view < 0
                                                    ? std::string(message)
@@ -74,16 +72,17 @@ inline Calibration calibrate_take(
       continue;
     }
     cameras.push_back({names[view], own->camera});
-    const bool known_lens = take.footage()[view].known_lens;
     say(joined("camera ", names[view], ' ',
                names.size() == 1 ? detail::describe_alone(own->camera, known_lens)
-                                 : detail::describe(*own, known_lens, cameras[0].name)));
+                                 : detail::describe(*own, known_lens, take.footage())));
   }
   if (names.size() > 1 &&
       std::ranges::max(found.cameras, {}, &CalibratedCamera::turn_deviation).turn_deviation >
           rough_turn) {
-    say("the calibration is rough: for a better one, record a person who walks about the whole "
-        "space, in full view of the cameras");
+    say(joined(
+        "the calibration is rough: for a better one, record a person who walks about the whole "
+        "space, in full view of the cameras",
+        known_lens ? "" : ", or give their lenses"));
   }
   say(hints.height ? joined("scale, by the person's height: ", *hints.height, " m")
                    : joined("no height was given, so the person is taken to be ", human_height,

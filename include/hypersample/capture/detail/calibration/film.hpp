@@ -6,34 +6,49 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include "hypersample/capture/camera_footage.hpp"
 #include "hypersample/capture/detail/calibration/trail.hpp"
+#include "hypersample/capture/footage.hpp"
 
 namespace hypersample::detail::calibration {
 
 inline constexpr double stretch_seconds = 150;
 
+/// The frames from `start` for `stretch_seconds`, with their own numbers. `footage` must outlive
+/// it.
+inline KeypointFootage stretch_of(const KeypointFootage& footage, double start) {
+  KeypointFootage stretch = footage;
+  for (int& count : stretch.frames)
+    count = static_cast<int>(std::min(1.0 * count, (start + stretch_seconds) * footage.rate));
+  stretch.taken = [&footage, start](int view, int frame) {
+    return frame < start * footage.rate ? std::nullopt : footage.taken(view, frame);
+  };
+  return stretch;
+}
+
 struct Film {
   double first = 0, last = 0;  ///< seconds
   std::vector<Trail> trails;   ///< the most active first
 
-  Film(const CameraFootage& footage, const SketchReader& reader, double start) {
+  Film(const KeypointFootage& footage, int view, const SketchReader& reader) {
     constexpr double most_frames = 3000;
     constexpr std::size_t most_trails = 100;
-    const std::vector<double>& times = footage.times;
-    const auto from = std::ranges::lower_bound(times, start) - times.begin();
-    const auto to = std::ranges::lower_bound(times, start + stretch_seconds) - times.begin();
-    if (to - from < 2) return;
-    first = times[from];
-    last = times[to - 1];
-    const auto stride = static_cast<int>(std::ceil(static_cast<double>(to - from) / most_frames));
-    const double step = stride * (last - first) / static_cast<double>(to - from - 1);
-    std::vector<int> open;
-    for (auto frame = static_cast<int>(from); frame < to; frame += stride) {
-      extend(open, reader.read(footage.read(frame)), times[frame], step);
+    std::vector<std::pair<int, double>> shots;  // frames and their times
+    for (int frame = 0; frame < footage.frames[view]; ++frame) {
+      const double time = footage.taken(view, frame).value_or(NAN) / footage.rate;
+      if (time > (shots.empty() ? -HUGE_VAL : shots.back().second)) shots.emplace_back(frame, time);
     }
+    if (shots.size() < 2) return;
+    first = shots.front().second;
+    last = shots.back().second;
+    const auto count = static_cast<double>(shots.size());
+    const auto stride = static_cast<int>(std::ceil(count / most_frames));
+    const double step = stride * (last - first) / (count - 1);
+    std::vector<int> open;
+    for (std::size_t i = 0; i < shots.size(); i += stride)
+      extend(open, reader.read(footage.read(view, shots[i].first)), shots[i].second, step);
     std::erase_if(trails, [](const Trail& trail) { return trail.times.size() < 3; });
     for (Trail& trail : trails) {
       for (int group = 0; group < side_groups; ++group) trail.steady_sides(group);
@@ -107,29 +122,23 @@ inline double novelty(const std::vector<Sketch>& before, const std::vector<Sketc
 
 /// When the stretches to try begin: the one in which people move about most in every view, then
 /// the first, where clocks of unknown rates are nearest. A long take is probed at a few frames.
-inline std::vector<double> stretch_starts(std::span<const CameraFootage> footage,
+inline std::vector<double> stretch_starts(const KeypointFootage& footage,
                                           const SketchReader& reader) {
   constexpr int most_probes = 400;
-  double first = HUGE_VAL;
-  double last = -HUGE_VAL;
-  for (const CameraFootage& view : footage) {
-    if (view.times.empty()) continue;
-    first = std::min(view.times.front(), first);
-    last = std::max(view.times.back(), last);
-  }
-  if (last - first < 1.1 * stretch_seconds) return {first};
-  const double step = std::max((last - first) / most_probes, 2.0);
-  const auto probes = static_cast<int>((last - first) / step);
+  const double seconds = std::ranges::max(footage.frames) / footage.rate;
+  if (seconds < 1.1 * stretch_seconds) return {0};
+  const double step = std::max(seconds / most_probes, 2.0);
+  const auto probes = static_cast<int>(seconds / step);
   const int length = std::clamp(static_cast<int>(stretch_seconds / step), 1, probes);
   std::vector<double> worth(probes - length + 1);
-  for (const CameraFootage& view : footage) {
+  for (int view = 0; view < std::ssize(footage.frames); ++view) {
     std::vector<double> sums{0};
     std::vector<Sketch> before;
-    for (int i = 0; i < probes; ++i) {
-      const auto frame =
-          std::ranges::lower_bound(view.times, first + i * step) - view.times.begin();
+    for (int i = 0, frame = 0; i < probes; ++i) {
+      frame = std::max(static_cast<int>(i * step * footage.rate), frame);
+      while (frame < footage.frames[view] && !footage.taken(view, frame)) ++frame;
       std::vector<Sketch> now;
-      if (frame < std::ssize(view.times)) now = reader.read(view.read(static_cast<int>(frame)));
+      if (frame < footage.frames[view]) now = reader.read(footage.read(view, frame));
       sums.push_back(sums.back() + novelty(before, now));
       before = std::move(now);
     }
@@ -137,10 +146,10 @@ inline std::vector<double> stretch_starts(std::span<const CameraFootage> footage
       worth[i] += std::log(0.02 + (sums[i + length] - sums[i]) / length);
     }
   }
-  worth[0] += 0.3 * static_cast<double>(footage.size());
+  worth[0] += 0.3 * static_cast<double>(footage.frames.size());
   const auto best = std::ranges::max_element(worth) - worth.begin();
-  if (best == 0) return {first};
-  return {first + step * static_cast<double>(best), first};
+  if (best == 0) return {0};
+  return {step * static_cast<double>(best), 0};
 }
 
 }  // namespace hypersample::detail::calibration

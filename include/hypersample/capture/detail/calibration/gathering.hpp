@@ -19,7 +19,8 @@ struct PlacedView {
   Camera<double> camera;
   LinearClock clock;     ///< the film's, given the rig's
   double closeness = 1;  ///< to the others, when it joined them
-  bool in_step = false;  ///< its clock is the rig's, and is held
+  bool steady = false;   ///< its clock has the rig's rate, which is held
+  bool in_step = false;  ///< and the rig's reading too
 
   [[nodiscard]] const Film& film() const { return reel->film; }
 };

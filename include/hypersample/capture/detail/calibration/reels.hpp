@@ -21,11 +21,10 @@ inline double usual_focal(const Camera<double>& camera) {
 inline constexpr double focal_spread = 0.3;
 
 /// At the origin, looking along +z.
-inline Camera<double> first_lens(const CameraFootage& footage) {
-  Camera<double> lens = footage.camera;
+inline Camera<double> first_lens(Camera<double> lens, bool known) {
   lens.rotation = Mat3<double>::identity();
   lens.translation = {};
-  if (footage.known_lens) return lens;
+  if (known) return lens;
   return Camera<double>::looking_at({0, 0, 0}, {0, 0, 1}, {0, -1, 0}, lens.width, lens.height,
                                     usual_focal(lens));
 }
@@ -50,10 +49,11 @@ struct Reel {
 /// A reel stays where it is for as long as this lives.
 class Reels {
  public:
-  Reels(std::span<const CameraFootage> footage, const SketchReader& reader, double start) {
-    for (const CameraFootage& own : footage) {
-      const Camera<double> lens = first_lens(own);
-      Reel plain{size(), Reading::plain, lens, own.known_lens, Film(own, reader, start), {}};
+  Reels(std::span<const Camera<double>> cameras, bool known_lenses, const KeypointFootage& footage,
+        const SketchReader& reader) {
+    for (const Camera<double>& camera : cameras) {
+      const Camera<double> lens = first_lens(camera, known_lenses);
+      Reel plain{size(), Reading::plain, lens, known_lenses, Film(footage, size(), reader), {}};
       plain.lanes = lift_lanes(plain.film, lens);
       reels_.emplace_back()[0] = std::move(plain);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -107,14 +108,38 @@ struct RigFit {
     return values;
   }
 
+  /// Whether the view's keypoints run ahead or behind for a part of the take, as when it has lost
+  /// frames: the misses along their velocities are a lag.
+  [[nodiscard]] bool strays_in_time(int view) const {
+    constexpr double harmless_lag = 0.012;  // seconds
+    constexpr double wild_miss = 0.1;       // metres
+    const AdjustedCamera& own = result.cameras[view];
+    const Eigen::MatrixXd sizes = pixel_sizes({result.cameras, {}, result.points});
+    std::array<Vec2<double>, 8> parts{};
+    for (int m = 0; m < std::ssize(bundle.moments); ++m) {
+      Vec2<double>& sums = parts[m * parts.size() / bundle.moments.size()];
+      for (int k = 0; k < sketch_points; ++k) {
+        const Glimpse& glimpse = bundle.moments[m].glimpses[view * sketch_points + k];
+        if (!is_known(result.points[m][k])) continue;
+        const Vec2<double> miss =
+            sizes(view, m) * pixel_miss(own, own.camera.project(result.points[m][k]), glimpse,
+                                        bundle.moments[m].time);
+        const Vec2<double> velocity = sizes(view, m) * glimpse.velocity;
+        const double weight = glimpse.weight / (square(wild_miss) + dot(miss, miss));
+        if (weight > 0)
+          sums = sums + weight * Vec2<double>{dot(miss, velocity), dot(velocity, velocity)};
+      }
+    }
+    return std::ranges::any_of(parts,
+                               [](auto sums) { return abs(sums.x) > harmless_lag * sums.y; });
+  }
+
  private:
   [[nodiscard]] BundleCamera freed(int view) const {
     BundleCamera free{views[view].camera, {}};
     if (view > 0) free.freedom = {.turn = 1, .shift = 5};
-    if (view > 0 && !views[view].in_step) {
-      free.freedom.offset = 0.2;
-      free.freedom.drift = 0.002;
-    }
+    if (view > 0 && !views[view].in_step) free.freedom.offset = 0.2;
+    if (view > 0 && !views[view].steady) free.freedom.drift = 0.002;
     if (!views[view].reel->known_lens) {
       free.freedom.focal = focal_spread;
       free.freedom.distortion = 0.15;
@@ -124,13 +149,14 @@ struct RigFit {
   }
 };
 
-/// Clocks that the motion cannot tell from the first view's are taken to be in step with it.
+/// A rate or an offset that the motion cannot tell from the first view's is taken to be the same.
 inline void hold_clocks_in_step(RigFit& rig) {
   for (int i = 0; PlacedView & view : rig.views) {
-    const double variance = rig.result.covariance_of(i++)(CameraValue::offset, CameraValue::offset);
-    const double drift = abs(view.clock.rate - 1) * (view.film().last - view.film().first);
-    view.in_step = square(view.clock(rig.middle) - rig.middle) < 9 * variance && drift < 0.02;
-    if (view.in_step) view.clock = {};
+    const Eigen::VectorXd variances = rig.result.covariance_of(i++).diagonal();
+    const double offset = view.clock(rig.middle) - rig.middle;
+    view.steady = square(view.clock.rate - 1) <= 9 * variances[CameraValue::drift];
+    view.in_step = view.steady && square(offset) <= 9 * variances[CameraValue::offset];
+    if (view.steady) view.clock = {view.in_step ? 0 : offset};
   }
 }
 

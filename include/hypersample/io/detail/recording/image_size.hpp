@@ -13,7 +13,7 @@ namespace hypersample::io::detail {
 
 class SeenPixels {
  public:
-  SeenPixels(const KeypointSample& sample, int view) {
+  SeenPixels& add(const KeypointSample& sample, int view) {
     for (const KeypointFrame& frame : sample.frames) {
       const std::vector<float>& values = frame[view];
       for (std::size_t i = 0; i + 2 < values.size(); i += 3) {
@@ -21,6 +21,7 @@ class SeenPixels {
           pixels_.push_back({values[i], values[i + 1]});
       }
     }
+    return *this;
   }
 
   [[nodiscard]] double share_outside(ImageSize size) const {
@@ -37,8 +38,9 @@ class SeenPixels {
     return share_outside(size) > 0.05 && share_outside(turned) < stray_share ? turned : size;
   }
 
-  /// Of the usual sizes that hold the keypoints, the one in whose middle they are.
-  [[nodiscard]] ImageSize likeliest_size() const {
+  /// Of the usual sizes that hold the keypoints, the one in whose middle they are. A rig's cameras
+  /// are mostly alike, so the size that is `common` to them is likelier.
+  [[nodiscard]] ImageSize likeliest_size(ImageSize common = {}) const {
     constexpr auto usual = std::to_array<ImageSize>({{640, 480},
                                                      {1024, 768},
                                                      {1280, 720},
@@ -57,7 +59,8 @@ class SeenPixels {
       const double off_centre =
           square(mean.x / size.width - 0.5) + square(mean.y / size.height - 0.5);
       const double odds = (size.width > size.height ? 0 : 0.01) +
-                          (size.width * size.height == 1920 * 1080 ? 0 : 0.01);
+                          (size.width * size.height == 1920 * 1080 ? 0 : 0.01) +
+                          (size == common ? 0 : 0.05);
       return off_centre + odds + (share_outside(size) < stray_share ? 0 : 1);
     });
   }

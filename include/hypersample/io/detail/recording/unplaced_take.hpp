@@ -3,18 +3,13 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
-#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "hypersample/body/human.hpp"
-#include "hypersample/capture/camera_footage.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/detail/recording/footage.hpp"
 #include "hypersample/io/detail/recording/image_size.hpp"
-#include "hypersample/io/keypoint_source.hpp"
 
 namespace hypersample::io::detail {
 
@@ -26,28 +21,27 @@ class UnplacedTake {
   UnplacedTake(const TakeOptions& options, const CalibrationHints& hints, const Say& say)
       : recording_(list_cameras(options, hints, say), options.folders, options.fps),
         source_(recording_, options.layout, KeypointSource::first_that_fits),
-        names_(recording_.camera_names()) {
+        names_(recording_.camera_names()),
+        cameras_(recording_.cameras()) {
     recording_.keep_frames(options.frames);
     constexpr double usual_rate = 30;
-    const double fps = recording_.fps().value_or(usual_rate);
     if (!recording_.fps()) say("no frame rate was given, so seconds are counted at 30 Hz");
-    KeypointSample sample{fps, {}, {}};
-    const int frames = recording_.frame_count();
-    for (int frame = 0; frame < frames; frame += 1 + frames / 100)
-      sample.add(frame, source_.read(frame));
+    footage_ = keypoint_footage(recording_, source_, recording_.fps().value_or(usual_rate));
+    const KeypointSample sample = sample_keypoints(footage_);
     const Body<float, human_size> body = human_body();
     layout_ = settle_layout(source_, options, body.skeleton(), sample);
-    const KeypointFootage all = keypoint_footage(recording_, source_, fps);
-    for (int view = 0; view < std::ssize(names_); ++view) {
-      footage_.push_back(camera_footage(all, view, recording_.views()[view].camera,
-                                        !hints.lenses.empty() || hints.focal));
-      if (hints.lenses.empty()) settle_size(view, hints, SeenPixels(sample, view), say);
-    }
+    if (!hints.lenses.empty()) return;
+    SeenPixels all;
+    for (int view = 0; view < std::ssize(names_); ++view) all.add(sample, view);
+    for (int view = 0; view < std::ssize(names_); ++view)
+      settle_size(view, hints, SeenPixels().add(sample, view), all.likeliest_size(), say);
   }
   UnplacedTake(const UnplacedTake&) = delete;
   UnplacedTake& operator=(const UnplacedTake&) = delete;
 
-  [[nodiscard]] std::span<const CameraFootage> footage() const { return footage_; }
+  /// Their lenses, or only their sizes.
+  [[nodiscard]] const std::vector<Camera<double>>& cameras() const { return cameras_; }
+  [[nodiscard]] const KeypointFootage& footage() const { return footage_; }
   [[nodiscard]] const KeypointLayout& layout() const { return layout_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
@@ -85,8 +79,8 @@ class UnplacedTake {
   }
 
   void settle_size(int view, const CalibrationHints& hints, const SeenPixels& seen,
-                   const Say& say) {
-    Camera<double>& camera = footage_[view].camera;
+                   ImageSize common, const Say& say) {
+    Camera<double>& camera = cameras_[view];
     ImageSize size{camera.width, camera.height};
     if (!hints.sizes.empty()) {
       const ImageSize given = hints.sizes[hints.sizes.size() > 1 ? view : 0];
@@ -100,7 +94,7 @@ class UnplacedTake {
             joined("most of its keypoints lie outside an image of ", size.width, 'x', size.height));
       }
     } else if (size.width == 0) {
-      size = seen.likeliest_size();
+      size = seen.likeliest_size(common);
       say(joined("no size was given, so camera ", names_[view], " is taken as ", size.width, 'x',
                  size.height, ", by its keypoints"));
     }
@@ -111,8 +105,9 @@ class UnplacedTake {
   Recording recording_;
   KeypointSource source_;
   std::vector<std::string> names_;
+  std::vector<Camera<double>> cameras_;
   KeypointLayout layout_;
-  std::vector<CameraFootage> footage_;
+  KeypointFootage footage_;
 };
 
 }  // namespace hypersample::io::detail
