@@ -1,6 +1,9 @@
 #include "hypersample/io/pose_csv.hpp"
 
+#include <cstdio>
+
 #include "checks.hpp"
+#include "hypersample/math/random.hpp"
 
 namespace pose_csv_test {
 
@@ -78,6 +81,28 @@ TEST_CASE("a real truth table loads", "[data]") {
   REQUIRE(table.rows.size() == 100);
   CHECK(table.rows.back().frame == 99);
   CHECK(gap(table.rows[0].joints.at(table.find("RShoulder")).position, {1.16, 1.47, -0.255}) == 0);
+}
+
+TEST_CASE("numbers are written as printf writes them") {
+  hs::Random random(1);
+  const int digits = GENERATE(3, 4, 8, 11);
+  std::vector<double> values{0, 1, -10, 0.001, 0.0001, 0.99999999999999, 99999999.9, 1e300};
+  for (int i = 0; i < 500; ++i)
+    values.push_back(random.normal<double>() * std::pow(10, i % 20 - 7));
+  std::array<char, 64> expected{};
+  for (const double value : values) {
+    std::string text;
+    hs::io::detail::append_significant(text, value, digits);
+    REQUIRE(std::snprintf(expected.data(), expected.size(), "%.*g", digits, value) > 0);
+    REQUIRE(text == expected.data());
+    if (std::abs(value) < 0.001 || std::abs(value) > 100) continue;
+    hs::io::detail::append_fixed(text.erase(), value, digits);
+    REQUIRE(std::snprintf(expected.data(), expected.size(), "%.*f", digits, value) > 0);
+    REQUIRE(text == expected.data());
+  }
+  std::string zero;
+  hs::io::detail::append_fixed(zero, -1e-13, digits);
+  CHECK(zero == "0." + std::string(digits, '0'));
 }
 
 }  // namespace pose_csv_test

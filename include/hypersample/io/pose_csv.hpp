@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hypersample/io/detail/text/csv.hpp"
+#include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/output_file.hpp"
 #include "hypersample/io/pose_table.hpp"
 #include "hypersample/math/result.hpp"
@@ -27,7 +28,7 @@ inline constexpr std::string_view row_titles = "frame,time,person,status";
 /// Significant digits, so that every unit keeps the same precision.
 inline void append_value(std::string& line, double value, int precision) {
   line += ',';
-  if (std::isfinite(value)) append_number(line, value, std::chars_format::general, precision);
+  if (std::isfinite(value)) append_significant(line, value, precision);
 }
 
 /// Replaces `line` by the cells under `row_titles`.

@@ -88,14 +88,14 @@ struct KeypointScorer {
     void audit(const PlacedPose<S>& pose, Sink& sink) const {
       using L = NativeLanes<S>;
       const int landmarks = pose.skeleton->landmark_count();
-      for (std::size_t v = 0; v < scorer->views.size(); ++v) {
-        const SightedView<S>& view = scorer->views[v];
-        for (int first = 0; first < landmarks; first += lane_count<L>) {
-          const int count = std::min(lane_count<L>, landmarks - first);
-          Vec3<L> points;
+      for (int first = 0; first < landmarks; first += lane_count<L>) {
+        const int count = std::min(lane_count<L>, landmarks - first);
+        Vec3<L> points;
+        for (int lane = 0; lane < count; ++lane) insert(points, lane, pose.landmark(first + lane));
+        for (std::size_t v = 0; v < scorer->views.size(); ++v) {
+          const SightedView<S>& view = scorer->views[v];
           Vec3<L> directions;
           for (int lane = 0; lane < count; ++lane) {
-            insert(points, lane, pose.landmark(first + lane));
             insert(directions, lane, sighting(*pose.skeleton, v, first + lane).direction);
           }
           const L pixels = pixels_apart(*view.optics, points, directions);

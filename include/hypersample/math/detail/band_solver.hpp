@@ -90,7 +90,8 @@ class BandSolver {
         sum += load_lanes<Narrow>(step + 3 + i) * Vec3<Narrow>{column(0), column(1), column(2)};
       }
       const auto& [inverse, pull] = pivots_[k / 3];
-      const Vec3<S> own = inverse * (pull + map(sum, sum_lanes<Narrow>));
+      const Vec3<S> own =
+          inverse * (pull + Vec3<S>{sum_lanes(sum.x), sum_lanes(sum.y), sum_lanes(sum.z)});
       step[0] = -own.x;
       step[1] = -own.y;
       step[2] = -own.z;
