@@ -71,7 +71,7 @@ class TrackSubject {
     } else {
       Progress progress("reading", job.frames);
       for (int frame = 0; frame < job.frames; ++frame, progress.advance()) {
-        company.add(take_.keep_next_keypoints());
+        company.add(take_.keep_keypoints(frame));
       }
     }
     return company;

@@ -123,9 +123,14 @@ class Take {
   void stay_online() {
     if (corrected_) corrected_->stay_online();
   }
-  /// Reads one frame after another into memory, for a caller that goes through them twice.
-  const KeypointFrame& keep_next_keypoints() {
-    return kept_.emplace_back(keypoints(static_cast<int>(kept_.size())));
+  /// As `keypoints`, for a caller that goes through the frames from the first, and then again. It
+  /// keeps the first 256 MB of them, unless they come from tables, which are in memory already.
+  const KeypointFrame& keep_keypoints(int frame) {
+    const KeypointFrame& views = keypoints(frame);
+    const bool tables = static_cast<bool>(recording_.views().front().keypoints.table);
+    if (tables || frame != std::ssize(kept_) || kept_bytes_ > 256 << 20) return views;
+    for (const auto& view : views) kept_bytes_ += view.size() * sizeof(float);
+    return kept_.emplace_back(views);
   }
   /// What the conventions were worked out from.
   [[nodiscard]] const KeypointSample& sample() const { return sample_; }
@@ -347,6 +352,7 @@ class Take {
   KeypointLayout layout_;
   KeypointSample sample_;
   std::vector<KeypointFrame> kept_;
+  std::size_t kept_bytes_ = 0;
   std::optional<CorrectedKeypoints> corrected_;
   std::optional<detail::MaskFeed> masks_;
 };
