@@ -63,6 +63,21 @@ for camera in cam1 cam2; do
   for frame in $(seq 0 59); do cp take/keypoints/$camera/000000_keypoints.json "still/$camera/$frame.json"; done
 done
 refuses 'nobody moves enough .* walks about' --keypoints still
+mkdir mouse
+for camera in side top; do
+  for row in scorer bodyparts coords 0; do
+    printf %s $row
+    for point in Nose Shoulder_left Shoulder_right TailTip; do
+      case $row in
+      coords) printf ,x,y,likelihood ;;
+      0) printf ,10,20,1 ;;
+      *) printf ,%s,%s,%s $point $point $point ;;
+      esac
+    done
+    echo
+  done >mouse/$camera.csv
+done
+refuses 'only a person can be calibrated from' --keypoints mouse
 refuses 'cam1.*outside an image of 160x120' --keypoints take/keypoints --size 160x120
 refuses '3 cameras .* but 2 sizes' --keypoints take/keypoints --size 640x480 640x480
 refuses '--height: 180 is not a number from' --keypoints take/keypoints --height 180

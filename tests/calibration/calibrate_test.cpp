@@ -135,6 +135,19 @@ TEST_CASE("frames that a camera loses do not bend its pose") {
   CHECK(skips[0].lost == Approx(6).margin(0.5));
 }
 
+TEST_CASE("frames count at the times they were taken") {
+  Shoot shoot({.cameras = 2}, 6);
+  shoot.film(1, 1, 2);
+  hs::KeypointFootage footage = shoot.footage();
+  footage.taken = [](int view, int frame) {
+    return view == 1 && frame % 2 == 1 ? std::nullopt : std::optional(frame + 0.5 * view);
+  };
+  const hs::SelfCalibration found =
+      hs::calibrate(shoot.cameras, hs::halpe26, footage, {shoot.height(), true});
+  shoot.check(found, 2, 1);
+  CHECK(found.cameras[1].clock.is_identity());
+}
+
 TEST_CASE("of a long take, only the stretch with movement is read") {
   Shoot shoot({.cameras = 2}, 40);
   constexpr int hour = 30 * 3600;

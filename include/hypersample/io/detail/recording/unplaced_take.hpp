@@ -8,6 +8,7 @@
 
 #include "hypersample/body/human.hpp"
 #include "hypersample/io/calibration.hpp"
+#include "hypersample/io/detail/body/learned.hpp"
 #include "hypersample/io/detail/recording/footage.hpp"
 #include "hypersample/io/detail/recording/image_size.hpp"
 
@@ -30,6 +31,11 @@ class UnplacedTake {
     const KeypointSample sample = sample_keypoints(footage_);
     const Body<float, human_size> body = human_body();
     layout_ = settle_layout(source_, options, body.skeleton(), sample);
+    if (!names_a_person(layout_, body.skeleton())) {
+      throw FileError(
+          options.folders.keypoints,
+          "its points are not named as a person's, and only a person can be calibrated from");
+    }
     if (!hints.lenses.empty()) return;
     SeenPixels all;
     for (int view = 0; view < std::ssize(names_); ++view) all.add(sample, view);
