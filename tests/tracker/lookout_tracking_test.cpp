@@ -11,7 +11,7 @@ TEST_CASE("a tracker fuses a network's points and masks, and tells it where to l
   std::array networks{test::OracleNetwork(stage)};
   hs::Lookout<test::OracleNetwork> lookout(networks, stage.take.cameras());
   auto tracker = hs::make_fused_tracker(hs::human_body(), test::fixed_rig(stage.take.cameras()),
-                                        lookout.layout(), hs::network_fusion(3));
+                                        lookout.layout(), hs::network_fusion());
   simulation::JointError error;
   for (int frame = 0; frame < 20; ++frame) {
     const std::array images{stage.image(0, frame), stage.image(1, frame), stage.image(2, frame)};
@@ -31,7 +31,7 @@ TEST_CASE("however much the masks weigh, the points say which way the first pose
   test::Stage stage;
   stage.masks = true;
   std::array networks{test::OracleNetwork(stage)};
-  hs::Fusion fusion = hs::network_fusion(3);
+  hs::Fusion fusion = hs::network_fusion();
   fusion.contour_weight *= 4;
   for (int frame = 0; frame < 64; frame += 8) {
     hs::Lookout<test::OracleNetwork> lookout(networks, stage.take.cameras());

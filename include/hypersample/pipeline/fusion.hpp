@@ -18,13 +18,13 @@ struct Fusion {
   Tuning tuning{};
 };
 
-/// For a light pose network, whose masks are far more exact than its points. It takes three
-/// silhouettes to fix a pose, so with fewer the points keep the lead.
-inline Fusion network_fusion(int cameras) {
-  Fusion fusion{{.deviation = 0.04F}, 2.5F, false};
-  if (cameras < 3) fusion = {{.deviation = 0.03F}, 0.4F, false};
+/// For a light pose network, whose masks are far more exact than its points. More weight on them
+/// gains only where the calibration is exact.
+inline Fusion network_fusion() {
+  Fusion fusion{{.deviation = 0.04F, .freedom = 4}, 0.7F, false};
   fusion.tuning.solver.iterations = 6;
   fusion.tuning.solver.widening = 3;
+  fusion.tuning.bias = 0.013F;  // the masks take out much of the points' own
   return fusion;
 }
 
