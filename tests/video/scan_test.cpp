@@ -107,6 +107,16 @@ TEST_CASE_METHOD(Shoot, "nothing is filled in where nobody was seen, or over a l
   }
 }
 
+TEST_CASE_METHOD(Shoot, "a camera that outlasts the others counts only if it does so for long") {
+  const int shared = GENERATE(12, 6);
+  for (int frame = shared; frame < 14; ++frame) {
+    for (const int view : {0, 2}) std::filesystem::remove(file(view, frame));
+  }
+  const auto found = keypoints_of(scan());
+  CHECK(stage.miss(1, shared - 1, found[shared - 1][1]) < 1);
+  CHECK(found[shared][1].empty() == (shared == 12));
+}
+
 TEST_CASE_METHOD(Shoot, "a scan keeps to the frames asked for, and can look at each") {
   options.frames = {103, 109};
   const auto found = keypoints_of(scan({.rate = INFINITY}));

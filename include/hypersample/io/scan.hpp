@@ -33,15 +33,28 @@ namespace detail {
 struct Turns {
   const Recording& recording;
   int period;
+  int last = last_shared();
 
+  /// Videos often differ by a frame or two. For so short a time a pose is better predicted than
+  /// drawn to the one camera that is left.
+  [[nodiscard]] int last_shared() const {
+    const int end = recording.frame_count();
+    for (int frame = end - 1; frame >= std::max(end - 1 - period, 0); --frame) {
+      const auto present = [&](const Recording::View& view) {
+        return recording.number(view.images, frame).has_value();
+      };
+      if (std::ranges::count_if(recording.views(), present) > 1) return frame;
+    }
+    return end - 1;
+  }
   [[nodiscard]] int rounds() const {
     const int latest = std::min(period, static_cast<int>(recording.views().size())) - 1;
-    return (recording.frame_count() - 1 + latest + period - 1) / period + 1;
+    return (last + latest + period - 1) / period + 1;
   }
   /// -1 if the view has no frame in that round.
   [[nodiscard]] int frame(int view, int round) const {
     const auto due = [&](int at) {
-      return at < 0 ? -1 : std::clamp(at * period - view % period, 0, recording.frame_count() - 1);
+      return at < 0 ? -1 : std::clamp(at * period - view % period, 0, last);
     };
     for (int frame = due(round); frame > due(round - 1); --frame) {
       if (recording.number(recording.views()[view].images, frame)) return frame;
