@@ -2,6 +2,7 @@
 
 #include "oracle_network.hpp"
 #include "test.hpp"
+#include "video/bars.hpp"
 
 namespace lookout_test {
 
@@ -114,6 +115,43 @@ TEST_CASE("a stranger does not stand in for somebody who is hidden for a moment"
   CHECK(watch.worst(0, 4) < 0.5F);
   for (int frame = 4; frame < 9; ++frame) CHECK(std::isinf(std::ranges::min(watch.look(frame))));
   CHECK(watch.worst(9, 12) < 0.5F);
+}
+
+struct Passage {
+  std::array<test::BarNetwork, 1> networks{{{{test::Street::suspect(200).region}, {}, {}}}};
+  hs::Lookout<test::BarNetwork> lookout{networks, {}};
+  int frame = 0;
+
+  /// Where the person is found across the image, or -1.
+  int look(const test::Street& street) {
+    const hs::Sight& sight = lookout.look(frame++ / 20.0, std::array{street.image.view()})[0];
+    return sight.empty() ? -1 : static_cast<int>(sight.region.centre.x);
+  }
+};
+
+TEST_CASE_METHOD(Passage, "somebody who passes in front does not take the track along") {
+  for (int passer = -160; passer < 380; passer += 10) {
+    test::Street street;
+    street.add(200, 20, 170);
+    if (passer >= 20) street.add(passer, 20, 250, 200);
+    const int found = look(street);
+    CAPTURE(passer, found);
+    CHECK((std::abs(found - 200) < 8 || (found < 0 && passer >= 20 && passer < 370)));
+  }
+  test::Street street;
+  street.add(200, 20, 170);
+  CHECK(std::abs(look(street) - 200) < 8);
+}
+
+TEST_CASE_METHOD(Passage,
+                 "neither a change of colour in place nor a leap into shade is a stranger") {
+  const bool leaps = GENERATE(false, true);
+  for (int step = 0; step < 30; ++step) {
+    const int place = leaps && step >= 20 ? 240 : 200;
+    test::Street street;
+    street.add(place, 20, leaps && step >= 20 ? 130 : 220, !leaps && step >= 20 ? 200 : 0);
+    CHECK(std::abs(look(street) - place) < 8);
+  }
 }
 
 TEST_CASE("a wrong calibration does not lead a view astray") {

@@ -10,6 +10,7 @@
 
 #include "hypersample/body/skeleton.hpp"
 #include "hypersample/capture/detail/consensus.hpp"
+#include "hypersample/capture/detail/outfit.hpp"
 #include "hypersample/capture/keypoint_sample.hpp"
 #include "hypersample/inference/any_executor.hpp"
 #include "hypersample/math/detail/sort_by.hpp"
@@ -18,7 +19,8 @@ namespace hypersample {
 
 /// A view is cropped where the 3D pose is about to be. That pose is the one given to `expect`, or
 /// else the one that most views agree on. A view that fits no such pose goes by its own last look,
-/// so that it takes no calibration, nor a good one, nor cameras in step.
+/// so that it takes no calibration, nor a good one, nor cameras in step. A view in which somebody
+/// of other colours takes the subject's place sees nobody, until it finds the subject again.
 template <PoseNetwork Network>
 class Lookout {
  public:
@@ -55,6 +57,10 @@ class Lookout {
     for (int v = 0; v < std::ssize(images); ++v) {
       if (images[v].empty()) continue;
       if (!found_[v].empty()) sights_[v] = std::move(found_[v][std::max(agreed.choices[v], 0)]);
+      if (!sights_[v].empty() && (agreed.choices[v] >= 0 || cameras_.size() < 2)) {
+        views_[v].subject.remember({layout(), sights_[v], images[v]}, sights_[v].region,
+                                   views_[v].ahead(time), time);
+      }
       views_[v].remember(sights_[v], time, agreed.choices[v] >= 0);
       views_[v].size = {images[v].width, images[v].height};
     }
@@ -89,6 +95,13 @@ class Lookout {
     bool agrees = false;
     Vec2<int> size;
     BasicImage<std::uint8_t> mask;
+    detail::Acquaintance subject;
+
+    /// Not valid if the last look saw nobody.
+    [[nodiscard]] Region ahead(double time) const {
+      if (seen != looked || time - seen > memory) return {};
+      return {region.centre + static_cast<float>(time - seen) * velocity, region.side};
+    }
 
     void remember(const Sight& sight, double time, bool agreed) {
       const bool followed = !sight.empty() && seen == looked && time > seen &&
@@ -119,11 +132,15 @@ class Lookout {
                                 : detail::region_of(cameras_[v], layout(), pose_);
     const bool recent = time - view.seen < memory;
     const bool guided = expected.valid() && (view.agrees || told_ || !recent);
+    const auto stranger = [&](const Sight& sight) {
+      return view.subject.is_stranger({layout(), sight, image}, sight.region, view.ahead(time),
+                                      time);
+    };
     std::vector<Sight> people;
     if (guided || recent) {
       Region aim = guided ? expected : view.region;
       if (recent) aim.centre = aim.centre + static_cast<float>(time - view.seen) * view.velocity;
-      if (Sight sight = look_at(network, image, aim); !sight.empty())
+      if (Sight sight = look_at(network, image, aim); !sight.empty() && !stranger(sight))
         people.push_back(std::move(sight));
     }
     const bool followed = !people.empty();
@@ -134,11 +151,17 @@ class Lookout {
     if (!search && (followed || recent || expected.valid())) return people;
     std::vector<Region> guesses = propose_people(network, image, 0);
     if (expected.valid() && !guided) guesses.insert(guesses.begin(), expected);
-    std::vector<Sight> others = look_around(network, image, guesses);
-    const auto look_closer = [&](int halvings) {
-      std::ranges::move(look_around(network, image, propose_people(network, image, halvings)),
-                        std::back_inserter(others));
+    if (!followed && !guided && !recent) guesses.push_back(view.region);
+    std::vector<Sight> others;
+    const auto look_in = [&](std::span<const Region> regions) {
+      for (Sight& sight : look_around(network, image, regions)) {
+        if (!stranger(sight)) others.push_back(std::move(sight));
+      }
     };
+    const auto look_closer = [&](int halvings) {
+      look_in(propose_people(network, image, halvings));
+    };
+    look_in(guesses);
     if (search && (others.empty() || followed)) look_closer(1);
     if (search && others.empty() && !followed && !expected.valid()) look_closer(2);
     // A stranger does not stand in for somebody who was here a moment ago.
