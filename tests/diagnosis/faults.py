@@ -3,6 +3,7 @@
 import csv
 import functools
 import itertools
+import json
 import re
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ from staging import DEMO, FRAMES, LAYOUTS, MIRROR, NAMES, SCORED, TOOL, Camera, 
 from staging import film, first_bvh_frame, first_trc_frame, motion, motion_at, ring
 from staging import columns, demo_truth, together, turned
 
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 GAP = slice(60, 90)
 NOBODY = np.zeros((0, 25, 3))
 
@@ -271,7 +273,7 @@ class Faults(unittest.TestCase):
     def test_the_report_has_the_corrections(self):
         cameras, views = ring(4), film(ring(4))
         cameras[0] = turned(cameras[0], 2)
-        views[2] = np.random.default_rng(0).random(views[2].shape) * [640, 480, 1]
+        views[2] = np.random.default_rng(0).permutation(views[2])
         page = track(cameras, views, outputs=["html"]).files["html"]
         self.assertRegex(page, r'"leftOut": ?\[false, ?false, ?true, ?false\]')
         self.assertRegex(page, r'"corrections": ?\["camera cam1 is off by [^"]*"\]')
@@ -425,8 +427,9 @@ class Masks(unittest.TestCase):
             if done.returncode:
                 return done.stderr, np.nan
             rows = list(csv.DictReader(Path(folder, "out.csv").read_text().splitlines()))
-        found, truth = (columns(own[: cls.COUNT], NAMES[SCORED], "xyz") for own in (rows, demo_truth()))
-        tracked = np.array([row["status"] == "tracked" for row in rows[: cls.COUNT]])
+        rows, true_rows = rows[: cls.COUNT], demo_truth()[: cls.COUNT]
+        found, truth = (columns(own, NAMES[SCORED], "xyz") for own in (rows, true_rows))
+        tracked = np.array([row["status"] == "tracked" for row in rows])
         errors = 1000 * np.linalg.norm(found - truth, axis=2)[tracked]
         return done.stderr, errors.mean() if tracked.mean() > 0.7 else np.nan
 
@@ -440,7 +443,8 @@ class Masks(unittest.TestCase):
         matrix = np.array(self.cameras["cam2"]["matrix"])
         turn = Rotation.from_euler("x", 2, degrees=True).as_matrix()
         warp = matrix @ turn @ np.linalg.inv(matrix)
-        return cv2.warpPerspective(self.mask("cam2", frame), warp, (640, 480), flags=cv2.INTER_NEAREST)
+        mask = self.mask("cam2", frame)
+        return cv2.warpPerspective(mask, warp, (640, 480), flags=cv2.INTER_NEAREST)
 
     def test_clean(self):
         self.assertNotRegex(self.usual[0], "corrected|left out|moved|roughly|inverted")
@@ -453,13 +457,15 @@ class Masks(unittest.TestCase):
         self.assert_mended(lambda frame: self.mask("cam2", frame)[:, ::-1], ".*mirrored")
 
     def test_early(self):
-        self.assert_mended(lambda frame: self.mask("cam2", frame + 12), r" is 1[12]\S* frames early")
+        self.assert_mended(lambda f: self.mask("cam2", f + 12), r" is 1[12]\S* frames early")
 
     def test_tilted(self):
         self.assert_mended(self.tilted, r" is off by [12]\S* degrees")
 
     def test_knocked(self):
-        knocked = lambda frame: self.tilted(frame) if frame >= 60 else self.mask("cam2", frame)
+        def knocked(frame):
+            return self.tilted(frame) if frame >= 60 else self.mask("cam2", frame)
+
         self.assert_mended(knocked, r" was moved by [12]\S* degrees at its frame 60")
 
     def test_exchanged(self):
@@ -475,7 +481,8 @@ class Masks(unittest.TestCase):
             subprocess.run(["ffmpeg", *source, *options.split(), video], check=True)
             shutil.rmtree(masks / "cam2")
             data = bytearray(video.read_bytes())
-            data[len(data) // 2 : len(data) * 11 // 20] = bytes(len(data) * 11 // 20 - len(data) // 2)
+            first, count = len(data) // 2, len(data) // 20
+            data[first : first + count] = bytes(count)
             video.write_bytes(data)
 
         if not shutil.which("ffmpeg"):
@@ -483,6 +490,44 @@ class Masks(unittest.TestCase):
         log, error = self.track(self.mask, as_damaged_video)
         self.assertEqual(len(re.findall("cam2.mp4 is damaged", log)), 1, log)
         self.assertLess(error, self.usual[1] + 3, log)
+
+
+@unittest.skipUnless((SHARED / "data").is_dir(), "../shared is absent")
+class Real(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def track(self, take, keypoints, *options):
+        command = [TOOL, "track", "--calibration", take / "calibration.toml", "--fps", "60"]
+        command += ["--keypoints", take / keypoints, "--out", self.folder / "out.csv", *options]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    def third_held_out(self, take, calibration):
+        """Millimetres. The scorer holds out the last camera, so the third goes there."""
+        copy = Path(tempfile.mkdtemp(dir=self.folder))
+        (copy / "keypoints").mkdir()
+        shutil.copy(take / "take.toml", copy)
+        tables = [t for t in tomllib.loads(calibration.read_text()).values() if "matrix" in t]
+        folders, text = sorted((take / "keypoints").iterdir()), ""
+        for name, view in zip("abcd", [0, 1, 3, 2]):
+            (copy / "keypoints" / name).symlink_to(folders[view])
+            keys = tables[view] | {"name": name}
+            text += f"[{name}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
+        (copy / "calibration.toml").write_text(text)
+        options = [copy, "--input", "keypoints", "--cameras", "3", "--", TOOL, "track"]
+        scores = subprocess.check_output([SHARED / "tools/evaluate.py", *options], text=True)
+        return float(re.search(r"mean error (\S+)", scores)[1])
+
+    def test_the_saved_calibration_suits_a_camera_that_was_off(self):
+        take, saved = SHARED / "data/takes/balance", self.folder / "saved.toml"
+        log = self.track(take, "keypoints", "--save-calibration", saved)
+        self.assertEqual(re.findall(r"camera (\S+) .*corrected", log), ["cam_03"])
+        given = self.third_held_out(take, take / "calibration.toml")
+        self.assertLess(self.third_held_out(take, saved), given * 2 / 3)
+
+    def test_a_copied_calibration_is_left_out(self):
+        log = self.track(SHARED / "data/mouse", "csv")
+        self.assertRegex(log, "camera side .*left out.*copy of that of camera top")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ PATTERN chooses faults by name. It needs ../shared, for its motions and its dete
 import csv
 import functools
 import json
-import os
 import re
 import subprocess
 import sys
@@ -20,12 +19,12 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-SHARED = Path(os.environ.get("SHARED", Path(__file__).resolve().parents[3] / "shared"))
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 sys.path.insert(0, str(SHARED / "tools"))
 sys.dont_write_bytecode = True
-import noise
-from character import Character, Clip
-from take import SCORED_JOINTS, Camera, write_calibration
+import noise  # noqa: E402
+from character import Character, Clip  # noqa: E402
+from take import SCORED_JOINTS, Camera, write_calibration  # noqa: E402
 
 CLIPS = ["09_12", "14_02", "14_06", "14_24", "29_07", "14_05"]
 SIZE = (1280, 720)
@@ -48,9 +47,7 @@ def joints_at(first, times):
 
 
 def placed(camera, rotation, position):
-    return replace(
-        camera, rotation=rotation.as_rotvec(), translation=-rotation.apply(position)
-    )
+    return replace(camera, rotation=rotation.as_rotvec(), translation=-rotation.apply(position))
 
 
 def moved(camera, axis, degrees, shift=(0, 0, 0)):
@@ -65,9 +62,12 @@ def rig(count, random):
     angles = random.uniform(0, 7) + step * (np.arange(count) + random.uniform(-0.15, 0.15, count))
     for view, angle in enumerate(angles):
         radius = random.uniform(4.5, 5.5)
-        position = np.array([radius * np.cos(angle), radius * np.sin(angle), random.uniform(1, 2.5)])
-        turn = Rotation.align_vectors([[0, 0, 1], [0, -1, 0]], [[0, 0, 0.9] - position, [0, 0, 1]], [1e3, 1])[0]
-        yield placed(Camera(f"cam{view + 1}", SIZE, matrix, np.zeros(4), None, None), turn, position)
+        position = np.append(radius * np.array([np.cos(angle), np.sin(angle)]), 0)
+        position[2] = random.uniform(1, 2.5)
+        axes = [[0, 0, 0.9] - position, [0, 0, 1]]
+        turn = Rotation.align_vectors([[0, 0, 1], [0, -1, 0]], axes, [1e3, 1])[0]
+        lens = Camera(f"cam{view + 1}", SIZE, matrix, np.zeros(4), None, None)
+        yield placed(lens, turn, position)
 
 
 @dataclass
@@ -96,7 +96,9 @@ FAULTS = {
     "25 Hz among 30": Fault(times=lambda t: 1.2 * t[:250]),
     "Drifts by 0.3%": Fault(seconds=40, times=lambda t: 1.003 * t),
     "Drops 10 frames at once": Fault(times=lambda t: np.delete(t, range(180, 190))),
-    "Drops 2 frames, thrice": Fault(seconds=15, times=lambda t: np.delete(t, [90, 91, 200, 201, 350, 351])),
+    "Drops 2 frames, thrice": Fault(
+        seconds=15, times=lambda t: np.delete(t, [90, 91, 200, 201, 350, 351])
+    ),
     "Tilted by 2 degrees": Fault(given=lambda c: moved(c, "x", 2)),
     "Panned by 2 degrees": Fault(given=lambda c: moved(c, "y", 2)),
     "Panned by 2 degrees, three people": Fault(given=lambda c: moved(c, "y", 2), people=3),
@@ -114,9 +116,22 @@ def film(camera, joints, rate, harsh, random):
     seen = camera.project(joints.reshape(-1, 3)).reshape(joints.shape)
     pixels, metre = seen[..., :2], camera.matrix[0, 0] / seen[..., 2].mean(1)
     if harsh:
-        return noise.detect_keypoints(random, pixels, np.zeros(seen.shape[:2], bool), 1.7 * metre, SIZE)
+        hidden = np.zeros(seen.shape[:2], bool)
+        return noise.detect_keypoints(random, pixels, hidden, 1.7 * metre, SIZE)
     pixels = pixels + metre[:, None, None] * noise.view_error(random, len(joints), rate)
     return np.dstack([pixels, 0.85 * ((pixels >= 0) & (pixels < SIZE)).all(2)])
+
+
+def track(tool, folder, rate):
+    """The numbers and joints of the tracked frames, and the findings."""
+    options = f"--calibration calibration.toml --keypoints keypoints --fps {rate} --out out.csv"
+    command = [tool, "track", "--threads", "1", *options.split()]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    said = re.findall("^(?!.*misfit)(?:camera.*; |hypersample).*", done.stderr, re.MULTILINE)
+    lines = [] if done.returncode else (folder / "out.csv").read_text().splitlines()
+    rows = [row for row in csv.DictReader(lines) if row["status"] == "tracked"]
+    joints = [[[float(row[f"{n}_{a}"]) for a in "xyz"] for n in SCORED_JOINTS] for row in rows]
+    return np.array([int(row["frame"]) for row in rows]), np.array(joints), said
 
 
 def trial(tool, fault, count, take, seed):
@@ -142,8 +157,8 @@ def trial(tool, fault, count, take, seed):
                 if view == bad:
                     found[(times < fault.seen[0]) | (times > fault.seen[1])] = 0
                 if view == bad and fault.knock:
-                    late = slice(2 * len(times) // 3, None)
-                    found[late] = film(fault.knock(camera), joints[late], fault.rate, take % 2, random)
+                    late, knocked = slice(2 * len(times) // 3, None), fault.knock(camera)
+                    found[late] = film(knocked, joints[late], fault.rate, take % 2, random)
                 if view == bad and fault.mirrored:
                     found = found[:, noise.MIRROR] * [-1, 1, 1] + [SIZE[0] - 1, 0, 0]
                 lists = np.round(found, 1).reshape(len(times), -1).tolist()
@@ -152,43 +167,47 @@ def trial(tool, fault, count, take, seed):
         if fault.given:
             cameras[bad] = fault.given(cameras[bad])
         write_calibration(folder / "calibration.toml", cameras)
-        options = f"--calibration calibration.toml --keypoints keypoints --fps {fault.rate} --out out.csv"
-        done = subprocess.run([tool, "track", *options.split(), "--threads", "1"], cwd=folder, capture_output=True, text=True)
-        said = [line for line in done.stderr.splitlines() if re.match("camera.*; |hypersample", line) and "misfit" not in line]
-        if done.returncode:
-            return 0, np.nan, said
-        with open(folder / "out.csv") as file:
-            rows = [row for row in csv.DictReader(file) if row["status"] == "tracked"]
-    frames = np.array([int(row["frame"]) for row in rows], int)
-    found = np.array([[[float(row[f"{n}_{a}"]) for a in "xyz"] for n in SCORED_JOINTS] for row in rows]).reshape(-1, 12, 3)
+        frames, found, said = track(tool, folder, fault.rate)
+    if not len(frames):
+        return 0, np.nan, said
     errors = []
     for times in usual, clocks[bad]:  # the timeline may be any camera's
         beyond = times[-1] + (times[-1] - times[-2]) * (frames + 1 - len(times))
         instants = np.where(frames < len(times), times[np.minimum(frames, len(times) - 1)], beyond)
-        errors += [1000 * np.linalg.norm(found - own[:, 5:17], axis=2).mean() for own in people(instants)]
-    shared = (usual >= max(clocks[bad][0], fault.seen[0])) & (usual <= min(clocks[bad][-1], fault.seen[1]))
-    return len(rows) / min(shared.sum(), len(clocks[bad])), min(errors), [f"cam{bad + 1}:", *said]
+        errors += [np.linalg.norm(found - own[:, 5:17], axis=2).mean() for own in people(instants)]
+    first, last = np.clip(clocks[bad][[0, -1]], *fault.seen)
+    shared = min(((usual >= first) & (usual <= last)).sum(), len(clocks[bad]))
+    return len(frames) / shared, 1000 * min(errors), said
+
+
+@functools.cache
+def clean(tool, people, *take):
+    return trial(tool, Fault(people=people), *take)
+
+
+def outcome(tool, name, *take):
+    fault = FAULTS[name]
+    share, usual, said = clean(tool, fault.people, *take)
+    error, right = usual, share > 0 and not said
+    if fault != Fault(people=fault.people):
+        share, error, said = trial(tool, fault, *take)
+        right = share > 0.8 and error < 1.3 * usual + 2
+    if right:
+        return "right"
+    figures = f"{share:.0%} tracked, {error:.0f} mm for {usual:.0f}"
+    print(name, take, figures, *said, sep="; ", file=sys.stderr)
+    return "refused" if share == 0 else "off, with a note" if said else "off"
 
 
 def main(tool, pattern="", seed=0):
-    tool, seed = Path(tool).resolve(), int(seed)
-    clean = functools.cache(lambda count, take, people: trial(tool, Fault(people=people), count, take, seed))
+    tool = Path(tool).resolve()
     print("| One camera | 2 cameras | 3 | 4 |\n|---|---|---|---|")
-    for name, fault in FAULTS.items():
-        if not re.search(pattern, name):
-            continue
+    for name in filter(re.compile(pattern).search, FAULTS):
         cells = []
         for count in 2, 3, 4:
-            outcomes = []
-            for take in range(len(CLIPS)):
-                _, usual, _ = like = clean(count, take, fault.people)
-                share, error, said = like if name.startswith("None") else trial(tool, fault, count, take, seed)
-                quiet = len(said) == 1
-                right = quiet and share > 0 if name.startswith("None") else share > 0.8 and error < 1.3 * usual + 2
-                outcomes.append("right" if right else "refused" if share == 0 else "off" if quiet else "off, with a note")
-                if not right or os.environ.get("VERBOSE"):
-                    print(f"{name}, {count} cameras, take {take}: {share:.0%} tracked, {error:.0f} mm for {usual:.0f}", *said, file=sys.stderr)
-            cells.append("; ".join(f"{outcomes.count(kind)} {kind}" for kind in sorted(set(outcomes), reverse=True)))
+            found = [outcome(tool, name, count, take, int(seed)) for take in range(len(CLIPS))]
+            kinds = sorted(set(found), reverse=True)
+            cells.append("; ".join(f"{found.count(kind)} {kind}" for kind in kinds))
         print("|", " | ".join([name, *cells]), "|", flush=True)
 
 

@@ -112,9 +112,9 @@ class Take {
   /// The same, but a camera that is left out has its keypoints as filmed: to show, not to track.
   KeypointFrame all_keypoints(int frame) {
     KeypointFrame views = keypoints(frame);
-    for (int view = 0; view < std::ssize(views); ++view) {
+    for (int view = 0; keypoints_ && view < std::ssize(views); ++view) {
       if (!corrections_[view].left_out || frame >= recording_.frame_count()) continue;
-      const std::span<const float> filmed = keypoints_.value().read(view, frame);
+      const std::span<const float> filmed = keypoints_->read(view, frame);
       views[view].assign(filmed.begin(), filmed.end());
     }
     return views;

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hypersample/capture/detail/clock/lines.hpp"
@@ -69,6 +71,18 @@ class PathFinder {
     int start = 0;  ///< the row at which it took this lag
   };
 
+  /// A run's best lag anywhere. That search is most of the work, and holds for any similar pace.
+  [[nodiscard]] LineMatch far_match(int run, std::span<const int> rows,
+                                    const TimeLine& near) const {
+    const int middle = rows[rows.size() / 2];
+    const std::pair key(run, std::lround(40 * std::log(near.pace)));
+    const auto [found, fresh] = far_instants_.try_emplace(key);
+    if (fresh)
+      found->second = farthest_match(*costs_, rows, {&near.pace, 1}, near.lag).line(middle);
+    return nearest_match(*costs_, rows, {near.pace, std::round(found->second - near.pace * middle)},
+                         costs_->stride());
+  }
+
   /// Each run's best lag: near its neighbour's, or anywhere if that is poor.
   [[nodiscard]] std::vector<double> centres_from(const TimeLine& line, int frame) const {
     const auto last = [](std::span<const int> run) { return run.back(); };
@@ -81,7 +95,7 @@ class PathFinder {
         for (std::size_t i = 0; i < runs_[run].size(); i += 2) some.push_back(runs_[run][i]);
         LineMatch match = nearest_match(*costs_, some, own, costs_->frames_in(0.4));
         if (match.level > usual_ + poor / 2 && some.size() > 2) {
-          const LineMatch far = farthest_match(*costs_, some, {&own.pace, 1}, own.lag);
+          const LineMatch far = far_match(static_cast<int>(run), some, own);
           if (far.level < match.level - poor / 3) match = far;
         }
         centres[run] = match.line.lag;
@@ -133,6 +147,7 @@ class PathFinder {
   const TimeCosts* costs_;
   std::vector<std::span<const int>> runs_;
   double usual_;
+  mutable std::map<std::pair<int, long>, double> far_instants_;  // by run and pace
 };
 
 }  // namespace hypersample::detail

@@ -152,9 +152,9 @@ inline bool close_breaks(TimePath& path) {
   const auto same = [&](const TimePath::Piece& a, const TimePath::Piece& b) {
     return std::abs(a.lag - b.lag) < 0.75 * std::min(path.pace, 1.0);
   };
-  const auto end = std::unique(path.pieces.begin(), path.pieces.end(), same);
-  const bool any = end != path.pieces.end();
-  path.pieces.erase(end, path.pieces.end());
+  const auto rest = std::ranges::unique(path.pieces, same);
+  const bool any = !rest.empty();
+  path.pieces.erase(rest.begin(), rest.end());
   return any;
 }
 

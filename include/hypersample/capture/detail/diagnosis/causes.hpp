@@ -23,6 +23,7 @@ struct Mistake {
 
   void undo(Scene& scene) const {
     std::vector<int> sources;
+    sources.reserve(views.size());
     for (const int view : views)
       sources.push_back(scene.correction(view).source < 0 ? view : scene.correction(view).source);
     for (std::size_t i = 0; i < views.size(); ++i) {
@@ -179,6 +180,7 @@ class MistakeSearch {
       return all[std::ranges::max(mistake.views, {}, [&](int view) { return all[view]; })];
     };
     std::vector<CameraCorrection> before;
+    before.reserve(mistake.views.size());
     for (const int view : mistake.views) before.push_back(scene_->correction(view));
     mistake.undo(*scene_);
     bool mirror_image = false;

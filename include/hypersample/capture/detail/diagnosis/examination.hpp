@@ -153,8 +153,7 @@ class Examination {
     // A camera that is off blurs the match of its frames with the others'.
     if (timed.judge_poses() && !shifted) timed.synchronise();
     double cost = HUGE_VAL;
-    if (shifted && doubted()) {
-      judge_poses();
+    if (shifted && doubted() && (judge_poses() || !moves.empty() || scene.size() == 2)) {
       // Of two cameras neither is corrected, but one may be off all the same.
       const Camera<double> given = scene.camera(1);
       const auto place = [&](const Camera<double>& camera) {
@@ -219,7 +218,7 @@ class Examination {
     const double misfit = survey.health(view).misfit;
     if (scene.silhouettes || misfit < 0.6 * clean_misfit) return false;
     const Refit refit(scene, view, probes_at(scene, spaced(survey.instants, 16), view), false);
-    return refit.error > least_error && refit.survey.health(view).misfit < 0.7 * misfit;
+    return refit.stands_out() && refit.survey.health(view).misfit < 0.7 * misfit;
   }
 
   void conclude() {
@@ -227,6 +226,7 @@ class Examination {
     std::erase_if(views, [&](int view) { return survey.health(view).shown == 0; });
     if (views.size() < 2) return;
     std::vector<double> misfits;
+    misfits.reserve(views.size());
     for (const int view : views) misfits.push_back(survey.health(view).misfit);
     std::ranges::sort(misfits);
     const double misfit = misfits[(misfits.size() - 1) / 2];

@@ -52,7 +52,8 @@ class LagFit {
     NoisySum error(TimeCosts{{.cost = {}, .rate = rate_}});
     for (const Equations& own : probes_)
       error.add(own.instant, weights.dot(own.pull - own.slope.lazyProduct(lags)));
-    return error.margin();
+    // A few stretches hold most of the motion, and the fit takes up part of their errors.
+    return 1.3 * error.margin();
   }
 
   Eigen::VectorXd lags;    ///< instants, up to a common shift
@@ -89,11 +90,12 @@ class LagFit {
   };
 
   /// Nothing where the point jumps, as an outlier or another person makes it.
-  [[nodiscard]] std::optional<Vec3<double>> velocity(std::span<const Point, 3> points) const {
-    if (!points[0] || !points[1] || !points[2]) return std::nullopt;
-    const Vec3<double> way = 0.5 * (points[2]->point - points[0]->point);
-    const double bend = norm(points[0]->point + way - points[1]->point);
-    if (bend > 0.08 * points[1]->size + norm(way) / 4) return std::nullopt;
+  [[nodiscard]] std::optional<Vec3<double>> velocity(const Point& before, const Point& now,
+                                                     const Point& after) const {
+    if (!before || !now || !after) return std::nullopt;
+    const Vec3<double> way = 0.5 * (after->point - before->point);
+    const double bend = norm(before->point + way - now->point);
+    if (bend > 0.08 * now->size + norm(way) / 4) return std::nullopt;
     return (1.0 / step_) * way;
   }
 
@@ -118,13 +120,14 @@ class LagFit {
       Vec3<double> sum;
       double count = 0;
       for (std::size_t i = 1; i + 1 < probes.size(); ++i) {
-        velocities[i] = velocity(std::span(points).subspan(i - 1).first<3>());
-        if (velocities[i]) sum += *velocities[i], ++count;
+        velocities[i] = velocity(points[i - 1], points[i], points[i + 1]);
+        if (const auto& own = velocities[i]) sum += *own, ++count;
       }
       // Steady motion says nothing: a bias of the calibration or the detector looks the same.
       for (std::size_t i = 0; i < probes.size(); ++i) {
-        if (velocities[i])
-          probes_[start + i].add(*points[i], lines[i], *velocities[i] - (1 / count) * sum);
+        const Point& point = points[i];
+        const auto& own = velocities[i];
+        if (point && own) probes_[start + i].add(*point, lines[i], *own - (1 / count) * sum);
       }
     }
   }

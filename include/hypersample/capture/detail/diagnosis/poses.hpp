@@ -69,23 +69,41 @@ class PoseJudge {
                    [&](CameraCorrection& own) { own.camera = refit.cameras[refit.view]; });
   }
 
+  /// The suspects that are worth fitting to all probes, by a fit to a few.
+  [[nodiscard]] std::vector<int> shortlist(std::span<const int> suspects, bool shifting) const {
+    std::vector<RigProbe> few;
+    for (std::size_t i = 0; i < probes_.size(); i += probes_.size() < 24 ? 1 : 3)
+      few.push_back(probes_[i]);
+    const double given = Survey(few, cameras_of(*scene_)).level();
+    std::vector<std::pair<double, int>> gains;
+    for (const int view : suspects.first(std::min(suspects.size(), most_suspects))) {
+      const Refit refit(*scene_, view, few, shifting);
+      if (refit.error > least_error / 2) gains.emplace_back(given - refit.survey.level(), view);
+    }
+    std::vector<int> views;
+    for (const auto& [gain, view] : gains) {
+      if (gain > std::max(0.6 * std::ranges::max(gains).first, 0.0)) views.push_back(view);
+    }
+    return views;
+  }
+
   /// The best turn of each suspect, or the best move if that explains clearly more.
   [[nodiscard]] std::vector<Refit> refits(std::span<const int> suspects,
                                           const Survey& given) const {
     std::vector<Refit> best;
     for (const bool shifting : {false, true}) {
       std::vector<Refit> own;
-      for (const int view : suspects.first(std::min(suspects.size(), most_suspects)))
+      for (const int view : shortlist(suspects, shifting))
         own.emplace_back(*scene_, view, probes_, shifting);
       sort_by(own, [](const Refit& refit) { return refit.survey.level(); });
       const auto gain = [&](const Refit& refit) { return given.level() - refit.survey.level(); };
+      const double price = 0.4 / static_cast<double>(scene_->views().size());
       if (best.empty() ||
-          gain(own[0]) >
-              std::max(1.25 * gain(best[0]),
-                       gain(best[0]) + 0.4 / static_cast<double>(scene_->views().size())))
+          (!own.empty() && gain(own[0]) > std::max(1.25 * gain(best[0]), gain(best[0]) + price)))
         best = std::move(own);
       // The few points of a silhouette cannot tell a shift from a turn.
-      if (scene_->silhouettes || best[0].survey.health(best[0].view).misfit < 0.6 * clean_misfit)
+      if (scene_->silhouettes ||
+          (!best.empty() && best[0].survey.health(best[0].view).misfit < 0.6 * clean_misfit))
         break;
     }
     return best;
@@ -100,11 +118,11 @@ class PoseJudge {
     });
     if (suspects.empty()) return false;
     const std::vector<Refit> all = refits(suspects, given);
+    if (all.empty()) return false;
     const Refit& best = all[0];
     const double after = best.survey.health(best.view).misfit;
-    const double least =
-        errors[best.view] > 0 ? least_error / 2 : std::max(least_error, 2.5 * after);
-    if (best.error < least || after > std::min(0.85 * given.health(best.view).misfit, rough_misfit))
+    const bool clear = errors[best.view] > 0 ? best.error > least_error / 2 : best.stands_out();
+    if (!clear || after > std::min(0.85 * given.health(best.view).misfit, rough_misfit))
       return false;
     const double gain = given.level() - best.survey.level();
     for (const Refit& other : all) {

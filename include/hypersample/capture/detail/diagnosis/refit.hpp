@@ -71,6 +71,12 @@ struct Refit {
     if (!shares.empty()) error = quantile(shares);
   }
 
+  /// Whether the error is beyond a detector's. Those depend on the view, and pass for a camera's up
+  /// to about three times the misfit that remains.
+  [[nodiscard]] bool stands_out() const {
+    return error > std::max(least_error, 3.5 * survey.health(view).misfit);
+  }
+
   int view;
   std::vector<Camera<double>> cameras;
   Survey survey;     ///< of the same probes, afterwards

@@ -179,7 +179,7 @@ struct ProbeFit {
       Meeting<double> meeting(lines);
       // Enough others outvote an outlier, which then counts against its own camera alone.
       if (std::span kept = lines; lines.size() > 3 && meeting.misfit > gross_misfit) {
-        if (const auto robust = triangulate(kept); kept.size() > 2) meeting = *robust;
+        if (const auto robust = triangulate(kept); robust && kept.size() > 2) meeting = *robust;
       }
       for (const SightLine<double>& line : lines) sums[line.view].add(line, meeting);
       size += std::abs(meeting.size);

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,15 +59,17 @@ class MaskFeed {
     return {rate, frames_, [this](int view, int frame) { return filmed(view, frame); }};
   }
 
-  /// Before the first `read`.
-  void correct(std::vector<CameraCorrection> corrections) {
-    corrections_ = std::move(corrections);
+  /// Before the first `read`. It adds the remarks on what it corrects by itself.
+  void correct(std::vector<CameraCorrection>& corrections) {
+    for (const auto& [view, remark] : remarks_) corrections[view].remarks.push_back(remark);
+    corrections_ = corrections;
     source_.emplace(corrected_source(*recording_, readers_, corrections_, threads_));
   }
 
   /// Valid until the next call. A camera that is left out has no mask.
   const std::vector<MaskView>& read(int instant) {
-    masks_ = source_.value().read(instant);
+    if (!source_) throw std::logic_error("the masks are read before they are corrected");
+    masks_ = source_->read(instant);
     bool slower = recording_->between_frames(kind_, instant);
     for (std::size_t view = 0; view < masks_.size(); ++view) {
       const CameraCorrection& own = corrections_[view];
@@ -91,8 +95,8 @@ class MaskFeed {
   /// A first mask may be all white while a background is learned, so a later one must agree.
   void undo_inversion(std::size_t view) {
     if (!is_inverted(filmed(view, 0)) || !is_inverted(filmed(view, frames_[view] / 2))) return;
-    say_("camera " + recording_->views()[view].name +
-         " has masks that are black on white; they are inverted");
+    say_(remarks_[view] = "camera " + recording_->views()[view].name +
+                          " has masks that are black on white; they are inverted");
     readers_[view] = [read = readers_[view]](int frame, Image& mask) {
       read(frame, mask);
       for (std::uint8_t& pixel : mask.pixels) pixel = pixel == 0 ? 255 : 0;
@@ -118,6 +122,7 @@ class MaskFeed {
   std::optional<PixelSource<std::uint8_t>> source_;
   std::vector<MaskView> masks_;
   Image image_;
+  std::map<std::size_t, std::string> remarks_;
   std::set<std::size_t> damaged_;
 };
 
