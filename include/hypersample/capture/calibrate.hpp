@@ -52,6 +52,7 @@ inline SelfCalibration conclude(const RigFit& rig, double height, double frame_r
   FloorFinder finder;
   for (const PlacedView& view : rig.views) finder.add_camera(view.camera);
   std::vector<TimedPose> poses;
+  poses.reserve(rig.result.points.size());
   for (int m = 0; const auto& points : rig.result.points)
     poses.push_back({rig.bundle.moments[m++].time, points});
   const Stage stage(finder, poses, first.camera, size);

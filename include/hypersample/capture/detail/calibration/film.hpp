@@ -91,7 +91,7 @@ struct Film {
         if (distance < reach) pairs.emplace_back(distance + gap, trail, person);
       }
     }
-    std::sort(pairs.begin(), pairs.end());
+    std::ranges::sort(pairs);
     std::vector<bool> taken(people.size());
     const auto add = [&](Trail& trail, int person) {
       trail.times.push_back(time);

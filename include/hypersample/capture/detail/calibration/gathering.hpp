@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -118,8 +119,8 @@ class Gathering {
   /// Those of the people whose trails are most active, and so are numbered first.
   [[nodiscard]] std::vector<Moment> take(std::size_t most) {
     constexpr int most_people = 12;
-    std::vector<int> order;
-    for (int person = 0; person < std::ssize(activity_); ++person) order.push_back(person);
+    std::vector<int> order(activity_.size());
+    std::iota(order.begin(), order.end(), 0);
     sort_by(order, [&](int person) { return -activity_[person]; });
     for (Moment& moment : moments_) {
       moment.person = static_cast<int>(std::ranges::find(order, moment.person) - order.begin());

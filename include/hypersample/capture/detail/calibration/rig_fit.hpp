@@ -44,7 +44,7 @@ struct RigFit {
       const Instants own(views, view, count);
       times.insert(times.end(), own.times.begin(), own.times.end());
     }
-    std::sort(times.begin(), times.end());
+    std::ranges::sort(times);
     Gathering gathering(views, slack);
     for (const double time : thinned(times, count)) gathering.add_everybody(time);
     return gathering.take(2L * count);

@@ -19,6 +19,7 @@ template <class T>
 std::vector<T> thinned(const std::vector<T>& items, std::size_t count) {
   if (items.size() <= count) return items;
   std::vector<T> kept;
+  kept.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     kept.push_back(items[(2 * i + 1) * items.size() / (2 * count)]);
   return kept;
