@@ -132,14 +132,14 @@ struct Passage {
 TEST_CASE_METHOD(Passage, "somebody who passes in front does not take the track along") {
   for (int passer = -160; passer < 380; passer += 10) {
     test::Street street;
-    street.add(200, 20, 170);
+    street.add(200, 20, 210);
     if (passer >= 20) street.add(passer, 20, 250, 200);
     const int found = look(street);
     CAPTURE(passer, found);
     CHECK((std::abs(found - 200) < 8 || (found < 0 && passer >= 20 && passer < 370)));
   }
   test::Street street;
-  street.add(200, 20, 170);
+  street.add(200, 20, 210);
   CHECK(std::abs(look(street) - 200) < 8);
 }
 
@@ -152,6 +152,22 @@ TEST_CASE_METHOD(Passage,
     street.add(place, 20, leaps && step >= 20 ? 130 : 220, !leaps && step >= 20 ? 200 : 0);
     CHECK(std::abs(look(street) - place) < 8);
   }
+}
+
+TEST_CASE_METHOD(Passage,
+                 "a faint figure is not taken up, but a person may be faint for a moment") {
+  const auto seen = [&](std::uint8_t red, int looks) {
+    test::Street street;
+    street.add(200, 20, red);
+    int count = 0;
+    for (int k = 0; k < looks; ++k) count += look(street) >= 0 ? 1 : 0;
+    return count;
+  };
+  CHECK(seen(170, 5) == 0);
+  CHECK(seen(220, 5) == 5);
+  CHECK(seen(170, 25) == 25);
+  CHECK(seen(150, 15) == 15);
+  CHECK(seen(150, 15) < 6);
 }
 
 TEST_CASE("a wrong calibration does not lead a view astray") {

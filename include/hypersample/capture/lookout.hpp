@@ -61,6 +61,7 @@ class Lookout {
         views_[v].subject.remember({layout(), sights_[v], images[v]}, sights_[v].region,
                                    views_[v].ahead(time), time);
       }
+      if (sights_[v].clarity(layout()) >= 0.4F) views_[v].clear = time;
       views_[v].remember(sights_[v], time, agreed.choices[v] >= 0);
       views_[v].size = {images[v].width, images[v].height};
     }
@@ -90,7 +91,7 @@ class Lookout {
   struct View {
     Region region;         // of the last sight
     Vec2<float> velocity;  // pixels a second
-    double seen = -INFINITY, looked = -INFINITY;
+    double seen = -INFINITY, looked = -INFINITY, clear = -INFINITY;
     double searched = -INFINITY, patience = 0;  // seconds until the next close search
     bool agrees = false;
     Vec2<int> size;
@@ -132,15 +133,18 @@ class Lookout {
                                 : detail::region_of(cameras_[v], layout(), pose_);
     const bool recent = time - view.seen < memory;
     const bool guided = expected.valid() && (view.agrees || told_ || !recent);
-    const auto stranger = [&](const Sight& sight) {
-      return view.subject.is_stranger({layout(), sight, image}, sight.region, view.ahead(time),
-                                      time);
+    const auto may_be = [&](const Sight& sight) {
+      // It takes a clear sight to start on somebody, unless the other views have them.
+      const bool vouched = expected.valid() || time - view.clear < 1;
+      return !sight.empty() && (vouched || sight.clarity(layout()) >= 0.5F) &&
+             !view.subject.is_stranger({layout(), sight, image}, sight.region, view.ahead(time),
+                                       time);
     };
     std::vector<Sight> people;
     if (guided || recent) {
       Region aim = guided ? expected : view.region;
       if (recent) aim.centre = aim.centre + static_cast<float>(time - view.seen) * view.velocity;
-      if (Sight sight = look_at(network, image, aim); !sight.empty() && !stranger(sight))
+      if (Sight sight = look_at(network, image, aim); may_be(sight))
         people.push_back(std::move(sight));
     }
     const bool followed = !people.empty();
@@ -155,7 +159,7 @@ class Lookout {
     std::vector<Sight> others;
     const auto look_in = [&](std::span<const Region> regions) {
       for (Sight& sight : look_around(network, image, regions)) {
-        if (!stranger(sight)) others.push_back(std::move(sight));
+        if (may_be(sight)) others.push_back(std::move(sight));
       }
     };
     const auto look_closer = [&](int halvings) {

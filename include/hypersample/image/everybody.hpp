@@ -81,11 +81,7 @@ class Roundup {
   void ask_network(int halvings) {
     std::vector<Region> guesses = propose_people(network_, rest(), halvings);
     std::erase_if(guesses, [&](const Region& guess) { return known(guess, found_); });
-    for (Sight& sight : look_around(network_, rest(), guesses)) {
-      // What a small part suggests of somebody far beyond the image is a smear or a shadow.
-      const Vec2<int> hips = cast<int>(sight.region.centre);
-      if (halvings < 2 || rest().contains(hips.x, hips.y)) note(std::move(sight), unseconded);
-    }
+    for (Sight& sight : look_around(network_, rest(), guesses)) note(std::move(sight), unseconded);
   }
 
   /// With blinkers, the network stays on the suspect. Without, it sees outstretched limbs, and
@@ -129,7 +125,7 @@ class Roundup {
 
  private:
   static constexpr float hiding = 5;  // log odds that it costs to be wholly on somebody else
-  static constexpr float unseconded = -3.5F;  // log odds of whom only the network suspects
+  static constexpr float unseconded = -4.5F;  // log odds of whom only the network suspects
 
   static bool known(const Region& region, std::span<const Sight> among) {
     return std::ranges::any_of(among, [&](const Sight& other) {
@@ -137,23 +133,11 @@ class Roundup {
     });
   }
 
-  /// The mean score of the points that have a name and are in the image.
-  [[nodiscard]] float clarity(const Sight& sight) const {
-    const KeypointLayout layout = network_.layout();
-    float sum = 0;
-    float count = 0;
-    for (int k = 0; !sight.empty() && k < layout.size(); ++k) {
-      if (layout.points[k].empty() || !(sight.keypoints[3 * k + 2] > 0)) continue;
-      sum += sight.keypoints[3 * k + 2];
-      ++count;
-    }
-    return sum / max(count, 1.0F);
-  }
+  [[nodiscard]] float clarity(const Sight& sight) const { return sight.clarity(network_.layout()); }
 
-  /// A network is often sure of a person in clutter, but its heatmaps then peak at about 0.3.
   [[nodiscard]] float log_odds(const Sight& sight) const {
     const float presence = std::clamp(sight.presence, 0.02F, 0.98F);
-    return 15 * (clarity(sight) - 0.3F) + 0.5F * std::log(presence / (1 - presence));
+    return 15 * (clarity(sight) - Sight::clutter) + 0.5F * std::log(presence / (1 - presence));
   }
 
   void note(Sight sight, float prior) {

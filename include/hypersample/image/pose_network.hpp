@@ -46,6 +46,21 @@ struct Sight {
   SoftMask mask;
 
   [[nodiscard]] bool empty() const { return keypoints.empty(); }
+
+  /// A network is often sure of a person in clutter, but its points then score about this.
+  static constexpr float clutter = 0.3F;
+
+  /// The mean score of the points that have a name. One outside the image counts as clutter.
+  [[nodiscard]] float clarity(const KeypointLayout& layout) const {
+    float sum = 0;
+    float count = 0;
+    for (int k = 0; !empty() && k < layout.size(); ++k) {
+      if (layout.points[k].empty()) continue;
+      sum += keypoints[3 * k + 2] > 0 ? keypoints[3 * k + 2] : clutter;
+      ++count;
+    }
+    return sum / max(count, 1.0F);
+  }
 };
 
 /// The region that frames a person whose points of `layout` are at `pixels`, NaN where unknown.
