@@ -10,7 +10,7 @@ using namespace std::string_view_literals;
 std::string_view shipped_detector_bytes() { return "@bytes@"sv; }
 ]])
 unset(bytes)
-target_sources(hypersample_tool PRIVATE ${PROJECT_BINARY_DIR}/shipped_detector.cpp)
+target_sources(hypersample_commands PRIVATE ${PROJECT_BINARY_DIR}/shipped_detector.cpp)
 set_source_files_properties(${PROJECT_BINARY_DIR}/shipped_detector.cpp
                             PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 

@@ -49,28 +49,43 @@ function(hypersample_leave_out what needs)
   message(STATUS "Leaving out ${what}: ${needs} not found")
 endfunction()
 
+# The kernels are vectorised and flattened by hand. Of what GCC's higher levels add, only these make
+# the tool faster, and the rest takes a third of the build.
+function(hypersample_compile_as_tool target)
+  set(passes -fexpensive-optimizations -findirect-inlining -finline-small-functions -fipa-sra
+             -fpeel-loops -fstrict-aliasing -ftree-vectorize -fvect-cost-model=dynamic)
+  target_compile_options(${target} PRIVATE
+    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1;${passes}>")
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# The commands, which the tool and the Python module share.
 find_package(CLI11 REQUIRED)
-hypersample_add_program(hypersample_tool examples/tool/*.cpp CLI11::CLI11)
+file(GLOB sources CONFIGURE_DEPENDS examples/tool/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(hypersample_commands STATIC ${sources})
+target_link_libraries(hypersample_commands PUBLIC hypersample_options PRIVATE CLI11::CLI11)
 if(TARGET hypersample::blazepose)
-  target_link_libraries(hypersample_tool PRIVATE hypersample::blazepose)
+  target_link_libraries(hypersample_commands PRIVATE hypersample::blazepose)
 else()
   message(STATUS "Leaving out the pose network: XNNPACK not found")
 endif()
-set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
-target_compile_definitions(hypersample_tool PRIVATE HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hypersample_commands PUBLIC HYPERSAMPLE_VERSION="${PROJECT_VERSION}")
+hypersample_compile_as_tool(hypersample_commands)
 include(${CMAKE_CURRENT_LIST_DIR}/detector.cmake)
-# A header is compiled again by every unit that uses it, so there are only two: main.cpp, which its
-# own options keep apart, and the rest.
-set_target_properties(hypersample_tool PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH}
-                                                  UNITY_BUILD_BATCH_SIZE 0)
-# The kernels are vectorised and flattened by hand. Of what GCC's higher levels add, only these make
-# the tool faster, and the rest takes a third of the build.
-set(passes -fexpensive-optimizations -findirect-inlining -finline-small-functions -fipa-sra
-           -fpeel-loops -fstrict-aliasing -ftree-vectorize -fvect-cost-model=dynamic)
-target_compile_options(hypersample_tool PRIVATE
-  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1;${passes}>")
+# A header is compiled again by every unit that uses it, so there are only two: commands.cpp, which
+# its own options keep apart, and the rest.
+set_target_properties(hypersample_commands PROPERTIES UNITY_BUILD ${HYPERSAMPLE_BATCH}
+                                                      UNITY_BUILD_BATCH_SIZE 0)
 # Parsing arguments is slow to optimise and takes no time to run.
-set_source_files_properties(examples/tool/main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
+set_source_files_properties(examples/tool/commands.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O0>)
+
+hypersample_add_program(hypersample_tool examples/tool/main.cpp hypersample_commands)
+hypersample_compile_as_tool(hypersample_tool)
+set_target_properties(hypersample_tool PROPERTIES OUTPUT_NAME hypersample)
+include(${CMAKE_CURRENT_LIST_DIR}/python.cmake)
 
 hypersample_add_program(hypersample_demo examples/demo/*.cpp)
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/examples/demo/run.sh

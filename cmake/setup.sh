@@ -12,7 +12,8 @@ tool="g++ make cmake libeigen3-dev libboost-dev libcli11-dev libsimdjson-dev lib
   libdeflate-dev libfast-float-dev libturbojpeg0-dev libtbb-dev libtomlplusplus-dev libyaml-cpp-dev
   libavformat-dev libswscale-dev libxnnpack-dev libpthreadpool-dev libflatbuffers-dev"
 tests="$tool ccache catch2 ffmpeg libbenchmark-dev libceres-dev libopencv-dev
-  python3-matplotlib python3-numpy python3-opencv python3-scipy"
+  pybind11-dev python3-dev python3-h5py python3-matplotlib python3-numpy python3-opencv
+  python3-pandas python3-pytest python3-scipy python3-tables"
 case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;

@@ -1,4 +1,4 @@
-// What the commands' arguments have in common. Only main.cpp's unit includes this.
+// What the commands' arguments have in common. Only commands.cpp's unit includes this.
 #pragma once
 
 #include <tbb/info.h>
@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "host.hpp"
 #include "hypersample/camera/up_axis.hpp"
 #include "hypersample/io/detail/text/fields.hpp"
 #include "hypersample/io/folder.hpp"

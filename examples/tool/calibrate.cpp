@@ -1,27 +1,30 @@
 // `hypersample calibrate`, and the same step before `track`.
 #include "hypersample/io/calibrate.hpp"
 
-#include <iostream>
 #include <tuple>
 
 #include "calibrate_options.hpp"
+#include "host.hpp"
 
 void run_calibrate(CalibrateOptions options) {
-  const auto say = [](const std::string& line) { std::cerr << line << '\n'; };
+  const auto say = std::bind_front(&Host::say, &host());
+  const bool writes = !options.output.empty();
   if (needs_network(options.folders)) {
-    std::ignore = hs::io::OutputFile(options.output);  // fails now, not after the network's run
+    // It fails now, and not after the network's run.
+    if (writes) std::ignore = hs::io::OutputFile(options.output);
     run_network(options, options.network, false, say);
   }
-  hs::io::write_calibration(options.output, hs::io::calibrate_take(options, options.hints, say));
+  const hs::io::Calibration cameras = hs::io::calibrate_take(options, options.hints, say);
+  if (writes) hs::io::write_calibration(options.output, cameras);
+  host().keep_cameras(cameras);
 }
 
-hs::io::Calibration calibrate_first(hs::io::TakeOptions& options,
-                                    const hs::io::CalibrationHints& hints,
-                                    const std::function<void(const std::string&)>& say) {
-  if (!options.calibration.empty()) return {};
+void calibrate_first(hs::io::TakeOptions& options, const hs::io::CalibrationHints& hints,
+                     const std::function<void(const std::string&)>& say) {
+  if (!options.calibration.empty()) return;
   say("no calibration was given, so it is found from the person first");
   options.calibration = options.folders.keypoints;
   options.up = {0, 0, 1};
   options.metres_per_unit = 1;
-  return hs::io::calibrate_take(options, hints, say);
+  options.cameras = hs::io::calibrate_take(options, hints, say);
 }

@@ -56,11 +56,14 @@ inline void add_calibrate(CLI::App& app) {
   add_threads(command, options->threads);
   add_network(command, options->network);
   command.get_option("--save-keypoints")->excludes("--keypoints");
-  add_value(command, "--out", "TOML", options->output, "The calibration to write")->required();
+  add_value(command, "--out", "TOML", options->output, "The calibration to write")
+      ->required(!host().keeps_results());
   command.callback([options] {
     if (options->folders.keypoints.empty() && options->folders.images.empty())
       throw CLI::RequiredError("--keypoints or --images");
-    check_outputs({&options->output, 1}, {".toml"}, {options->hints.lenses});
+    if (!options->output.empty() || !host().keeps_results())
+      check_outputs({&options->output, 1}, {".toml"}, {options->hints.lenses});
+    host().lend(*options);
     run_calibrate(*options);
   });
 }

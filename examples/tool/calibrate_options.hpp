@@ -17,8 +17,7 @@ struct CalibrateOptions : hs::io::TakeOptions {
 
 /// Both throw an exception whose message is for the user.
 void run_calibrate(CalibrateOptions options);
-/// None if `options` has a calibration. Else the cameras that the keypoints show, and `options`
-/// gets their conventions.
-hs::io::Calibration calibrate_first(hs::io::TakeOptions& options,
-                                    const hs::io::CalibrationHints& hints,
-                                    const std::function<void(const std::string&)>& say);
+/// Unless `options` has a calibration, gives it the cameras that the keypoints show, and their
+/// conventions.
+void calibrate_first(hs::io::TakeOptions& options, const hs::io::CalibrationHints& hints,
+                     const std::function<void(const std::string&)>& say);

@@ -1,6 +1,5 @@
 // `hypersample detect` on each kind of input.
 #include <functional>
-#include <iostream>
 #include <stdexcept>
 
 #include "detect_job.hpp"
@@ -93,12 +92,12 @@ void detect_in_photos(const DetectOptions& options) {
   const std::vector<io::Path> photos = photos_in(options.folders.images);
   const MakeImageDetector make = image_detectors(options, model);
   const bool relative = !options.focal || !options.camera_height;
-  std::cerr << "no calibration: the camera is taken to be level; x is right, y ahead and z up, in "
-               "metres\n";
-  if (!options.focal) std::cerr << "without --focal, it is taken as 1.2 times the longer side\n";
+  host().say(
+      "no calibration: the camera is taken to be level; x is right, y ahead and z up, in metres");
+  if (!options.focal) host().say("without --focal, it is taken as 1.2 times the longer side");
   if (!options.camera_height)
-    std::cerr << "without --camera-height, people are taken as 1.73 m tall\n";
-  if (relative) std::cerr << "joints are relative to the middle of the hips\n";
+    host().say("without --camera-height, people are taken as 1.73 m tall");
+  if (relative) host().say("joints are relative to the middle of the hips");
   hs::DetectorOptions settings{.least_score = options.least_score,
                                .seed = options.seed,
                                .executor = io::thread_executor(options.threads)};

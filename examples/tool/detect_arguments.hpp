@@ -49,7 +49,7 @@ inline void add_detect(CLI::App& app) {
   add_detect_inputs(command, *options);
   add_value(command, "--out", "FILE", options->outputs,
             "Pose .csv, .quality.csv, .json with hypotheses, or .png overlay; may repeat")
-      ->required();
+      ->required(!host().keeps_results());
   add_choice<bool>(command, "--method", options->published, {{"joint", false}, {"paper", true}},
                    "The detector, joint by default");
   add_number(command, "--threshold", options->least_score, 0.0F, 1.0F,
@@ -59,6 +59,7 @@ inline void add_detect(CLI::App& app) {
     require_input(options->folders);
     check_outputs(options->outputs, {".csv", ".quality.csv", ".json", ".png"},
                   {options->calibration, options->model, options->folders.images});
+    host().lend(*options);
     run_detect(*options);
   });
 }

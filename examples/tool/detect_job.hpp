@@ -1,7 +1,6 @@
 // One run of `hypersample detect` on a recording.
 #pragma once
 
-#include <iostream>
 #include <type_traits>
 
 #include "detect_outputs.hpp"
@@ -38,9 +37,7 @@ struct KeptFrame<std::vector<hs::ImageView<Pixel>>> {
 struct DetectJob {
   /// Opens the recording, settles the up direction and the floor, and says what it found.
   explicit DetectJob(const DetectOptions& given)
-      : options(given),
-        take(given, [](const std::string& line) { std::cerr << line << '\n'; }),
-        cameras(take.cameras()) {
+      : options(given), take(given, std::bind_front(&Host::say, &host())), cameras(take.cameras()) {
     for (const io::Path& output : options.outputs) {
       for (const io::Path& folder :
            {given.folders.keypoints, given.folders.masks, given.folders.images}) {
@@ -58,16 +55,16 @@ struct DetectJob {
     // A search needs some direction before it has seen anybody, so in doubt it takes the likeliest.
     ground.up = options.up ? hs::cast<float>(*options.up) : hs::up_from_cameras(cameras);
     if (!options.up) {
-      std::cerr << "up, if the cameras are upright (else give --up): " << ground.up.x << ' '
-                << ground.up.y << ' ' << ground.up.z << '\n';
+      host().say(io::joined("up, if the cameras are upright (else give --up): ", ground.up.x, ' ',
+                            ground.up.y, ' ', ground.up.z));
     }
     ground.level = static_cast<float>(options.floor.value_or(0) * take.scaling().world);
     if (options.no_floor) ground.level.reset();
     if (const auto height = ground.height_of_viewpoint(cameras[0].position())) {
-      std::cerr << "floor: " << *height << " m below the first camera (else give --floor)\n";
+      host().say(io::joined("floor: ", std::round(1000 * *height) / 1000,
+                            " m below the first camera (else give --floor)"));
     } else if (cameras.size() == 1) {
-      std::cerr
-          << "no floor is known below the camera: distances are those of a person 1.73 m tall\n";
+      host().say("no floor is known below the camera: distances are those of a person 1.73 m tall");
     }
   }
 

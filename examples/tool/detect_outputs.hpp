@@ -2,16 +2,16 @@
 #pragma once
 
 #include <functional>
-#include <iostream>
 #include <list>
 
 #include "detect_options.hpp"
+#include "host.hpp"
 #include "hypersample/io/detections.hpp"
 #include "hypersample/io/estimates.hpp"
 #include "hypersample/io/folder.hpp"
 #include "hypersample/io/image.hpp"
 #include "hypersample/io/overlay.hpp"
-#include "hypersample/io/pose_outputs.hpp"
+#include "pose_export.hpp"
 
 namespace io = hs::io;
 
@@ -20,10 +20,13 @@ class DetectOutputs {
   /// An overlay of one of several `pictures` has that picture's name added to its own.
   DetectOutputs(const DetectOptions& options, const io::World& world, std::int64_t pictures,
                 std::span<const std::string> cameras = {})
-      : world_(world),
+      : export_{.body = hs::human_body<float, hs::BodySize{}>(),
+                .cameras = {cameras.begin(), cameras.end()},
+                .vertical = [world] { return world; }},
+        world_(world),
         one_picture_(pictures == 1),
         overlays_(those(options.outputs, ".png")),
-        tables_(those(options.outputs, ".csv"), body_.skeleton(), {}, cameras) {
+        tables_(export_.open(those(options.outputs, ".csv"))) {
     for (const io::Path& path : those(options.outputs, ".json")) {
       lists_.emplace_back(path, world.metres_per_unit);
     }
@@ -35,13 +38,14 @@ class DetectOutputs {
     people_ += people.size();
     for (auto& list : lists_) list.write(frame, people);
     if (people.empty()) {
-      tables_.write({{frame, time, 0, hs::Status::lost,
-                      std::vector<io::JointSample>(hs::human_size.landmarks)}});
+      add({{frame, time, 0, hs::Status::lost,
+            std::vector<io::JointSample>(hs::human_size.landmarks)}},
+          0);
     }
     for (int person = 0; person < std::ssize(people); ++person) {
       io::PoseRecord row = io::to_record(people[person], frame, world_.metres_per_unit, person);
       row.time = time;
-      tables_.write(row);
+      add(row, people[person].score);
     }
   }
 
@@ -65,22 +69,28 @@ class DetectOutputs {
     std::vector<io::OutputFile*> files;
     files.reserve(lists_.size());
     for (auto& list : lists_) files.push_back(&list.finish());
-    constexpr double any_rate = 1;  // no CSV holds one
-    tables_.commit(world_, any_rate, [&](int /*person*/) { return body_.skeleton(); }, files);
-    std::cerr << tables_.summary();
-    if (people_ == 0) std::cerr << "nobody was found\n";
-    std::cerr << people_ << " detections in " << occupied_ << " of " << frames_ << " frames\n";
+    export_.commit(tables_, files);
+    host_->keep_export(export_);
+    host_->say(tables_.summary());
+    if (people_ == 0) host_->say("nobody was found");
+    host_->say(io::joined(people_, " detections in ", occupied_, " of ", frames_, " frames"));
   }
 
   std::vector<io::Path> inputs;  ///< that no overlay may replace
 
  private:
+  void add(const io::PoseRecord& row, float score) {
+    tables_.write(row);
+    host_->keep_row(row, score);
+  }
+
   static std::vector<io::Path> those(std::vector<io::Path> paths, std::string_view extension) {
     std::erase_if(paths, [&](const io::Path& path) { return !io::has_extension(path, extension); });
     return paths;
   }
 
-  hs::HumanBody body_ = hs::human_body();
+  Host* host_ = &host();
+  PoseExport export_;
   io::World world_;
   bool one_picture_;
   std::vector<io::Path> overlays_;

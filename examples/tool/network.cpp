@@ -1,5 +1,4 @@
 // What the tool does with the pose network, if XNNPACK was there to build it with.
-#include <iostream>
 #include <stdexcept>
 
 #include "detectors.hpp"
@@ -29,8 +28,8 @@ void run_network(hs::io::TakeOptions& take, const NetworkOptions& options, bool 
   std::optional<Progress> progress;
   hs::io::ScanOptions settings{.say = say};
   if (every_image) settings.rate = INFINITY;
-  settings.progress = [&](int done, int total) {
-    if (!progress) progress.emplace("finding the person", total);
+  settings.progress = [&, &own = host()](int done, int total) {
+    if (!progress) progress.emplace("finding the person", total, "frames", own);
     progress->reach(done);
   };
   hs::io::scan_images(
@@ -43,11 +42,11 @@ void run_network(hs::io::TakeOptions& take, const NetworkOptions& options, bool 
 MakeImageDetector network_detectors(const hs::io::Path& given, const hs::DetectorModel& model) {
   const auto weights = given.empty() ? hs::io::find_blazepose() : given;
   if (!weights) {
-    std::cerr << "the pose network would find more people, and their arms: "
-              << hs::io::blazepose_advice << '\n';
+    host().say(hs::io::joined("the pose network would find more people, and their arms: ",
+                              hs::io::blazepose_advice));
     return {};
   }
-  std::cerr << "pose network: Google's BlazePose, from " << weights->string() << '\n';
+  host().say("pose network: Google's BlazePose, from " + weights->string());
   return [folder = *weights, &model](const Cameras& cameras, const hs::DetectorOptions& options) {
     const auto network = std::make_shared<hs::io::BlazePose>(folder);
     const auto detector = std::make_shared<hs::Detector<hs::SightCue>>(

@@ -1,4 +1,4 @@
-// The arguments of `train regressor` and `regress`. Only main.cpp includes this.
+// The arguments of `train regressor` and `regress`. Only commands.cpp includes this.
 #pragma once
 
 #include <climits>
@@ -7,6 +7,12 @@
 
 #include "arguments.hpp"
 #include "regress_options.hpp"
+
+inline Choices<int> numbered(std::span<const std::string_view> names) {
+  Choices<int> choices;
+  for (const std::string_view name : names) choices.emplace_back(name, choices.size());
+  return choices;
+}
 
 inline void add_feature_inputs(CLI::App& command, FeatureInputs& inputs) {
   auto* tables =
@@ -51,10 +57,9 @@ inline void add_train_regressor(CLI::App& train) {
                   {{"shape-context", 0}, {"sift", 1}, {"hmax", 2}},
                   "By default shape-context for masks and hmax for images");
   add_number(command, "--words", options->words, 2, 2000, "Size of the codebook, 100 by default");
-  add_choice<int>(command, "--training", options->training,
-                  {{"best", 0}, {"shared", 1}, {"paper", 2}, {"single", 3}},
+  add_choice<int>(command, "--training", options->training, numbered(training_names),
                   "By default the better of shared and paper");
-  add_choice<int>(command, "--kernel", options->kernel, {{"matern", 0}, {"rbf", 1}},
+  add_choice<int>(command, "--kernel", options->kernel, numbered(kernel_names),
                   "The experts' kernel, matern by default");
   add_choice<bool>(command, "--start", options->random_start, {{"kmeans", false}, {"random", true}},
                    "The first experts, kmeans by default");
@@ -93,8 +98,7 @@ inline void add_regress(CLI::App& app) {
   add_value(command, "--out", "FILE", options->outputs,
             "Poses as .csv, or their plot as .svg; may repeat")
       ->required();
-  add_choice<int>(command, "--filter", options->filter,
-                  {{"smooth", 0}, {"paper", 1}, {"lds", 2}, {"none", 3}},
+  add_choice<int>(command, "--filter", options->filter, numbered(filter_names),
                   "The filter over time, smooth by default");
   add_number(command, "--lag", options->lag, 0, 1000, "Smooth with only this many future frames");
   add_threads(command, options->threads);

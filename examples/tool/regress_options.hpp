@@ -1,11 +1,20 @@
 // What `hypersample train regressor` and `hypersample regress` were asked to do.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+/// In the order of `GpTraining`, `GpKernel` and `FilterKind`.
+inline constexpr auto training_names =
+    std::to_array<std::string_view>({"best", "shared", "paper", "single"});
+inline constexpr auto kernel_names = std::to_array<std::string_view>({"matern", "rbf"});
+inline constexpr auto filter_names =
+    std::to_array<std::string_view>({"smooth", "paper", "lds", "none"});
 
 /// Tables of features, or else masks, images or both. Each path is a sequence.
 struct FeatureInputs {

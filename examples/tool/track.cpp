@@ -1,5 +1,4 @@
 // `hypersample track`: opens a recording and hands it to the chosen method.
-#include <iostream>
 #include <stdexcept>
 
 #include "calibrate_options.hpp"
@@ -42,16 +41,16 @@ void run_track(TrackOptions options) {
                      needs_network(options.folders);
   refuse_conflicts(options, masks);
   std::vector<std::string> diagnosis;
-  const auto say = [&](const std::string& line) {
-    std::cerr << diagnosis.emplace_back(line) << '\n';
+  const auto say = [&, &own = host()](const std::string& line) {
+    own.say(diagnosis.emplace_back(line));
   };
   if (needs_network(options.folders)) {
     // An output that cannot be written fails now, and not after the network's long run.
     for (const hs::io::Path& path : options.outputs) const hs::io::OutputFile trial(path);
     run_network(options, options.network, options.online, say);
   }
-  const hs::io::Calibration found = calibrate_first(options, options.hints, say);
-  hs::io::Take take(options, say, found);
+  calibrate_first(options, options.hints, say);
+  hs::io::Take take(options, say);
   if (options.online) take.stay_online();
   TrackResults results(options, take);
   TrackJob job{options,

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <array>
-#include <iostream>
 #include <map>
 #include <optional>
 
 #include "hypersample/io/estimates.hpp"
-#include "hypersample/io/pose_outputs.hpp"
 #include "hypersample/io/report_outputs.hpp"
 #include "hypersample/io/take.hpp"
+#include "pose_export.hpp"
 #include "progress.hpp"
 #include "track_options.hpp"
 
@@ -18,15 +17,22 @@ class TrackResults {
   TrackResults(const TrackOptions& options, hs::io::Take& take)
       : options_(options),
         take_(take),
-        outputs_(pose_paths(), take.body().skeleton(), inputs(), take.recording().camera_names()),
+        export_{take.body(),
+                take.scaling().world,
+                take.fps(),
+                take.recording().number(0) - take.recording().skipped(),
+                take.origin(),
+                inputs(),
+                take.recording().camera_names(),
+                [&take] { return take.metres_per_unit(); },
+                [&take] { return hs::io::World{take.up(), 1, take.floor()}; }},
+        outputs_(export_.open(pose_paths())),
         reports_(options.outputs, take, inputs()) {
     reports_.scene.title =
         std::filesystem::absolute(options.calibration).lexically_normal().parent_path().filename();
-    outputs_.number_from(take.recording().number(0) - take.recording().skipped());
+    export_.prepare(outputs_);
     // A saved person is taken to be in metres when it is read.
-    const bool saves_person = !options.saved_body.empty() && hs::as_human(take.body());
-    if (outputs_.needs_unit() || saves_person) world_.metres_per_unit = take.metres_per_unit();
-    outputs_.set_origin(take.origin());
+    if (!options.saved_body.empty() && hs::as_human(take.body())) export_.metres_per_unit();
     open_toml(saved_body_, options.saved_body, "--save-body");
     open_toml(saved_calibration_, options.saved_calibration, "--save-calibration");
     if (saved_body_ && saved_calibration_ && options.saved_body == options.saved_calibration)
@@ -72,7 +78,7 @@ class TrackResults {
     if (options_.everybody && !options_.online) {
       waiting_.emplace(std::pair(frame, person), std::move(record));
     } else {
-      outputs_.write(record);
+      add(record);
     }
   }
 
@@ -80,7 +86,7 @@ class TrackResults {
     hs::Body<float> body = take_.body();
     body.reshape([&](int k) { return shaped.shape[k].value; });
     body.set_fitted(fitted);
-    bodies_.emplace(person, body);
+    export_.fitted.emplace(person, body);
   }
 
   /// `diagnosis` holds what the take has said, and grows if it says more.
@@ -91,33 +97,35 @@ class TrackResults {
           "nobody could be tracked in any frame; check the calibration and its unit" +
               std::string(options_.initial_pose.empty() ? "" : ", and the initial pose"));
     }
-    for (const auto& [order, record] : waiting_) outputs_.write(record);
-    const hs::Scaling& scaling = take_.scaling();
-    if (outputs_.needs_up()) world_ = {take_.up(), world_.metres_per_unit, take_.floor()};
-    const auto fitted = [&](int person) {
-      hs::Body<float> body = bodies_.at(person);
-      body.multiply_lengths(static_cast<float>(world_.metres_per_unit / scaling.world));
-      return hs::io::Armature(body.skeleton());
-    };
+    for (const auto& [order, record] : waiting_) add(record);
+    if (outputs_.needs_up()) export_.vertical();  // which may add to the diagnosis
     reports_.scene.diagnosis = diagnosis;
     Progress progress("drawing the video", reports_.scene.frame_count);
     auto others = reports_.finish([&] { progress.advance(); }, options_.threads);
     if (saved_body_) {
-      hs::io::write_body(*saved_body_, scaling.for_saving(bodies_.at(0)));
+      hs::io::write_body(*saved_body_, take_.scaling().for_saving(export_.fitted.at(0)));
       others.push_back(&*saved_body_);
     }
     if (saved_calibration_) {
       hs::io::write_calibration(*saved_calibration_, take_.calibration());
       others.push_back(&*saved_calibration_);
     }
-    outputs_.commit(world_, take_.fps(), fitted, others);
-    std::cerr << outputs_.summary();
+    export_.commit(outputs_, others);
+    host_->keep_export(export_);
+    host_->keep_cameras(take_.calibration());
+    host_->say(outputs_.summary());
     const auto [tracked, predicted, lost] = rows_by_status_;
-    if (options_.everybody) std::cerr << bodies_.size() << " people: ";
-    std::cerr << tracked << " frames tracked, " << predicted << " predicted, " << lost << " lost\n";
+    host_->say(
+        hs::io::joined(options_.everybody ? hs::io::joined(export_.fitted.size(), " people: ") : "",
+                       tracked, " frames tracked, ", predicted, " predicted, ", lost, " lost"));
   }
 
  private:
+  void add(const hs::io::PoseRecord& row) {
+    outputs_.write(row);
+    host_->keep_row(row, 1);
+  }
+
   void open_toml(std::optional<hs::io::OutputFile>& file, const hs::io::Path& path,
                  const std::string& flag) const {
     if (path.empty()) return;
@@ -146,13 +154,13 @@ class TrackResults {
 
   const TrackOptions& options_;
   hs::io::Take& take_;
+  Host* host_ = &host();
+  PoseExport export_;
   hs::io::PoseOutputs outputs_;
   hs::io::ReportOutputs reports_;
   std::optional<hs::io::OutputFile> saved_body_, saved_calibration_;
   std::map<std::pair<int, int>, hs::io::PoseRecord> waiting_;  // by frame, then person
-  std::map<int, hs::Body<float>> bodies_;
   std::array<int, 3> rows_by_status_{};
-  hs::io::World world_;
   std::vector<Eigen::Vector3f> seen_;
   bool found_ = false;
 };

@@ -41,6 +41,25 @@ struct CameraNumbers {
   std::vector<double> translation;
   bool fisheye = false;
 
+  /// With a Rodrigues vector, and as few distortions as the lens needs.
+  static CameraNumbers of(const Camera<double>& c) {
+    const bool fisheye = c.lens.model == LensModel::fisheye;
+    const bool tilted = c.lens.model == LensModel::tilted;
+    const auto& k = c.lens.distortion;
+    const int pinhole_count = tilted || k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
+    std::vector<double> terms(k.begin(), k.begin() + (fisheye ? 4 : pinhole_count));
+    if (tilted) terms.insert(terms.end(), c.lens.tilt.begin(), c.lens.tilt.end());
+    const auto [w, v] = from_eigen(Eigen::Quaterniond(to_eigen(c.rotation)));
+    const Vec3<double> r =
+        norm(v) > 0 ? std::copysign(2 * std::atan2(norm(v), std::abs(w)), w) * normalised(v) : v;
+    return {{1.0 * c.width, 1.0 * c.height},
+            {c.focal.x, c.skew, c.principal.x, 0, c.focal.y, c.principal.y, 0, 0, 1},
+            terms,
+            {r.x, r.y, r.z},
+            {c.translation.x, c.translation.y, c.translation.z},
+            fisheye};
+  }
+
   /// Returns what is wrong, if anything is.
   [[nodiscard]] std::string add_to(Calibration& cameras, const std::string& name) const {
     if (std::ranges::count(cameras, name, &NamedCamera::name) > 0) {

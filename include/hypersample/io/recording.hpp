@@ -36,8 +36,8 @@ class Recording {
             "a recording needs a folder");
     for (const NamedCamera& camera : calibration) views_.push_back({camera});
     if (!folders_.scanned) {
-      attach(folders_.keypoints, &View::keypoints);
-      attach(folders_.masks, &View::masks);
+      attach(folders_.keypoints, &View::keypoints, folders_.held_keypoints.get());
+      attach(folders_.masks, &View::masks, folders_.held_masks.get());
     }
     attach(folders_.images, &View::images);
     if (folders_.scanned) attach(*folders_.scanned);
@@ -163,12 +163,14 @@ class Recording {
   [[nodiscard]] std::optional<double> fps() const { return fps_; }
 
  private:
-  void attach(const Path& folder, Entry View::* kind) {
+  void attach(const Path& folder, Entry View::* kind, const std::vector<Entry>* held = nullptr) {
     if (folder.empty()) return;
     const std::vector<std::string> cameras = camera_names();
     using enum detail::Content;
     std::vector<Entry> entries =
-        detail::find_entries(folder, kind == &View::keypoints ? keypoints : images, cameras);
+        held != nullptr
+            ? *held
+            : detail::find_entries(folder, kind == &View::keypoints ? keypoints : images, cameras);
     std::vector<std::string> names(entries.size());
     std::ranges::transform(entries, names.begin(), &Entry::name);
     const Pairing pairing = pair_with_cameras(cameras, names, folder);
@@ -178,7 +180,7 @@ class Recording {
         description_ += entry.path.string() + " matches no camera and is left out\n";
         continue;
       }
-      detail::open_entry(entry);
+      if (held == nullptr) detail::open_entry(entry);
       check_numbers(entry);
       View& view = views_[paired - pairing.entries.begin()];
       description_ += joined("camera ", view.name, ": ", entry.path.native(), " (by ",

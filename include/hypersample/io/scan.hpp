@@ -64,13 +64,13 @@ struct Turns {
 };
 
 inline Recording images_to_scan(const TakeOptions& take) {
-  Calibration cameras;
+  Calibration cameras = take.cameras;
   std::vector<std::string> unposed;
   if (take.calibration.empty()) {
     for (const Entry& entry : find_entries(take.folders.images, Content::images, {})) {
       cameras.push_back({entry.name, {}, false});
     }
-  } else {
+  } else if (cameras.empty()) {
     cameras = read_calibration(take.calibration, unposed);
   }
   Recording recording(cameras, {.images = take.folders.images}, take.fps);

@@ -34,14 +34,13 @@ class Take {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  /// `say` is given a line for each thing that is worked out, left out or corrected. Any
-  /// `cameras` are the calibration, whose path then only stands for them in messages.
+  /// `say` is given a line for each thing that is worked out, left out or corrected.
   explicit Take(
-      TakeOptions options, Say say = [](const std::string& /*line*/) {},
-      const Calibration& cameras = {})
+      TakeOptions options, Say say = [](const std::string& /*line*/) {})
       : options_(std::move(options)),
         say_(std::move(say)),
-        calibration_(cameras.empty() ? read_calibration(options_.calibration, unposed_) : cameras),
+        calibration_(options_.cameras.empty() ? read_calibration(options_.calibration, unposed_)
+                                              : options_.cameras),
         recording_(calibration_, options_.folders, options_.fps),
         body_(options_.body.empty() ? human_body<float, BodySize{}>() : read_body(options_.body)) {
     for (const auto& name : unposed_) say_("camera " + name + " has no pose and is left out");

@@ -8,10 +8,12 @@
 
 #include "hypersample/body/layouts.hpp"
 #include "hypersample/io/file.hpp"
+#include "hypersample/io/named_camera.hpp"
 #include "hypersample/math/vector3.hpp"
 
 namespace hypersample::io {
 
+struct Entry;
 struct ScannedEntry;
 
 /// An empty path is a kind of input that the recording lacks.
@@ -22,6 +24,9 @@ struct RecordingFolders {
   Path backgrounds{};  ///< the scene with nobody in it
   /// What `scan_images` found, which stands in for the files of `keypoints` and `masks`.
   std::shared_ptr<const std::vector<ScannedEntry>> scanned{};
+  /// Entries in memory, each with a `table` or with `draw`. Their folder's path then only stands
+  /// for them in messages.
+  std::shared_ptr<const std::vector<Entry>> held_keypoints{}, held_masks{};
 };
 
 /// In the numbers of the input's own frames, without `end` itself. Either may be left open.
@@ -44,6 +49,8 @@ struct TakeOptions {
   bool stills = false;
   bool keep_calibration = false;  ///< no camera's pose is corrected
   FrameRange frames{};
+  /// If any, they are the calibration, whose path then only stands for them in messages.
+  Calibration cameras{};
 };
 
 }  // namespace hypersample::io

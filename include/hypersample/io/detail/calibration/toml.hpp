@@ -72,28 +72,20 @@ inline void add_camera(Calibration& cameras, const Path& path, std::string_view 
 }
 
 inline toml::table to_toml(const NamedCamera& named) {
-  using toml::array;
-  const Camera<double>& c = named.camera;
-  const bool fisheye = c.lens.model == LensModel::fisheye;
-  const bool tilted = c.lens.model == LensModel::tilted;
-  const auto& k = c.lens.distortion;
-  const int pinhole_count = tilted || k[5] != 0 || k[6] != 0 || k[7] != 0 ? 8 : 5;
-  array distortions;
-  for (const double value : std::span(k).first(fisheye ? 4 : pinhole_count)) {
-    distortions.push_back(value);
-  }
-  if (tilted) distortions.insert(distortions.end(), c.lens.tilt.begin(), c.lens.tilt.end());
-  const auto [w, v] = from_eigen(Eigen::Quaterniond(to_eigen(c.rotation)));
-  const Vec3<double> r =
-      norm(v) > 0 ? std::copysign(2 * std::atan2(norm(v), std::abs(w)), w) * normalised(v) : v;
+  const CameraNumbers own = CameraNumbers::of(named.camera);
+  const auto list = [](std::span<const double> values) {
+    toml::array all;
+    for (const double value : values) all.push_back(value);
+    return all;
+  };
+  const auto row = [&](std::size_t i) { return list(std::span(own.matrix).subspan(3 * i, 3)); };
   return toml::table{{"name", named.name},
-                     {"size", array{c.width, c.height}},
-                     {"matrix", array{array{c.focal.x, c.skew, c.principal.x},
-                                      array{0.0, c.focal.y, c.principal.y}, array{0.0, 0.0, 1.0}}},
-                     {"distortions", distortions},
-                     {"rotation", array{r.x, r.y, r.z}},
-                     {"translation", array{c.translation.x, c.translation.y, c.translation.z}},
-                     {"fisheye", fisheye}};
+                     {"size", toml::array{named.camera.width, named.camera.height}},
+                     {"matrix", toml::array{row(0), row(1), row(2)}},
+                     {"distortions", list(own.distortions)},
+                     {"rotation", list(own.rotation)},
+                     {"translation", list(own.translation)},
+                     {"fisheye", own.fisheye}};
 }
 
 }  // namespace detail

@@ -59,7 +59,8 @@ class UnplacedTake {
     std::vector<std::string> names;
     Calibration cameras;
     const Content content = options.folders.scanned ? Content::images : Content::keypoints;
-    for (const Entry& entry : find_entries(folder, content, {})) {
+    const auto& held = options.folders.held_keypoints;
+    for (const Entry& entry : held ? *held : find_entries(folder, content, {})) {
       cameras.push_back({names.emplace_back(entry.name), {}, !pictured});
     }
     if (hints.sizes.size() > 1 && hints.sizes.size() != names.size()) {
