@@ -43,7 +43,7 @@ struct DetectJob {
            {given.folders.keypoints, given.folders.masks, given.folders.images}) {
         if (folder.empty()) continue;
         const io::Path within =
-            std::filesystem::relative(std::filesystem::absolute(output), folder);
+            std::filesystem::relative(std::filesystem::absolute(output), std::filesystem::absolute(folder));
         if (*within.begin() != "..")
           throw io::FileError(output, "is among this run's inputs; write it elsewhere");
       }

@@ -82,12 +82,12 @@ def test_cameras_project_as_opencv_does(motion, keypoints, tmp_path):
         assert np.median(misses) < 6
 
 
-def test_several_people_and_a_range_of_frames(take, calibration, keypoints, tool, tmp_path):
-    inputs = ["--calibration", calibration, "--keypoints", take / "keypoints", "--fps", 60]
-    tool("track", *inputs, "--people", "all", "--frames", "20:90", "--out", tmp_path / "all.csv")
-    everybody = hs.track(calibration, keypoints, fps=60, people="all", frames=range(20, 90))
-    assert set(everybody.person) == {0, 1}
-    assert_is_table(everybody, tmp_path / "all.csv")
+def test_several_people_and_a_range_of_frames(calibration, keypoints, tmp_path):
+    pair = np.concatenate([keypoints[:, :90], keypoints[:, 150:]], axis=2)
+    out = tmp_path / "all.csv"
+    everybody = hs.track(calibration, pair, fps=60, people="all", frames=range(20, 90), out=out)
+    assert set(everybody.person) == {0, 1} and set(everybody.frame) == set(range(20, 90))
+    assert_is_table(everybody, out)
 
 
 def test_masks_as_arrays(take, calibration, tool, tmp_path):

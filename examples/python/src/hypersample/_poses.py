@@ -78,5 +78,5 @@ class Detections(Poses):
 def _column(values: Floats, names: list[str], name: str, axis: int = 1) -> Floats:
     if name not in names:
         raise KeyError(f"{name} is not one of {', '.join(names)}")
-    column: Floats = np.moveaxis(values, axis, 0)[names.index(name)]
+    column: Floats = np.take(values, names.index(name), axis)
     return column
