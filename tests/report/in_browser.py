@@ -39,7 +39,8 @@ def shifted(camera, frame, frames):
 
 
 def scrambled(camera, frame, frames):
-    return [frames[frame * 97 % len(frames) if camera == 2 else frame]]
+    order = [(frame + k * 7) % 26 if camera == 2 else k for k in range(26)]
+    return [[value for k in order for value in frames[frame][3 * k:3 * k + 3]]]
 
 
 def setUpModule():
