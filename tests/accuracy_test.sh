@@ -62,6 +62,7 @@ at_most 12.1 "$rendered"/*/ --input keypoints masks --cameras 2
 at_most 20.3 "$rendered"/*/ --input masks --cameras 3
 honest 98
 at_most 23.5 "$rendered"/*/ --input masks --cameras 2
+at_most 75 "$rendered/walk" "$rendered/walk_turn" "$rendered/punch" --input masks --each-camera --relative
 at_most 18.2 "$rendered/walk_turn" --input images --backgrounds --cameras 3
 at_most 36 "$real/balance" --input keypoints --cameras 3
 at_most 23 "$lifelike"/*/ --input keypoints --cameras 3

@@ -56,6 +56,27 @@ TEST_CASE("masks from three views give a pose wherever the floor is") {
                    [&](int frame) { return take.masks(frame); }) < 45);
 }
 
+TEST_CASE("a silhouette's field gives the distance to a ball's outline, and the way out") {
+  const auto camera = hs::Camera<float>::looking_at({0, 0, 4}, {}, {0, 1, 0}, 640, 480, 600);
+  simulation::Mask mask{640, 480, std::vector<std::uint8_t>(640UL * 480)};
+  simulation::draw_sphere(camera, {}, 0.4F, mask);
+  hs::SilhouetteField field;
+  field.compute(camera, mask, {}, 1);
+  hs::Random random;
+  for (int trial = 0; trial < 200; ++trial) {
+    const float angle = 7 * random.uniform<float>();
+    const float beyond = 1.1F * random.uniform<float>() - 0.3F;
+    const hs::Vec2<float> way{std::cos(angle), std::sin(angle)};
+    const auto [distance, outward] = field((0.4F + beyond) * way);
+    CAPTURE(angle, beyond);
+    // Chamfer distances are up to 8% long.
+    REQUIRE(distance == Approx(beyond).margin(0.02 + 0.09 * std::abs(beyond)));
+    REQUIRE(dot(outward, way) > 0.45F);
+    const auto lanes = field(hs::cast<hs::NativeLanes<float>>((0.4F + beyond) * way));
+    REQUIRE(hs::get_lane(lanes.distance, 0) == Approx(distance).margin(1e-5));
+  }
+}
+
 TEST_CASE("one mask leaves several distinct hypotheses") {
   const Take take({.cameras = 1});
   const auto people = hs::Detector(hs::MaskCue(take.cameras()), y_up).detect(take.masks(0));

@@ -83,6 +83,7 @@ template <class S>
 struct Stage {
   S widening = 1;          ///< multiplies the scale beyond which a residual counts as an outlier
   bool needs_cost = true;  ///< if false, the returned cost is ignored
+  int stride = 1;  ///< unless the cost is needed, one of many observations may count for so many
 };
 
 /// A likelihood or a scorer whose only terms are `PointTerm`s at landmarks may say so with a static

@@ -219,6 +219,33 @@ L rough_inverse_sqrt(const L& value) {
   return L(1) / sqrt(value);
 }
 
+/// Towards zero, of values that an `int` holds.
+template <class L>
+L truncated(L value) {
+  if constexpr (lane_count<L> == 1) {
+    return static_cast<L>(static_cast<int>(value));
+  } else {
+    detail::Register<std::int32_t, lane_count<L>> whole;
+    detail::convert(value.values, whole);
+    detail::convert(whole, value.values);
+    return value;
+  }
+}
+
+/// Each lane's `values[index]`.
+template <class L>
+L look_up(const ScalarOf<L>* values, L index) {
+  if constexpr (lane_count<L> == 1) {
+    return values[static_cast<int>(index)];
+  } else {
+    detail::Register<std::int32_t, lane_count<L>> whole;
+    detail::convert(index.values, whole);
+#pragma GCC unroll 8
+    for (int lane = 0; lane < lane_count<L>; ++lane) index.values[lane] = values[whole[lane]];
+    return index;
+  }
+}
+
 template <class L>
 L load_lanes(const ScalarOf<L>* values) {
   if constexpr (lane_count<L> == 1) {
@@ -239,18 +266,31 @@ void store_lanes(ScalarOf<L>* target, const L& value) {
   }
 }
 
-template <class L>
-ScalarOf<L> sum_lanes(const L& value) {
-  if constexpr (lane_count<L> <= 2) {
-    return get_lane(value, 0) + (lane_count<L> == 2 ? get_lane(value, 1) : 0);
+/// Joins the lanes into one value, halves first.
+template <class L, class Join>
+ScalarOf<L> fold_lanes(const L& value, Join join) {
+  if constexpr (lane_count<L> == 1) {
+    return value;
+  } else if constexpr (lane_count<L> == 2) {
+    return join(get_lane(value, 0), get_lane(value, 1));
   } else {
     using Half = Lanes<ScalarOf<L>, lane_count<L> / 2>;
     struct Halves {
       typename Half::Register low, high;
     };
     const auto halves = std::bit_cast<Halves>(value.values);
-    return sum_lanes(Half::from(halves.low + halves.high));
+    return fold_lanes(join(Half::from(halves.low), Half::from(halves.high)), join);
   }
+}
+
+template <class L>
+ScalarOf<L> sum_lanes(const L& value) {
+  return fold_lanes(value, [](const auto& a, const auto& b) { return a + b; });
+}
+
+template <class L>
+ScalarOf<L> highest_lane(const L& value) {
+  return fold_lanes(value, [](const auto& a, const auto& b) { return max(b, a); });
 }
 
 /// The inverse of `to_bits`.

@@ -181,6 +181,11 @@ constexpr auto extract(const Aggregate& value, int lane) {
 }
 
 template <class L>
+void insert(Vec2<L>& target, int lane, const Vec2<ScalarOf<L>>& v) {
+  set_lane(target.x, lane, v.x);
+  set_lane(target.y, lane, v.y);
+}
+template <class L>
 void insert(Vec3<L>& target, int lane, const Vec3<ScalarOf<L>>& v) {
   set_lane(target.x, lane, v.x);
   set_lane(target.y, lane, v.y);

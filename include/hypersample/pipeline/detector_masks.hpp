@@ -89,10 +89,9 @@ class MaskCue {
 
   Scorer bind(const MaskRange auto& masks, const Candidate& candidate,
               const PlacedPose<float>& pose) {
-    shown_.assign(rig_.size(), MaskView{});
+    show(masks, candidate);
     fields_.clear();
     for (const BlobBearing& blob : grouper_.groups()[candidate.person].members) {
-      shown_[blob.view] = masks[blob.view];
       const float distance = norm(pose.frames[0].pivot - blob.origin);
       fields_.resize(fields_.size() + 1);
       fields_.back().compute(rig_[blob.view], shown_[blob.view],
@@ -104,7 +103,8 @@ class MaskCue {
 
   auto evidence(const MaskRange auto& masks, const Candidate& candidate,
                 const PlacedPose<float>& pose) {
-    return bind(masks, candidate, pose).contour;
+    show(masks, candidate);
+    return contour_.bind(shown_, pose);
   }
 
   CueTuning alone{
@@ -112,17 +112,28 @@ class MaskCue {
       .least_explained = 0.7F,
       .deviation = 0.05F};
   CueTuning together{.search = {.first_postures = 10,
-                                .kept = 4,
-                                .limb_trials = 48,
-                                .iterations = 12,
-                                .widening = 2,
-                                .temper = 0.3F},
+                                .kept = 3,
+                                .limb_trials = 24,
+                                .iterations = 6,
+                                .widening = 2.5F,
+                                .temper = 0.3F,
+                                .resumed_iterations = 4,
+                                .finalists = 2,
+                                .stride = 3},
                      .scale_reach = 0.15F,
                      .least_explained = 0.6F,
                      .deviation = 0.016F,
                      .polish = true};
 
  private:
+  /// Only the views that have the candidate.
+  void show(const MaskRange auto& masks, const Candidate& candidate) {
+    shown_.assign(rig_.size(), MaskView{});
+    for (const BlobBearing& blob : grouper_.groups()[candidate.person].members) {
+      shown_[blob.view] = masks[blob.view];
+    }
+  }
+
   /// As far off as a standing person who is as tall, and as anybody of the same area.
   static void place_alone(const BlobBearing& blob, const Ground& ground, Candidate& candidate) {
     candidate.viewpoint = blob.origin;

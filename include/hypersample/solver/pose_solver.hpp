@@ -16,10 +16,11 @@ struct GaussNewtonOptions {
   float prediction_freedom = 4;  ///< of Student's t around the predicted pose
   /// All samples but the first start this many deviations from their prediction, at random.
   float jitter = 0;
+  int stride = 1;  ///< see `Stage`
 
   [[nodiscard]] Error validate() const {
     const bool good = iterations >= 1 && widening >= 1 && prior_weight >= 0 &&
-                      prediction_freedom > 0 && jitter >= 0;
+                      prediction_freedom > 0 && jitter >= 0 && stride >= 1;
     return good ? Error{} : Error{"a Gauss-Newton option is out of range"};
   }
 };
@@ -81,7 +82,8 @@ class PoseSolver {
     for (int done = 0; done < options.iterations; ++done) {
       const int left = options.iterations - 1 - done;
       const auto share = static_cast<S>(left) / static_cast<S>(std::max(options.iterations - 1, 1));
-      const Stage<S> stage{std::pow(static_cast<S>(options.widening), share), left == 0};
+      const Stage<S> stage{std::pow(static_cast<S>(options.widening), share), left == 0,
+                           options.stride};
       const PlacedPose<L> pose = place(skeleton, problem, reach_of<Scorer>(), equations);
       if constexpr (KeepsAssociation<Scorer, L>) {
         if (done % 2 == 0) associated = scorer.associate(pose, stage);

@@ -14,7 +14,8 @@
 namespace hypersample {
 
 /// Returns half the log determinant of the predicted covariance. Spare lanes repeat a sample.
-/// `spread` is `GaussNewtonOptions::jitter`.
+/// `spread` is `GaussNewtonOptions::jitter`. A sample may have an optional pose `start`, from which
+/// the solve sets out in place of its prediction.
 template <class L, BodySize Size, class Sample, class S = ScalarOf<L>>
 [[gnu::flatten, gnu::noinline]] L load_batch(PoseProblem<L, Size>& batch, int parts,
                                              std::span<Sample> samples, S spread,
@@ -48,6 +49,14 @@ template <class L, BodySize Size, class Sample, class S = ScalarOf<L>>
   if (spread > 0) batch.pose.position += draw(batch.position_information);
   for (int i = 0; spread > 0 && i < parts; ++i) {
     batch.pose.rotations[i] = retract(batch.pose.rotations[i], draw(batch.information[i]));
+  }
+  if constexpr (requires { samples[0].start; }) {
+    for (int lane = 0; lane < batch_size; ++lane) {
+      const auto& start = sources[lane]->start;
+      if (!start) continue;
+      insert(batch.pose.position, lane, start->position);
+      for (int i = 0; i < parts; ++i) insert(batch.pose.rotations[i], lane, start->rotations[i]);
+    }
   }
   L log_determinant = 0;
   for (int i = -1; i < parts; ++i) {

@@ -73,8 +73,9 @@ struct ContourScorer {
   L linearise(const PlacedPose<L>& pose, const Stage<S>& stage, Sink& sink) const {
     const S narrowed = precision / square(stage.widening);
     LogSum<L> sum;
-    // While the scale is wide, every other point says enough.
-    const int skip = stage.widening > S(1.9) && !stage.needs_cost ? 2 : 1;
+    // While the scale is wide, fewer points say enough.
+    const int few = stage.widening > S(1.9) ? 3 : stage.widening > S(1.3) ? 2 : 1;
+    const int skip = stage.needs_cost ? 1 : std::max(few, stage.stride);
     const S strength = static_cast<S>(skip) * precision;
     each_point(
         views, pose, skip,
@@ -95,9 +96,7 @@ struct ContourScorer {
         });
     Containment<L> strays(loss, precision, stage.widening, stray_points);
     // Earlier, a fast limb is still on its way, and the nearest point is anybody's.
-    for (int c = 0; c < pose.skeleton->capsule_count() && stage.widening < S(1.3); ++c) {
-      contain(*pose.skeleton, c, pose.sites[pose.skeleton->capsules[c].end], strays, sink);
-    }
+    if (stage.widening < S(1.3) && stage.stride == 1) contain(pose, strays, sink);
     return loss.gain() * sum.total() + strays.cost();
   }
 
@@ -185,15 +184,41 @@ struct ContourScorer {
   static constexpr S reach = S(0.05);   // metres on a body of scale 1, within which a point fits
   static constexpr S usual_misfit = S(0.6);  // deviations, on clean masks of a clothed person
 
+  using Wide = NativeLanes<S>;
+  static constexpr int width = lane_count<Wide>;
+  /// A pose that has no lanes leaves them to the points.
+  template <class L>
+  static constexpr bool spare_lanes = lane_count<L> == 1 && width > 1;
+
+  /// Calls `visit(capsule, overshoot)` for each capsule's far end.
+  template <class Visit>
+  static void each_end(const ContourView<S>& view, const PlacedPose<S>& pose, Visit visit) {
+    const auto capsules = pose.skeleton->capsules;
+    const int count = view.outline.empty() ? 0 : static_cast<int>(capsules.size());
+    for (int first = 0; first < count; first += width) {
+      const int used = std::min(width, count - first);
+      Vec3<Wide> ends;
+      for (int lane = 0; lane < used; ++lane) {
+        insert(ends, lane, pose.sites[capsules[first + lane].end] - view.plane.origin);
+      }
+      const auto [distance, outward] = SilhouetteOutline<S>{view.outline}(
+          view.plane.project(ends, view.plane.magnification(ends)));
+      for (int lane = 0; lane < used; ++lane) {
+        visit(first + lane, Overshoot<S>{get_lane(distance, lane), extract(outward, lane)});
+      }
+    }
+  }
+
   /// Calls `visit(capsule)` for each capsule whose far end the view shows to be off the mask.
   template <class Visit>
   static void each_stray(const ContourView<S>& view, const PlacedPose<S>& pose, Visit visit) {
-    const Skeleton<S>& skeleton = *pose.skeleton;
-    for (int c = 0; c < skeleton.capsule_count() && !view.outline.empty(); ++c) {
-      const Vec3<S> end = pose.sites[skeleton.capsules[c].end] - view.plane.origin;
-      const Vec2<S> point = view.plane.project(end, view.plane.magnification(end));
-      if (SilhouetteOutline<S>{view.outline}(point).distance > reach * skeleton.scale) visit(c);
-    }
+    each_end(view, pose, [&](int c, const Overshoot<S>& end) {
+      if (end.distance > reach * pose.skeleton->scale) visit(c);
+    });
+  }
+
+  static bool on_limb(const Skeleton<S>& skeleton, int capsule) {
+    return skeleton.parts[skeleton.capsules[capsule].part].mirror >= 0;
   }
 
   /// A limb that is off the silhouette owns no points, so nothing else would bring it back. This
@@ -202,10 +227,49 @@ struct ContourScorer {
   template <class L, class Sink>
   void contain(const Skeleton<S>& skeleton, int capsule, const Vec3<L>& world,
                Containment<L>& strays, Sink& sink) const {
-    if (skeleton.parts[skeleton.capsules[capsule].part].mirror < 0) return;
+    if (!on_limb(skeleton, capsule)) return;
     for (const ContourView<S>& view : views) {
       if (view.outline.empty()) continue;
       strays.add({capsule, 1, world}, view.plane, SilhouetteOutline<S>{view.outline}, sink);
+    }
+  }
+
+  template <class L, class Sink>
+  void contain(const PlacedPose<L>& pose, Containment<L>& strays, Sink& sink) const {
+    const Skeleton<S>& skeleton = *pose.skeleton;
+    const auto end_of = [&](int c) { return pose.sites[skeleton.capsules[c].end]; };
+    if constexpr (spare_lanes<L>) {
+      for (const ContourView<S>& view : views) {
+        each_end(view, pose, [&](int c, const Overshoot<S>& end) {
+          const auto known = [&](const Vec2<S>& /*point*/) { return end; };
+          if (on_limb(skeleton, c)) strays.add({c, 1, end_of(c)}, view.plane, known, sink);
+        });
+      }
+    } else {
+      for (int c = 0; c < skeleton.capsule_count(); ++c) contain(skeleton, c, end_of(c), strays, sink);
+    }
+  }
+
+  /// Writes the capsule of every `skip`-th point. `owners` has room for whole lanes.
+  template <class L>
+  static void find_owners(const FlatBody<L>& flats, std::span<const ContourPoint<S>> points,
+                          std::size_t skip, L* owners) {
+    if constexpr (spare_lanes<L>) {
+      for (std::size_t i = 0; i < points.size(); i += width * skip, owners += width) {
+        Vec2<Wide> positions;
+        Vec2<Wide> normals;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < width; ++lane) {
+          const ContourPoint<S>& point = points[std::min(i + lane * skip, points.size() - 1)];
+          insert(positions, lane, point.position);
+          insert(normals, lane, point.normal);
+        }
+        store_lanes(owners, flats.nearest_each(positions, normals));
+      }
+    } else {
+      for (std::size_t i = 0; i < points.size(); i += skip) {
+        *owners++ = flats.nearest(points[i].position, points[i].normal);
+      }
     }
   }
 
@@ -222,9 +286,7 @@ struct ContourScorer {
         const auto points =
             view.points.subspan(first, std::min(block * skip, view.points.size() - first));
         std::array<L, block> owners;  // NOLINT(*-member-init): written before it is read
-        for (std::size_t i = 0, k = 0; i < points.size(); i += skip, ++k) {
-          owners[k] = flats.nearest(points[i].position, points[i].normal);
-        }
+        find_owners(flats, points, skip, owners.data());
         for (std::size_t i = 0, k = 0; i < points.size(); i += skip, ++k) {
           visit(view.plane, points[i], flats, owners[k]);
         }

@@ -130,7 +130,24 @@ class FlatBody {
     const std::uint64_t close = within(position, reach_);
     search(close);
     if (any(least > L(reach_ - normal_cost_))) {
-      search(within(position, highest(least) + normal_cost_) & ~close);
+      search(within(position, highest_lane(least) + normal_cost_) & ~close);
+    }
+    return owner;
+  }
+
+  /// The same for one pose and a point per lane, without a branch.
+  template <class Points>
+  [[nodiscard]] Points nearest_each(const Vec2<Points>& points, const Vec2<Points>& normals) const {
+    const Vec2<Points> bias = Points(normal_cost_) * normals;
+    Points least = std::numeric_limits<S>::max();
+    Points owner = 0;
+    for (int c = 0; c < count_; ++c) {
+      const auto& [start, axis, ruler, radius, taper] = (*this)[c];
+      const FlatCapsule<Points> flat{cast<Points>(start), cast<Points>(axis), cast<Points>(ruler),
+                                     radius, taper};
+      const Points rank = flat.rank(points, bias);
+      owner = select(rank < least, Points(static_cast<S>(c)), owner);
+      least = min(rank, least);
     }
     return owner;
   }
@@ -138,18 +155,12 @@ class FlatBody {
  private:
   static constexpr int width = lane_count<L>;
 
-  static S highest(const L& value) {
-    S result = get_lane(value, 0);
-    for (int lane = 1; lane < width; ++lane) result = max(get_lane(value, lane), result);
-    return result;
-  }
-
   /// One box around capsule `c` of all the poses. The boxes are kept a capsule per lane.
   void enclose(int c) {
     const FlatCapsule<L>& flat = (*this)[c];
     const auto set = [&](L& middle, L& half, const L& start, const L& axis) {
-      const S high = highest(start + max(flat.radius, axis + flat.radius + flat.taper));
-      const S low = -highest(max(flat.radius, flat.radius + flat.taper - axis) - start);
+      const S high = highest_lane(start + max(flat.radius, axis + flat.radius + flat.taper));
+      const S low = -highest_lane(max(flat.radius, flat.radius + flat.taper - axis) - start);
       set_lane(middle, c % width, (high + low) / 2);
       set_lane(half, c % width, (high - low) / 2);
     };

@@ -20,6 +20,11 @@ struct PostureSearchOptions {
   int iterations = 8;
   float widening = 8;  ///< of the first iteration
   float temper = 1;    ///< the exponent on the evidence, for errors that are not independent
+  /// If positive, a solved trial is taken up from its pose and gets this many more. The others can
+  /// then have few `iterations`, since the best of them are solved on.
+  int resumed_iterations = 0;
+  int finalists = kept;  ///< the headings that get other limbs
+  int stride = 1;        ///< see `Stage`; the polish has none
 };
 
 /// Rounds that compare the evidence of single trials need a method that `MovesRoot`, and are left
@@ -40,6 +45,7 @@ class DetectorRounds {
     leaders_.reserve(most_trials());
     places_.reserve(std::max(options.kept, 2));
     search.prior().temper = options.temper;
+    search.prior().resumes = resumes();
     places_.clear();
     for (const Vec3<float>& centre : centres) places_.push_back({centre, heading});
     const int postures = std::min(options.first_postures, search.prior().posture_count());
@@ -51,14 +57,15 @@ class DetectorRounds {
   template <class Scorer>
   void widen(const Skeleton<float>& skeleton, const Scorer& scorer, Random random) {
     const int postures = search.prior().posture_count();
-    rank(search.set.size());
-    keep_distinct(leaders_, options.kept,
-                  [&](int a, int b) { return near(heading_of(a), heading_of(b)); });
-    places_.clear();
-    for (const int k : leaders_) {
-      places_.push_back(search.prior().place_of(skeleton, search.set.samples()[k]));
-    }
+    choose_places(skeleton, options.kept);
     search(skeleton, scorer, {.places = places_, .trials = postures}, solver(), random);
+    if (resumes()) {
+      choose_places(skeleton, options.kept);
+      rank_at_each_place();
+      search(skeleton, scorer, {.kind = Kind::again, .leaders = leaders_},
+             resumed(options.iterations), Random());
+    }
+    if (options.finalists < options.kept) choose_places(skeleton, options.finalists);
     const int trials = MovesRoot<TheMethod> ? std::min(options.limb_trials, postures - 1) : 0;
     for (int pass = 0; trials > 0 && pass < search.prior().limb_count(); ++pass) {
       leaders_.clear();
@@ -66,7 +73,7 @@ class DetectorRounds {
       search(
           skeleton, scorer,
           {.kind = Kind::limbs, .leaders = leaders_, .trials = trials, .pass = pass, .keeps = true},
-          solver(), random.fork(pass));
+          resumed(options.resumed_iterations), random.fork(pass));
     }
   }
 
@@ -82,7 +89,8 @@ class DetectorRounds {
       for (float step = 0; float& fit : fits) {
         body.reset_shape(scale_at(step++));
         fit = options.temper * search.probe(body.skeleton(), scorer,
-                                            {.kind = Kind::again, .leaders = leaders_}, solver());
+                                            {.kind = Kind::again, .leaders = leaders_},
+                                            resumed(options.resumed_iterations));
       }
       normalise_log_weights(fits);
       float mean = 0;
@@ -95,8 +103,10 @@ class DetectorRounds {
   template <class Scorer>
   void polish(const Skeleton<float>& skeleton, const Scorer& scorer) {
     if (!MovesRoot<TheMethod>) return;
-    rank(32);
+    rank_at_each_place();
     GaussNewtonOptions freed = solver();
+    freed.iterations = options.iterations + options.resumed_iterations;
+    freed.stride = 1;
     freed.widening = 2;
     freed.prior_weight = lone_prior_weight;
     search(skeleton, scorer, {.kind = Kind::freed, .leaders = leaders_}, freed, Random());
@@ -118,12 +128,27 @@ class DetectorRounds {
 
   static bool near(float heading, float other) { return std::cos(heading - other) > 0.5F; }
 
+  [[nodiscard]] bool resumes() const {
+    return MovesRoot<TheMethod> && options.resumed_iterations > 0 &&
+           HasGaussianJoints<typename decltype(search)::Sample>;
+  }
+
   [[nodiscard]] GaussNewtonOptions solver() const {
     constexpr bool points = PointMass<typename TheMethod::template Density<RotationSpace<float>>>;
-    return {.iterations = options.iterations,
+    return {.iterations = options.iterations + (resumes() ? 0 : options.resumed_iterations),
             .widening = options.widening,
             .prior_weight = points ? lone_prior_weight : 0.1F,
-            .prediction_freedom = 8};
+            .prediction_freedom = 8,
+            .stride = options.stride};
+  }
+
+  /// For a round of trials that have been solved before.
+  [[nodiscard]] GaussNewtonOptions resumed(int iterations) const {
+    GaussNewtonOptions result = solver();
+    if (!resumes()) return result;
+    result.iterations = iterations;
+    result.widening = min(options.widening, 2.0F);
+    return result;
   }
 
   float heading_of(int sample) { return search.prior().heading_of(search.set.samples()[sample]); }
@@ -135,6 +160,33 @@ class DetectorRounds {
     std::ranges::sort(leaders_, std::greater{},
                       [&](int k) { return search.set.samples()[k].log_weight; });
     leaders_.resize(std::min(most, search.set.size()));
+  }
+
+  /// Makes `places_` those of the heaviest samples that face different ways.
+  void choose_places(const Skeleton<float>& skeleton, int most) {
+    rank(search.set.size());
+    keep_distinct(leaders_, most, [&](int a, int b) { return near(heading_of(a), heading_of(b)); });
+    places_.clear();
+    for (const int k : leaders_) {
+      places_.push_back(search.prior().place_of(skeleton, search.set.samples()[k]));
+    }
+  }
+
+  /// Lists in `leaders_` the few heaviest samples near each place's heading, and the heaviest of
+  /// all.
+  void rank_at_each_place() {
+    constexpr int few = 8;
+    rank(search.set.size());
+    auto last = leaders_.begin() + 1;
+    for (const Place<float>& place : places_) {
+      int count = near(heading_of(leaders_[0]), place.heading) ? 1 : 0;
+      for (auto k = last; k != leaders_.end() && count < few; ++k) {
+        if (!near(heading_of(*k), place.heading)) continue;
+        std::rotate(last++, k, k + 1);
+        ++count;
+      }
+    }
+    leaders_.erase(last, leaders_.end());
   }
 
   /// The heaviest sample near that heading, or the heaviest of all if none is.

@@ -126,7 +126,7 @@ class HypothesisChain {
   /// The heading and the joints change little, and one foot stays where it is. The tails are heavy,
   /// since a frame may lack the right hypothesis.
   [[nodiscard]] float log_step(const Hypothesis& from, const Hypothesis& to, double seconds) const {
-    constexpr float steadiness = 0.3F;                      // seconds
+    constexpr float steadiness = 0.5F;                      // seconds
     constexpr float joint_speed = 0.8F, foot_speed = 0.5F;  // metres a second
     constexpr float joint_weight = 0.12F, foot_weight = 0.5F;
     const auto interval = static_cast<float>(seconds);

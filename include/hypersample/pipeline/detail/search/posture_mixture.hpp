@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 #include <span>
 
 #include "hypersample/body/postures.hpp"
@@ -21,6 +22,7 @@ class PostureMixture {
   template <class Sample>
   struct Trial : Sample {
     std::array<int, size.parts> sources{};  ///< the posture that each part comes from
+    std::optional<HumanPose> start;         ///< see `load_batch`
   };
 
   PostureMixture(const Ground& ground, const Skeleton<float>& skeleton,
@@ -41,6 +43,7 @@ class PostureMixture {
   void lay(const Skeleton<float>& skeleton, const Place<float>& place, int posture,
            Sample& sample) {
     sample.sources.fill(posture);
+    sample.start.reset();
     write(skeleton, place, sample);
   }
 
@@ -54,13 +57,18 @@ class PostureMixture {
     const int top = limbs_[variation.pass];
     int source = k < varied ? k : varied + (offset + k) % (count - varied);
     if (source == sample.sources[top]) source = count - 1;
-    each_below(skeleton, top, [&](int part) { sample.sources[part] = source; });
-    write(skeleton, place_of(skeleton, sample), sample);
+    const Place<float> place = resume(skeleton, sample);
+    each_below(skeleton, top, [&](int part) {
+      sample.sources[part] = source;
+      if (sample.start) sample.start->rotations[part] = postures_[source].rotations[part].mean;
+    });
+    write(skeleton, place, sample);
   }
 
   template <class Sample>
   void renew(const Skeleton<float>& skeleton, bool freed, Sample& sample) {
-    if (!freed) return write(skeleton, place_of(skeleton, sample), sample);
+    if (!freed) return write(skeleton, resume(skeleton, sample), sample);
+    sample.start.reset();
     read_pose(skeleton, sample, pose_);
     spread_around_pose(skeleton, sample);
     sample.log_weight = 0;
@@ -81,9 +89,17 @@ class PostureMixture {
     }
   }
 
-  float temper = 1;  ///< the exponent that the weights will get, which the prior is spared
+  float temper = 1;      ///< the exponent that the weights will get, which the prior is spared
+  bool resumes = false;  ///< whether a trial's solve sets out from its leader's pose
 
  private:
+  template <class Sample>
+  Place<float> resume(const Skeleton<float>& skeleton, Sample& sample) {
+    const Place<float> place = place_of(skeleton, sample);
+    sample.start = resumes ? std::optional(pose_) : std::nullopt;
+    return place;
+  }
+
   template <class Sample>
   void write(const Skeleton<float>& skeleton, const Place<float>& place, Sample& sample) {
     constexpr float foreign_limb = 0.2F;  // the chance of another component than the trunk's

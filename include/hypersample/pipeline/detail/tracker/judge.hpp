@@ -224,7 +224,7 @@ class Judge {
   template <class Scorer>
   [[gnu::flatten, gnu::noinline]] static void linearise(const Scorer& scorer,
                                                         const PlacedPose<S>& pose, Work& work) {
-    scorer.linearise(pose, Stage<S>{1, false}, work);
+    scorer.linearise(pose, Stage<S>{.needs_cost = false, .stride = 2}, work);
   }
 
   Scratch<Work> work_;
