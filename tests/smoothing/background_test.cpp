@@ -58,6 +58,20 @@ TEST_CASE("background subtraction keeps a person, and drops their shadow and the
   CHECK_FALSE(hs::Background().subtract({image.data(), width, height}));
 }
 
+TEST_CASE("a small, faint change in one channel is found wherever it is in a still scene") {
+  const std::vector<hs::Rgb> empty(std::size_t{width} * height, {40, 140, 110});
+  hs::Background background;
+  REQUIRE_FALSE(background.learn({empty.data(), width, height}));
+  for (int x = 1; x + 1 < width; ++x) {
+    std::vector<hs::Rgb> image = empty;
+    for (int i = 0; i < 9; ++i) image[(9 + i / 3) * width + x - 1 + i % 3][0] += 14;
+    const hs::MaskView mask = *background.subtract({image.data(), width, height});
+    CAPTURE(x);
+    CHECK(mask(x, 10) != 0);
+    CHECK(mask(x, 13) == 0);
+  }
+}
+
 TEST_CASE("a patch on the floor is a shadow, and the same patch in the air is not") {
   const hs::Rig<float> rig(simulation::Take().cameras());
   const float level = GENERATE(0.F, 0.8F);

@@ -56,6 +56,7 @@ class Background {
  private:
   static constexpr int plane_count = 4;  // the mean colour, and one over the squared tolerance
   static constexpr float unit_score = 12;
+  static constexpr int run = 32;  // pixels that are passed over together
 
   struct Sum {
     Vec3<float> mean;
@@ -78,6 +79,7 @@ class Background {
     planes_.resize(plane_count * sums_.size());
     scores_.resize(sums_.size());
     mask_.resize(sums_.size());
+    usual_.clear();
     columns_.resize(width_ + 2);
     const auto mean = [&](int x, int y) {
       return sums_[std::clamp(y, 0, height_ - 1) * width_ + std::clamp(x, 0, width_ - 1)].mean;
@@ -92,20 +94,53 @@ class Background {
         plane(y, 1)[x] = mean(x, y).y;
         plane(y, 2)[x] = mean(x, y).z;
         plane(y, 3)[x] = unit_score / (square(options_.tolerance) + edge + flicker);
+        const Vec3<int> whole = cast<int>(mean(x, y) - colour({}) + Vec3<float>{0.5F, 0.5F, 0.5F});
+        for (const int level : {whole.x, whole.y, whole.z}) {
+          usual_.push_back(static_cast<std::uint8_t>(level));
+        }
       }
     }
   }
 
+  /// Most of an image is so near the empty scene that no vote would take it for foreground.
+  void score_row(const Rgb* pixels, int y) {
+    const auto slack = static_cast<int>(0.64F * options_.tolerance);
+    const std::size_t first = y * static_cast<std::size_t>(width_);
+    for (int x = 0; x < width_; x += run) {
+      const int end = std::min(x + run, width_);
+      if (end - x == run && greatest_change(pixels + x, &usual_[3 * (first + x)]) <= slack) {
+        std::fill_n(&scores_[first + x], run, 0);
+      } else {
+        score(pixels, y, x, end);
+      }
+    }
+  }
+
+  /// Of any channel in a run.
+  static int greatest_change(const Rgb* pixels, const std::uint8_t* usual) {
+    const auto* levels = reinterpret_cast<const std::uint8_t*>(pixels);
+    std::uint8_t greatest = 0;
+    for (int i = 0; i < 3 * run; ++i) {
+      const std::uint8_t seen = levels[i];
+      const std::uint8_t empty = usual[i];
+      const std::uint8_t high = seen > empty ? seen : empty;
+      const std::uint8_t low = seen < empty ? seen : empty;
+      const auto change = static_cast<std::uint8_t>(high - low);
+      greatest = change > greatest ? change : greatest;
+    }
+    return greatest;
+  }
+
   /// The squared distance from the cone's axis, capped so that no one pixel outvotes its
   /// neighbours.
-  void score_row(const Rgb* pixels, int y) {
+  void score(const Rgb* pixels, int y, int begin, int end) {
     const float* red = plane(y, 0);
     const float* green = plane(y, 1);
     const float* blue = plane(y, 2);
     const float* scale = plane(y, 3);
     std::uint8_t* __restrict scores = &scores_[y * static_cast<std::size_t>(width_)];
     const BackgroundOptions options = options_;
-    for (int x = 0, width = width_; x < width; ++x) {
+    for (int x = begin; x < end; ++x) {
       const Vec3<float> empty{red[x], green[x], blue[x]};
       const Vec3<float> seen = colour(pixels[x]);
       const float light =
@@ -139,6 +174,7 @@ class Background {
   int width_ = 0, height_ = 0, frames_ = 0;
   std::vector<Sum> sums_;
   std::vector<float> planes_;
+  std::vector<std::uint8_t> usual_;  // the mean image's levels
   std::vector<std::uint8_t> scores_, columns_, mask_;
 };
 
