@@ -238,6 +238,7 @@ class TakeSmoother {
     frames.insert(frames.end(), window.after.begin(), window.after.end());
     const int low = window.begin - static_cast<int>(window.before.size());
     const Give<S>& give = whole.give;
+    if (options_.iterations > 1) calm<S>(frames);  // a lone step might not undo the blur
     solver.solve(skeleton, frames, options_, give, whole.base);
     const bool loose = give.any();
     Relaxation<S> relaxation;

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "hypersample/math/detail/band_solver.hpp"
@@ -41,6 +42,21 @@ struct WindowFrame {
   const FrameEvidence<S>* evidence = nullptr;
 };
 
+/// A pose's unknowns come in groups of three: the root's move, then each part's turn.
+template <class S>
+Vec3<S> move_of(int group, const Pose<S>& from, const Pose<S>& to) {
+  return group == 0 ? to.position - from.position
+                    : local(from.rotations[group - 1], to.rotations[group - 1]);
+}
+template <class S>
+void move_by(int group, const Vec3<S>& move, Pose<S>& pose) {
+  if (group == 0) {
+    pose.position += move;
+  } else {
+    pose.rotations[group - 1] = retract(pose.rotations[group - 1], move);
+  }
+}
+
 /// Moves the root, and keeps the parts that hang from it turned as they were in the world.
 template <class S>
 void set_root(const Skeleton<S>& skeleton, const RootPose<S>& root, Pose<S>& pose) {
@@ -52,6 +68,30 @@ void set_root(const Skeleton<S>& skeleton, const RootPose<S>& root, Pose<S>& pos
   }
   pose.position = root.position;
   pose.rotations[0] = root.rotation;
+}
+
+/// Blurs the poses over 30 ms at most. A tracker's jitter would be taken for sudden motion, which
+/// the penalties let go, and a whole step would be spent on finding that out.
+template <class S>
+[[gnu::flatten]] void calm(std::span<WindowFrame<S>> frames) {
+  constexpr int passes = 3;
+  constexpr double variance = square(0.03) / passes;  // s^2
+  for (int pass = 0; pass < passes; ++pass) {
+    for (int group = 0; group <= frames[0].pose.rotations.size(); ++group) {
+      Vec3<S> arrival;
+      for (std::size_t t = 0; t + 1 < frames.size(); ++t) {
+        Pose<S>& own = frames[t].pose;
+        const Vec3<S> move = move_of(group, own, frames[t + 1].pose);
+        const Vec3<S> last = std::exchange(arrival, move);
+        if (t == 0) continue;
+        const double before = frames[t].time - frames[t - 1].time;
+        const double after = frames[t + 1].time - frames[t].time;
+        const double share = min(variance / (before * after), 0.5) / (before + after);
+        move_by(group, static_cast<S>(share * before) * move - static_cast<S>(share * after) * last,
+                own);
+      }
+    }
+  }
 }
 
 /// Minimises the frames' own costs, the joint priors, and penalties on every joint's velocity and
@@ -88,8 +128,9 @@ class WindowSolver {
 
  private:
   static constexpr double damping = 0.1;  // 1 / m^2 or 1 / rad^2, for what nothing else holds
-  static constexpr double settled = 0.5;  // deviations per unknown; the next step is about a third
-  static constexpr S lever = S(0.1);      // metres: about half the way to the next joint
+  static constexpr double settled =
+      0.75;                           // deviations per unknown; the next step is about a quarter
+  static constexpr S lever = S(0.1);  // metres: about half the way to the next joint
 
   /// The penalties on one group in one frame.
   struct Penalties {
@@ -169,11 +210,8 @@ class WindowSolver {
                      static_cast<S>(options.acceleration);
     const S later = second * interval / after;
     const S earlier = second * interval / before;
-    const Pose<S>& from = frames[t - 1].pose;
-    const Pose<S>& to = frames[t].pose;
     for (int group = skeleton.motion.fixed_base ? 2 : 0; group < groups_; ++group) {
-      const Vec3<S> move = group == 0 ? to.position - from.position
-                                      : local(from.rotations[group - 1], to.rotations[group - 1]);
+      const Vec3<S> move = move_of(group, frames[t - 1].pose, frames[t].pose);
       penalties(t, group).arrival = move;
       penalise<2>(t, group, first * move, {-first, first}, options.velocity_freedom);
       if (t == 1) continue;
@@ -208,19 +246,15 @@ class WindowSolver {
 
   [[gnu::flatten]] static void move(Pose<S>& pose, std::span<const S> step, bool with_root) {
     if (!std::ranges::all_of(step, [](S value) { return std::isfinite(value); })) return;
-    const auto group = [&](std::size_t g) {
-      const S* own = &step[step.size() - 3 * (g + 1)];
+    for (int group = with_root ? 0 : 2; group <= pose.rotations.size(); ++group) {
+      const S* own = &step[step.size() - 3UL * (group + 1)];
       const Vec3<S> v{own[0], own[1], own[2]};
       constexpr S longest = S(0.5);  // metres or radians
-      return dot(v, v) > square(longest) ? longest * normalised(v) : v;
-    };
-    if (with_root) pose.position += group(0);
-    for (int i = with_root ? 0 : 1; i < pose.rotations.size(); ++i) {
-      pose.rotations[i] = retract(pose.rotations[i], group(i + 1));
+      move_by(group, dot(v, v) > square(longest) ? longest * normalised(v) : v, pose);
     }
   }
 
-  int groups_ = 0;  // per frame: the root's move, then each part's turn
+  int groups_ = 0;  // per frame
   BandSolver<S> band_;
   Kinematics<S> kinematics_;
   TreeSolver<S> terms_;
