@@ -33,7 +33,7 @@ frames=$("$ffmpeg" -v error -i out/overlay.mp4 -f framecrc - | grep -c '^0,')
 # The table fits within the limit on a file's size, and the video does not.
 rm out/*
 if (ulimit -f 50 && "$tool" track --calibration take/calibration.toml --fps 60 --masks take/masks \
-  --keypoints take/keypoints --out out/poses.trc --out out/overlay.mp4 2>log); then
+  --keypoints take/keypoints --out out/poses.csv --out out/overlay.mp4 2>log); then
   fail "a video that could not be written was accepted"
 fi
 grep -q "overlay.mp4: cannot be written" log || fail "the message does not name the video"

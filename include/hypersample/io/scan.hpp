@@ -106,8 +106,8 @@ void scan_images(TakeOptions& take, Make make, const ScanOptions& options = {}) 
     };
   }
   detail::PixelSource<Rgb> source(recording, std::move(readers), take.threads);
-  Lookout lookout(
-      std::span{networks},
+  auto lookout = Lookout(
+      std::span(networks.data(), networks.size()),
       take.calibration.empty() ? std::vector<Camera<float>>{} : recording.cameras<float>(),
       thread_executor(static_cast<int>(networks.size())));
   std::vector<int> looked(views, -1);

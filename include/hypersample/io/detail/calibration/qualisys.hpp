@@ -2,6 +2,11 @@
 #pragma once
 
 #include <algorithm>
+// Without this, Boost before 1.81 uses std::unary_function, which libc++ has dropped.
+#ifndef BOOST_NO_CXX98_FUNCTION_BASE
+#define BOOST_NO_CXX98_FUNCTION_BASE
+#endif
+
 #include <boost/property_tree/xml_parser.hpp>
 #include <cstddef>
 #include <sstream>
