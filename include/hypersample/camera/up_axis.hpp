@@ -90,8 +90,8 @@ Vec3<float> up_from_cameras(const Cameras& cameras) {
   for (const auto& item : cameras) tops.add(as_camera(item));
   if (!(norm(tops.sum()) > 0)) return {0, 0, 1};
   const std::size_t axis = tops.nearest_axis();
-  const bool near = tops.along(axis) > 0.8 * norm(tops.sum());
-  const Vec3<double> top = near ? world_axes[axis].direction : normalised(tops.sum());
+  const bool nearby = tops.along(axis) > 0.8 * norm(tops.sum());
+  const Vec3<double> top = nearby ? world_axes[axis].direction : normalised(tops.sum());
   const bool hanging = std::ranges::all_of(
       cameras, [&](const auto& item) { return looks_from_below(as_camera(item), top, 0.2); });
   return cast<float>(hanging ? -top : top);

@@ -195,9 +195,9 @@ inline ClockFit find_clock(const ClockSearch& search) {
   bool proved = false;
   if (costs.frames < 20 * costs.rate || !detail::in_step(costs, rows)) {
     detail::ClockFinder finder(costs);
-    const std::optional<detail::TimePath> far = finder.run();
-    proved = far.has_value();
-    path = far ? *far : finder.slight_lag();
+    const std::optional<detail::TimePath> distant = finder.run();
+    proved = distant.has_value();
+    path = distant ? *distant : finder.slight_lag();
     rows = spaced(400, path.pieces.size() > 1 ? 1.0 / 15 : 0.5);
   }
   double margin = polish(costs, path, rows);

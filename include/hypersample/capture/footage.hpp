@@ -142,23 +142,24 @@ class CorrectedKeypoints {
     const double own = clock.frame_at(instant).value_or(-1);
     if (correction(view).left_out || own < -0.5 || own >= frames(view) - 0.5) return;
     constexpr double same = 0.02;
-    Shot near = next_shot(view, own + same, -1);
-    Shot far;
-    if (!(own - near.taken < same)) far = next_shot(view, own + same, 1);
-    if (online_ && far.taken - own > clock.rate / 2) {
-      far = near.frame < 0 || far.frame - near.frame > widest_step
-                ? Shot{}
-                : next_shot(view, near.taken - same, -1);
+    Shot nearer = next_shot(view, own + same, -1);
+    Shot further;
+    if (!(own - nearer.taken < same)) further = next_shot(view, own + same, 1);
+    if (online_ && further.taken - own > clock.rate / 2) {
+      further = nearer.frame < 0 || further.frame - nearer.frame > widest_step
+                    ? Shot{}
+                    : next_shot(view, nearer.taken - same, -1);
     }
-    if (near.frame < 0 || std::abs(far.taken - own) < own - near.taken) std::swap(near, far);
-    const bool paired = far.frame >= 0 && std::abs(far.frame - near.frame) <= widest_step;
-    if (near.frame < 0 || (!paired && std::abs(near.taken - own) > 0.5)) return;
-    people = restored(view, near.frame);
+    if (nearer.frame < 0 || std::abs(further.taken - own) < own - nearer.taken)
+      std::swap(nearer, further);
+    const bool paired = further.frame >= 0 && std::abs(further.frame - nearer.frame) <= widest_step;
+    if (nearer.frame < 0 || (!paired && std::abs(nearer.taken - own) > 0.5)) return;
+    people = restored(view, nearer.frame);
     if (!paired) return;
-    const double start = clock.instant_of(near.taken);
-    const double share = (instant - start) / (clock.instant_of(far.taken) - start);
+    const double start = clock.instant_of(nearer.taken);
+    const double share = (instant - start) / (clock.instant_of(further.taken) - start);
     if (std::abs(share) <= 1)
-      blender_.blend(people, restored(view, far.frame), static_cast<float>(share));
+      blender_.blend(people, restored(view, further.frame), static_cast<float>(share));
   }
 
   /// The nearest one that was taken after `time`, or before it if `way` is negative.

@@ -164,13 +164,14 @@ Result<LearnedPrior> learn_prior(const Skeleton<S>& skeleton, std::span<const Po
   // Clips slower than 60 Hz are scaled by the exponent, so it is found by iterating.
   for (int iteration = 0; iteration < 30; ++iteration) {
     const double last_exponent = prior.motion.exponent;
-    double near = 0;
-    double far = 0;
+    double nearby = 0;
+    double distant = 0;
     for (int i = 0; i < skeleton.part_count(); ++i) {
-      near += trace(detail::step_moment(tracks(i), interval, prior.motion));
-      far += trace(detail::step_moment(tracks(i), long_interval, prior.motion));
+      nearby += trace(detail::step_moment(tracks(i), interval, prior.motion));
+      distant += trace(detail::step_moment(tracks(i), long_interval, prior.motion));
     }
-    prior.motion.exponent = clamp(std::log(far / near) / std::log(long_interval / interval), 1, 2);
+    prior.motion.exponent =
+        clamp(std::log(distant / nearby) / std::log(long_interval / interval), 1, 2);
     if (abs(prior.motion.exponent - last_exponent) < 1e-6) break;
   }
   constexpr double least_step = 1e-6;

@@ -135,9 +135,9 @@ class ContourLikelihood {
   }
 
   static PixelBox box_around(const Camera<S>& camera, const PlacedPose<S>& pose, float margin) {
-    constexpr float far = 1e6F;
-    Vec2<float> low{far, far};
-    Vec2<float> high{-far, -far};
+    constexpr float distant = 1e6F;
+    Vec2<float> low{distant, distant};
+    Vec2<float> high{-distant, -distant};
     for (const Capsule& capsule : pose.skeleton->capsules) {
       for (const int site : {capsule.start, capsule.end}) {
         const Vec3<S> point = camera.to_camera(pose.sites[site]);
@@ -147,7 +147,7 @@ class ContourLikelihood {
         high = {max(pixel.x, high.x), max(pixel.y, high.y)};
       }
     }
-    const auto whole = [](float x) { return static_cast<int>(clamp(x, -far, far)); };
+    const auto whole = [](float x) { return static_cast<int>(clamp(x, -distant, distant)); };
     return {whole(low.x - margin), whole(low.y - margin), whole(high.x + margin) + 1,
             whole(high.y + margin) + 1};
   }

@@ -50,10 +50,10 @@ class KeypointLikelihood {
     reader_.attach(*pose.skeleton);
     reader_.weigh_scores(detections);
     const S scale = pose.skeleton->scale;
-    S nearest = far * scale;
+    S nearest = distant * scale;
     for (int v = 0; v < views_.size(); ++v) nearest = min(choose(detections, v, pose), nearest);
     // A view that is much further off than the others shows someone else.
-    const S gate = min(S(0.25) * scale + 2 * nearest, S(0.7) * far * scale);
+    const S gate = min(S(0.25) * scale + 2 * nearest, S(0.7) * distant * scale);
     sighted_.clear();
     for (int v = 0; v < views_.size(); ++v) {
       View& view = views_[v];
@@ -140,7 +140,7 @@ class KeypointLikelihood {
   using Finder = PersonFinder<S, Views, Landmarks>;
   using Person = Storage<Sighting<S>, Landmarks>;
   static constexpr int whole_view = 12;  // keypoints: as many as a person's limbs have
-  static constexpr S far = 1;            // metres; no keypoint counts as further from its landmark
+  static constexpr S distant = 1;        // metres; no keypoint counts as further from its landmark
   static constexpr S close = S(0.1);     // metres; someone nearer to the pose is no bystander
 
   struct View {
@@ -154,7 +154,7 @@ class KeypointLikelihood {
   S choose(const Detections auto& detections, int v, const PlacedPose<S>& pose) {
     View& view = views_[v];
     view.chosen = -1;
-    view.distance = far * pose.skeleton->scale;
+    view.distance = distant * pose.skeleton->scale;
     view.others.clear();
     view.person.resize(pose.skeleton->landmark_count());
     const auto landmark = [&](int k) { return pose.landmark(k); };
@@ -162,7 +162,7 @@ class KeypointLikelihood {
       reader_.read(detections, v, person, spare_);
       const S distance =
           pose.known() ? distance_to_pose<S>({reader_.rig[v].position(), spare_}, *pose.skeleton,
-                                             landmark, far * pose.skeleton->scale)
+                                             landmark, distant * pose.skeleton->scale)
                        : 0;
       const bool first = view.chosen < 0;
       if (first || distance < view.distance) {
@@ -174,7 +174,7 @@ class KeypointLikelihood {
     }
     if (view.chosen >= 0 && view.distance > close * pose.skeleton->scale &&
         follow_bystander(view)) {
-      view.distance = far * pose.skeleton->scale;
+      view.distance = distant * pose.skeleton->scale;
     }
     return view.distance;
   }

@@ -18,9 +18,9 @@ inline double odds_by_place(double distance, double absence) {
   constexpr double room = 2.5;      // metres: the deviation of where a stranger turns up
   constexpr double anywhere = 0.6;  // the odds, after a long absence, of returning somewhere else
   const double wander = min(0.25 + 0.7 * absence, room);
-  const double near = square(room / wander) * std::exp(-square(distance / wander) / 2);
+  const double nearby = square(room / wander) * std::exp(-square(distance / wander) / 2);
   const bool reachable = distance < 1 + 4 * absence;
-  return std::log(max(near, reachable ? anywhere * wander / room : 1e-9));
+  return std::log(max(nearby, reachable ? anywhere * wander / room : 1e-9));
 }
 
 /// Where somebody was last seen, and where they were going.

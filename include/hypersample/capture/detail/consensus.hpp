@@ -20,11 +20,11 @@ inline Region region_of(const Camera<float>& camera, const KeypointLayout& layou
     pixels.push_back(camera.faces(own) ? camera.to_pixel(own) : Vec2<float>{NAN, NAN});
   }
   const Region region = region_around(layout, pixels);
-  const auto near = [&](float at, int size) {
+  const auto nearby = [&](float at, int size) {
     return abs(at - static_cast<float>(size) / 2) < static_cast<float>(size) / 2 + region.side / 8;
   };
-  return near(region.centre.x, camera.width) && near(region.centre.y, camera.height) ? region
-                                                                                     : Region{};
+  return nearby(region.centre.x, camera.width) && nearby(region.centre.y, camera.height) ? region
+                                                                                         : Region{};
 }
 
 /// Large, and clearly seen.

@@ -39,7 +39,7 @@ class SignedDistances {
   float* row(int y) { return cells_.data() + 1 + y * stride(); }
 
   void measure_runs(const std::uint8_t* pixels, float* cells) const {
-    const auto far = static_cast<float>(std::max(width_, height_));
+    const auto distant = static_cast<float>(std::max(width_, height_));
     const L ramp = make_lanes<L>([](int lane) { return static_cast<float>(lane); });
     for (int start = 0, end = 0; start < width_; start = end) {
       const bool inside = pixels[start] != 0;
@@ -47,10 +47,10 @@ class SignedDistances {
       end = next == nullptr ? width_
                             : static_cast<int>(static_cast<const std::uint8_t*>(next) - pixels);
       const float sign = inside ? -1 : 1;
-      L behind = ramp + (start == 0 ? far : 1);
-      L ahead = (end == width_ ? 2 * far : static_cast<float>(end - start)) - ramp;
+      L behind = ramp + (start == 0 ? distant : 1);
+      L ahead = (end == width_ ? 2 * distant : static_cast<float>(end - start)) - ramp;
       for (int x = start; x < end; x += lane_count<L>) {
-        store_lanes(cells + x, sign * min(min(behind, ahead), L(far)));
+        store_lanes(cells + x, sign * min(min(behind, ahead), L(distant)));
         behind += lane_count<L>;
         ahead -= lane_count<L>;
       }

@@ -136,7 +136,7 @@ struct DepthScorer {
   void audit(const PlacedPose<S>& pose, Sink& sink) const {
     LimbDoubts<S> doubts(*pose.skeleton);
     each_contact(pose, [&](int capsule, bool /*owns*/, const auto& contact) {
-      doubts.add(capsule, 1, abs(contact.gap) > near * pose.skeleton->scale);
+      doubts.add(capsule, 1, abs(contact.gap) > nearby * pose.skeleton->scale);
     });
     for (int k = 0; k < pose.skeleton->landmark_count(); ++k) sink(doubts.of(k));
   }
@@ -145,14 +145,14 @@ struct DepthScorer {
     Support<S> result{.observed = views, .ranged = views};
     each_contact(pose, [&](int /*capsule*/, bool /*owns*/, const auto& contact) {
       const S share = views / static_cast<S>(points.size());
-      if (abs(contact.gap) < near * pose.skeleton->scale) result.explained += share;
+      if (abs(contact.gap) < nearby * pose.skeleton->scale) result.explained += share;
       result.misfit += share * min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
     });
     return result;
   }
 
  private:
-  static constexpr S near = S(0.05);  // metres on a body of scale 1, within which a point fits
+  static constexpr S nearby = S(0.05);  // metres on a body of scale 1, within which a point fits
   static constexpr S usual_misfit = S(0.8);  // the mean size of a standard normal
 
   /// Calls `visit(capsule, the lanes in which it owns the point, contact)`, point after point.
@@ -166,7 +166,7 @@ struct DepthScorer {
     }
     for (const DepthPoint<S>& point : points) {
       const Vec3<L> position = cast<L>(point.position);
-      const Vec3<L> away = cast<L>(near * skeleton.scale * point.sight);
+      const Vec3<L> away = cast<L>(nearby * skeleton.scale * point.sight);
       L least = std::numeric_limits<S>::max();
       L owner = 0;
       for (int c = 0; c < skeleton.capsule_count(); ++c) {

@@ -131,11 +131,11 @@ struct KeypointScorer {
               pose.landmark(crossed ? landmark.mirror : k) - scorer->views[v].origin;
           const S squared = sightings[k].squared_offset(relative);
           const S share = per_point * min(sightings[k].precision, faint);
-          const S near = squared < near_enough ? share : 0;
+          const S nearby = squared < near_enough ? share : 0;
           Support<S>& sum = landmark.mirror < 0 ? result : groups[landmark.group];
           sum.observed += share;
-          sum.explained += near;
-          if (crossed) sum.crossed += near;
+          sum.explained += nearby;
+          if (crossed) sum.crossed += nearby;
           sum.misfit +=
               share / usual_misfit * std::sqrt(min(sightings[k].precision * squared, S(9)));
         }

@@ -73,13 +73,14 @@ class PathFinder {
 
   /// A run's best lag anywhere. That search is most of the work, and holds for any similar pace.
   [[nodiscard]] LineMatch far_match(int run, std::span<const int> rows,
-                                    const TimeLine& near) const {
+                                    const TimeLine& nearby) const {
     const int middle = rows[rows.size() / 2];
-    const std::pair key(run, std::lround(40 * std::log(near.pace)));
+    const std::pair key(run, std::lround(40 * std::log(nearby.pace)));
     const auto [found, fresh] = far_instants_.try_emplace(key);
     if (fresh)
-      found->second = farthest_match(*costs_, rows, {&near.pace, 1}, near.lag).line(middle);
-    return nearest_match(*costs_, rows, {near.pace, std::round(found->second - near.pace * middle)},
+      found->second = farthest_match(*costs_, rows, {&nearby.pace, 1}, nearby.lag).line(middle);
+    return nearest_match(*costs_, rows,
+                         {nearby.pace, std::round(found->second - nearby.pace * middle)},
                          costs_->stride());
   }
 
@@ -95,8 +96,8 @@ class PathFinder {
         for (std::size_t i = 0; i < runs_[run].size(); i += 2) some.push_back(runs_[run][i]);
         LineMatch match = nearest_match(*costs_, some, own, costs_->frames_in(0.4));
         if (match.level > usual_ + poor / 2 && some.size() > 2) {
-          const LineMatch far = far_match(static_cast<int>(run), some, own);
-          if (far.level < match.level - poor / 3) match = far;
+          const LineMatch distant = far_match(static_cast<int>(run), some, own);
+          if (distant.level < match.level - poor / 3) match = distant;
         }
         centres[run] = match.line.lag;
         if (match.level < usual_ + 2 * poor) own = match.line;
@@ -108,8 +109,9 @@ class PathFinder {
   [[nodiscard]] std::vector<double> lags_near(std::span<const double> centres, int run) const {
     std::vector<double> lags;
     const int reach = costs_->stride() + 1;
-    for (int near = std::max(run - 2, 0); near <= run + 2 && near < std::ssize(centres); ++near) {
-      for (int shift = -reach; shift <= reach; ++shift) lags.push_back(centres[near] + shift);
+    for (int nearby = std::max(run - 2, 0); nearby <= run + 2 && nearby < std::ssize(centres);
+         ++nearby) {
+      for (int shift = -reach; shift <= reach; ++shift) lags.push_back(centres[nearby] + shift);
     }
     return lags;
   }

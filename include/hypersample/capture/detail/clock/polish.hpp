@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -28,15 +27,8 @@ class NoisySum {
 
   /// What the sum's error exceeds once in five hundred times.
   [[nodiscard]] double margin() const {
-    namespace policies = boost::math::policies;
-    using Policy = policies::policy<policies::promote_double<false>,
-                                    policies::domain_error<policies::ignore_error>,
-                                    policies::pole_error<policies::ignore_error>,
-                                    policies::overflow_error<policies::ignore_error>,
-                                    policies::rounding_error<policies::ignore_error>,
-                                    policies::evaluation_error<policies::ignore_error>>;
     const auto count = static_cast<double>(blocks_.size());
-    if (count < 3) return HUGE_VAL;
+    if (count < 4) return HUGE_VAL;
     double squares = 0;
     double lasting = 0;  // neighbours may err together
     double previous = 0;
@@ -45,8 +37,10 @@ class NoisySum {
       squares += own * own;
       lasting += own * std::exchange(previous, own);
     }
-    const boost::math::students_t_distribution<double, Policy> student(count - 1);
-    return quantile(student, 1 - 0.002 / 2) *
+    // Student's quantile, to 1%. Boost's is slow to compile, and does not build on bare metal.
+    constexpr double normal = 3.0902;
+    const double freedom = count - 1;
+    return std::sqrt(freedom * std::expm1(square(normal) * (freedom - 1.5) / square(freedom - 1))) *
            std::sqrt((squares + std::clamp(2 * lasting, 0.0, squares)) * count / (count - 1));
   }
 

@@ -11,7 +11,7 @@ template <class S>
 class CrowdClaims {
  public:
   // Lengths are in metres on a body of scale 1.
-  static constexpr S far = S(0.6);       // no keypoint counts as further from its landmark
+  static constexpr S distant = S(0.6);   // no keypoint counts as further from its landmark
   static constexpr S gate = S(0.35);     // from a person to a detection of theirs, at most
   static constexpr S slack = S(0.08);    // by which a view may be off, beyond twice the best one
   static constexpr S one_body = S(0.2);  // two poses this close are of one person
@@ -68,7 +68,7 @@ class CrowdClaims {
       for (int v = 0; v < views.size(); ++v) {
         for (int i = 0; i < views[v].size(); ++i) {
           const S distance = distance_to_pose<S>({views[v][i].origin, views[v][i].points},
-                                                 member->skeleton, expected, far * scale);
+                                                 member->skeleton, expected, distant * scale);
           if (distance < gate * scale) claims_.emplace_back(distance, m, v, i);
         }
       }

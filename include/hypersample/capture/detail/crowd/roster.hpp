@@ -65,7 +65,7 @@ class CrowdRoster {
     };
     Newcomer result{{}, {}, match.points, time_, time_, {}};
     const auto nearest = std::ranges::min_element(newcomers_, {}, distance);
-    if (nearest != newcomers_.end() && distance(*nearest) < Claims::far * generic.scale) {
+    if (nearest != newcomers_.end() && distance(*nearest) < Claims::distant * generic.scale) {
       result = std::move(*nearest);
       newcomers_.erase(nearest);
     }

@@ -47,9 +47,9 @@ inline std::vector<int> find_steps(const Survey& survey) {
   }
   std::vector<int> steps;
   for (int i = 0; i < count; ++i) {
-    const auto near =
+    const auto nearby =
         std::span(strengths).first(std::min(i + least + 1, count)).subspan(std::max(i - least, 0));
-    if (strengths[i] > 0 && &*std::ranges::max_element(near) == &strengths[i]) steps.push_back(i);
+    if (strengths[i] > 0 && &*std::ranges::max_element(nearby) == &strengths[i]) steps.push_back(i);
   }
   return steps;
 }

@@ -1,12 +1,12 @@
 // The calibration that Qualisys Track Manager exports as .qca.txt.
 #pragma once
 
-#include <algorithm>
 // Without this, Boost before 1.81 uses std::unary_function, which libc++ has dropped.
 #ifndef BOOST_NO_CXX98_FUNCTION_BASE
 #define BOOST_NO_CXX98_FUNCTION_BASE
 #endif
 
+#include <algorithm>
 #include <boost/property_tree/xml_parser.hpp>
 #include <cstddef>
 #include <sstream>

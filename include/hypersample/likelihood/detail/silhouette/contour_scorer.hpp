@@ -157,17 +157,17 @@ struct ContourScorer {
   [[nodiscard]] Support<S> support(const PlacedPose<S>& pose) const {
     constexpr int skip = 4;
     // Outline this far out has no pull on the pose, so it is no sign that the subject is lost.
-    const S far = S(2.5) * std::sqrt(clutter / precision);
+    const S distant = S(2.5) * std::sqrt(clutter / precision);
     Support<S> result{static_cast<S>(views.size()), 0};
     S count = 0;
     each_point(views, pose, skip,
                [&](auto& /*plane*/, auto& point, const FlatBody<S>& flats, S capsule) {
                  const auto contact = flats[static_cast<int>(capsule)].touch(point.position);
-                 if (contact.gap > far) return;
+                 if (contact.gap > distant) return;
                  ++count;
                  // In a mask of noise many points are near an outline, but they face any way.
-                 const bool near = abs(contact.gap) < reach * pose.skeleton->scale;
-                 if (near && dot(contact.outward, point.normal) > 0) ++result.explained;
+                 const bool nearby = abs(contact.gap) < reach * pose.skeleton->scale;
+                 if (nearby && dot(contact.outward, point.normal) > 0) ++result.explained;
                  result.misfit += min(abs(contact.gap) * std::sqrt(precision), S(3)) / usual_misfit;
                });
     result.outlined = result.observed;
@@ -246,7 +246,8 @@ struct ContourScorer {
         });
       }
     } else {
-      for (int c = 0; c < skeleton.capsule_count(); ++c) contain(skeleton, c, end_of(c), strays, sink);
+      for (int c = 0; c < skeleton.capsule_count(); ++c)
+        contain(skeleton, c, end_of(c), strays, sink);
     }
   }
 

@@ -54,13 +54,13 @@ struct FlatCapsule {
                         const Capsule& capsule, Vec3<L> a, Vec3<L> b) {
     a -= cast<L>(plane.origin);
     b -= cast<L>(plane.origin);
-    const L near = plane.magnification(a);
-    const L far = plane.magnification(b);
-    const Vec2<L> start = plane.project(a, near);
-    const Vec2<L> axis = plane.project(b, far) - start;
-    const L radius = near * skeleton.sites[capsule.start].radius;
+    const L at_start = plane.magnification(a);
+    const L at_end = plane.magnification(b);
+    const Vec2<L> start = plane.project(a, at_start);
+    const Vec2<L> axis = plane.project(b, at_end) - start;
+    const L radius = at_start * skeleton.sites[capsule.start].radius;
     return {start, axis, (L(1) / (dot(axis, axis) + S(1e-10))) * axis, radius,
-            far * skeleton.sites[capsule.end].radius - radius};
+            at_end * skeleton.sites[capsule.end].radius - radius};
   }
 
   [[nodiscard]] Contact touch(const Vec2<L>& point) const {

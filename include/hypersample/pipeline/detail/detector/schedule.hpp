@@ -126,7 +126,7 @@ class DetectorRounds {
  private:
   static constexpr float lone_prior_weight = 0.7F;  // of the joint priors, where no posture holds
 
-  static bool near(float heading, float other) { return std::cos(heading - other) > 0.5F; }
+  static bool nearby(float heading, float other) { return std::cos(heading - other) > 0.5F; }
 
   [[nodiscard]] bool resumes() const {
     return MovesRoot<TheMethod> && options.resumed_iterations > 0 &&
@@ -165,7 +165,8 @@ class DetectorRounds {
   /// Makes `places_` those of the heaviest samples that face different ways.
   void choose_places(const Skeleton<float>& skeleton, int most) {
     rank(search.set.size());
-    keep_distinct(leaders_, most, [&](int a, int b) { return near(heading_of(a), heading_of(b)); });
+    keep_distinct(leaders_, most,
+                  [&](int a, int b) { return nearby(heading_of(a), heading_of(b)); });
     places_.clear();
     for (const int k : leaders_) {
       places_.push_back(search.prior().place_of(skeleton, search.set.samples()[k]));
@@ -179,9 +180,9 @@ class DetectorRounds {
     rank(search.set.size());
     auto last = leaders_.begin() + 1;
     for (const Place<float>& place : places_) {
-      int count = near(heading_of(leaders_[0]), place.heading) ? 1 : 0;
+      int count = nearby(heading_of(leaders_[0]), place.heading) ? 1 : 0;
       for (auto k = last; k != leaders_.end() && count < few; ++k) {
-        if (!near(heading_of(*k), place.heading)) continue;
+        if (!nearby(heading_of(*k), place.heading)) continue;
         std::rotate(last++, k, k + 1);
         ++count;
       }
@@ -195,7 +196,7 @@ class DetectorRounds {
     int best = -1;
     for (int k = 0; k < search.set.size(); ++k) {
       const bool better = best < 0 || samples[k].log_weight > samples[best].log_weight;
-      if (better && near(heading_of(k), heading)) best = k;
+      if (better && nearby(heading_of(k), heading)) best = k;
     }
     return best < 0 ? search.set.best() : best;
   }
