@@ -34,7 +34,7 @@ struct Shoot {
     return folder / "images" / io::joined("cam", view) / io::joined(100 + frame, ".ppm");
   }
 
-  [[nodiscard]] io::Recording scan(const io::ScanOptions& settings = {}) const {
+  [[nodiscard]] io::Recording scan(const io::ScanOptions& settings = {.rate = 20}) const {
     io::TakeOptions take = options;
     io::scan_images(take, [&](int /*threads*/) { return test::OracleNetwork(stage); }, settings);
     return {cameras, take.folders, take.fps};
@@ -59,7 +59,7 @@ TEST_CASE("views take turns, and every frame of a take of any length gets keypoi
   if (GENERATE(false, true)) shoot.options.calibration.clear();
   std::vector<int> steps;
   const auto progress = [&](int done, int total) { steps.push_back(100 * done / total); };
-  const auto found = keypoints_of(shoot.scan({.progress = progress}));
+  const auto found = keypoints_of(shoot.scan({.rate = 20, .progress = progress}));
   REQUIRE(std::ssize(found) == frames);
   for (int k = 0; k < 3 * frames; ++k)
     CHECK(shoot.stage.miss(k % 3, k / 3, found[k / 3][k % 3]) < 1);

@@ -60,27 +60,47 @@ auto interpolate(const ImageView<Pixel>& image, const Vec2<float>& at, Value val
   return upper + (y - static_cast<float>(top)) * (lower - upper);
 }
 
+/// The same for colours, to a 64th of a pixel, with the three channels side by side in one integer.
+inline Rgb interpolate(const ImageView<Rgb>& image, const Vec2<float>& at) {
+  const auto x = static_cast<int>(64 * std::clamp(at.x, 0.0F, static_cast<float>(image.width - 1)));
+  const auto y =
+      static_cast<int>(64 * std::clamp(at.y, 0.0F, static_cast<float>(image.height - 1)));
+  const auto packed = [](const Rgb& pixel) {
+    return pixel[0] | std::uint64_t{pixel[1]} << 21U | std::uint64_t{pixel[2]} << 42U;
+  };
+  const auto across = [&](int row) {
+    return (64 - x % 64) * packed(image(x / 64, row)) + x % 64 * packed(image((x + 63) / 64, row));
+  };
+  const std::uint64_t sum =
+      (64 - y % 64) * across(y / 64) + y % 64 * across((y + 63) / 64) + 2048 * packed({1, 1, 1});
+  return {static_cast<std::uint8_t>(sum >> 12U), static_cast<std::uint8_t>(sum >> 33U),
+          static_cast<std::uint8_t>(sum >> 54U)};
+}
+
 }  // namespace detail
 
 /// Replaces `crop` by the region at `size` pixels each way. Beyond the image its border repeats.
-inline void cut_out(const ImageView<Rgb>& image, const Region& region, int size,
-                    BasicImage<Rgb>& crop) {
+[[gnu::flatten]] inline void cut_out(const ImageView<Rgb>& image, const Region& region, int size,
+                                     BasicImage<Rgb>& crop) {
   crop.width = crop.height = size;
   crop.pixels.assign(static_cast<std::size_t>(size) * size, {128, 128, 128});
   const float cell = 1 / static_cast<float>(size);
   const Vec2<float> step = cell * region.side * region.right();
-  const auto colour = [](const Rgb& pixel) {
-    return cast<float>(Vec3<std::uint8_t>{pixel[0], pixel[1], pixel[2]});
-  };
-  const auto level = [](float value) { return static_cast<std::uint8_t>(std::rint(value)); };
   const auto margin = static_cast<int>((1 - region.breadth) / (2 * cell));
   for (int y = 0; y < size; ++y) {
     const Vec2<float> first =
         region.to_pixel(cell * Vec2<float>{0.5F, static_cast<float>(y) + 0.5F});
     for (int x = margin; x < size - margin; ++x) {
-      const Vec3<float> mixed =
-          detail::interpolate(image, first + static_cast<float>(x) * step, colour);
-      crop.pixels[y * size + x] = {level(mixed.x), level(mixed.y), level(mixed.z)};
+      const Vec2<float> at = first + static_cast<float>(x) * step;
+      crop.pixels[y * size + x] = detail::interpolate(image, at);
+#ifdef __GNUC__
+      // A turned crop of a large image skips through memory in a way that no processor foresees.
+      const Vec2<int> next = cast<int>(at + Vec2<float>{-step.y, step.x});
+      if (x % 4 == 0 && image.contains(next.x, next.y) && next.y + 1 < image.height) {
+        __builtin_prefetch(&image(next.x, next.y));
+        __builtin_prefetch(&image(next.x, next.y + 1));
+      }
+#endif
     }
   }
 }

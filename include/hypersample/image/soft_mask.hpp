@@ -33,8 +33,8 @@ struct SoftMask {
 
   /// Samples `log_odds(pixel)` around the box from `low` to `high`.
   template <class LogOdds>
-  static SoftMask sample(const Vec2<float>& low, const Vec2<float>& high, float step,
-                         LogOdds log_odds) {
+  [[gnu::flatten]] static SoftMask sample(const Vec2<float>& low, const Vec2<float>& high,
+                                          float step, LogOdds log_odds) {
     constexpr int margin = 4;  // cells
     const auto count = [&](float length) {
       return static_cast<int>(length / step) + 2 * margin + 2;

@@ -52,7 +52,8 @@ class BlazePose {
   }
 
   /// Its points are not joints' centres: shoulders lie high, hips low and close together. The
-  /// shares were fitted to rendered people, and cut by a fifth for real ones.
+  /// shares were fitted to rendered people. Real footage bears out less: half of the shoulders'
+  /// shares, and none for the legs.
   static void adjust(std::span<float> keypoints) {
     enum : std::uint8_t {
       ear = 7,
@@ -61,25 +62,20 @@ class BlazePose {
       wrist = 15,
       hip = 23,
       knee = 25,
-      ankle = 27,
       toe = 31
     };
     struct Pull {
       int point, towards;  // on the left; the right side's come next
       float share;
     };
-    constexpr auto pulls = std::to_array<Pull>({{shoulder, hip, 0.033F},
-                                                {shoulder, shoulder + 1, -0.02F},
-                                                {shoulder, elbow, 0.029F},
+    constexpr auto pulls = std::to_array<Pull>({{shoulder, hip, 0.016F},
+                                                {shoulder, shoulder + 1, -0.01F},
+                                                {shoulder, elbow, 0.014F},
                                                 {elbow, shoulder, -0.042F},
                                                 {elbow, wrist, -0.032F},
                                                 {wrist, elbow, 0.038F},
                                                 {hip, hip + 1, -0.041F},
-                                                {hip, knee, -0.064F},
-                                                {knee, hip, -0.036F},
-                                                {knee, ankle, -0.026F},
-                                                {ankle, knee, -0.044F},
-                                                {toe, ankle, -0.088F}});
+                                                {hip, knee, -0.064F}});
     const std::vector<float> found(keypoints.begin(), keypoints.end());
     const auto mirror = [](int point) { return point % 2 == 1 ? point + 1 : point - 1; };
     for (const auto& [left, towards, share] : pulls) {

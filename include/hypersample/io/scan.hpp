@@ -22,7 +22,7 @@ namespace hypersample::io {
 struct ScanOptions {
   /// About how many of a camera's images the network is shown in a second. Cameras take turns, and
   /// the frames between are filled in from both sides. Infinity shows it all.
-  double rate = 20;
+  double rate = 16;
   std::function<void(int done, int total)> progress = [](int /*done*/, int /*total*/) {};
   std::function<void(const std::string&)> say = [](const std::string& /*line*/) {};
 };

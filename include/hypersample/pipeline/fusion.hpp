@@ -24,7 +24,6 @@ inline Fusion network_fusion() {
   Fusion fusion{{.deviation = 0.04F, .freedom = 4}, 0.7F, false};
   fusion.tuning.solver.iterations = 6;
   fusion.tuning.solver.widening = 3;
-  fusion.tuning.bias = 0.013F;  // the masks take out much of the points' own
   return fusion;
 }
 
