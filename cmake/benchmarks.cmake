@@ -6,6 +6,11 @@ target_include_directories(hypersample_policies_bench PRIVATE tests)
 target_link_libraries(hypersample_policies_bench PRIVATE hypersample_options)
 target_link_libraries(hypersample_experts_bench PRIVATE hypersample_options)
 
+if(TARGET hypersample::blazepose)
+  add_executable(hypersample_video_bench EXCLUDE_FROM_ALL bench/video/every_image.cpp)
+  target_link_libraries(hypersample_video_bench PRIVATE hypersample_options hypersample::blazepose)
+endif()
+
 find_package(Ceres QUIET)
 find_package(OpenCV QUIET COMPONENTS core calib3d imgproc objdetect)
 if(NOT (benchmark_FOUND AND Ceres_FOUND AND OpenCV_FOUND))

@@ -88,5 +88,5 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${script} $<TARGET_FILE:hypersample_tool>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
-# Whichever comes first renders the takes for both.
-set_tests_properties(accuracy_script detect_accuracy_script PROPERTIES RESOURCE_LOCK takes)
+# Whichever comes first renders the takes for all.
+set_tests_properties(accuracy_script detect_accuracy_script video_script PROPERTIES RESOURCE_LOCK takes)

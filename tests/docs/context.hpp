@@ -83,4 +83,8 @@ extern Eigen::Quaternionf world;
 extern std::vector<Eigen::Vector3f> points;
 }  // namespace sensors_page
 
+namespace video_page {
+std::span<const hs::ImageView<hs::Rgb>> read_images(int frame);
+}  // namespace video_page
+
 }  // namespace manual
