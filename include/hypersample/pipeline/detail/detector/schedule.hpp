@@ -145,9 +145,7 @@ class DetectorRounds {
   /// For a round of trials that have been solved before.
   [[nodiscard]] GaussNewtonOptions resumed(int iterations) const {
     GaussNewtonOptions result = solver();
-    if (!resumes()) return result;
-    result.iterations = iterations;
-    result.widening = min(options.widening, 2.0F);
+    if (resumes()) result.iterations = iterations;
     return result;
   }
 

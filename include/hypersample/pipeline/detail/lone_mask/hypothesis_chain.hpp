@@ -114,8 +114,9 @@ class HypothesisChain {
   [[nodiscard]] Vec3<float> way_of_travel(const Link& link) const {
     constexpr double span = 0.35;   // seconds
     constexpr float stroll = 0.5F;  // metres a second
-    const auto earlier = std::find_if(links_.rbegin(), links_.rend(),
-                                      [&](const Link& own) { return link.time - own.time > span; });
+    const auto earlier = std::ranges::find_if(links_.rbegin(), links_.rend(), [&](const Link& own) {
+      return link.time - own.time > span;
+    });
     if (earlier == links_.rend()) return {};
     Vec3<float> velocity =
         static_cast<float>(1 / (link.time - earlier->time)) * (link.place - earlier->place);
