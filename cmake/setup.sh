@@ -18,7 +18,7 @@ case "${1:-tests}" in
   tool) wanted=$tool ;;
   tests) wanted=$tests ;;
   lint) wanted="$tests chromium chromium-driver python3-selenium git
-    clang-format-19 clang-tidy-19 libomp-19-dev eslint flake8 mypy
+    clang-format-19 clang-tidy-19 libomp-19-dev eslint node-js-yaml flake8 mypy
     shellcheck" ;;
   package) wanted="$tool dpkg-dev file" ;;
   cortex-m7) wanted="$tool gcc-arm-none-eabi libnewlib-arm-none-eabi

@@ -1,4 +1,4 @@
-// hypersample_python_bench CALIBRATION KEYPOINTS FRAMES: the C++ side of bench/python/run.py.
+// hypersample_python_bench CALIBRATION KEYPOINTS FRAMES: the C++ side of bench/python/overhead.py.
 // KEYPOINTS holds floats by camera, frame, HALPE-26 point, and x, y, score. It prints the CPU
 // seconds of a whole take, and of all its live updates.
 #include <ctime>

@@ -42,8 +42,8 @@ struct DetectJob {
       for (const io::Path& folder :
            {given.folders.keypoints, given.folders.masks, given.folders.images}) {
         if (folder.empty()) continue;
-        const io::Path within =
-            std::filesystem::relative(std::filesystem::absolute(output), std::filesystem::absolute(folder));
+        const io::Path within = std::filesystem::relative(std::filesystem::absolute(output),
+                                                          std::filesystem::absolute(folder));
         if (*within.begin() != "..")
           throw io::FileError(output, "is among this run's inputs; write it elsewhere");
       }

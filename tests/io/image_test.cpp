@@ -1,6 +1,7 @@
 #include "hypersample/io/image.hpp"
 
 #include "checks.hpp"
+#include "hypersample/io/detail/recording/mask_memory.hpp"
 #include "hypersample/math/random.hpp"
 
 namespace image_test {
@@ -59,6 +60,28 @@ TEST_CASE("every way to store a mask gives the same silhouette") {
   CAPTURE(name);
   test::TemporaryFolder folder;
   CHECK(mask_of(save(folder, name, disc(inside, outside))) == disc({255}, {0}));
+}
+
+TEST_CASE("kept masks come back as they were, until there is no room") {
+  hs::Random random(1);
+  io::detail::MaskMemory memory(4000);
+  std::vector<io::Image> masks(1);  // a frame without a mask
+  for (int frame = 0; !memory.full(); ++frame) {
+    memory.keep(frame, masks.back());
+    const int width = 1 + random.below(30);
+    io::Image& next = masks.emplace_back(io::Image{width, 5, {}});
+    const int density = random.below(5);  // from empty to full
+    for (int i = 0; i < 5 * width; ++i) next.pixels.push_back(random.below(4) < density ? 255 : 0);
+  }
+  const auto last = static_cast<int>(masks.size()) - 1;
+  REQUIRE(last > 10);
+  memory.keep(last, masks.back());
+  io::Image found = masks.back();
+  CHECK_FALSE(memory.recall(last, found));
+  for (int frame = 0; frame < last; ++frame) {
+    REQUIRE(memory.recall(frame, found));
+    CHECK((found.width == masks[frame].width && found.pixels == masks[frame].pixels));
+  }
 }
 
 TEST_CASE("an empty scene has no foreground") {

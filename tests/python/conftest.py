@@ -33,7 +33,8 @@ def keypoints(take):
 @pytest.fixture(scope="session")
 def tool():
     def run(*words):
-        done = subprocess.run([os.environ["TOOL"], *map(str, words)], capture_output=True, text=True)
+        command = [os.environ["TOOL"], *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stderr
 

@@ -69,7 +69,8 @@ def test_files_and_any_type_or_order_of_array_agree(motion, take, calibration, k
         {camera.name: view for camera, view in reversed(list(zip(cameras, keypoints)))},
     ):
         np.testing.assert_array_equal(hs.track(calibration, given, fps=60).joints, motion.joints)
-    np.testing.assert_allclose(hs.track(cameras, keypoints, fps=60).joints, motion.joints, atol=1e-3)
+    from_cameras = hs.track(cameras, keypoints, fps=60)
+    np.testing.assert_allclose(from_cameras.joints, motion.joints, atol=1e-3)
     halves = hs.track(cameras, keypoints.astype(np.float16), fps=60)
     assert np.abs(halves.joints - motion.joints).mean() < 0.002
 
@@ -77,7 +78,8 @@ def test_files_and_any_type_or_order_of_array_agree(motion, take, calibration, k
 def test_cameras_project_as_opencv_does(motion, keypoints, tmp_path):
     hs.write_calibration(tmp_path / "again.toml", motion.cameras)
     for c, view in zip(hs.read_calibration(tmp_path / "again.toml"), keypoints):
-        seen = cv2.projectPoints(motion["LWrist"], c.rotation, c.translation, c.matrix, c.distortions)
+        wrists = motion["LWrist"]
+        seen = cv2.projectPoints(wrists, c.rotation, c.translation, c.matrix, c.distortions)
         misses = np.nanmin(np.linalg.norm(view[:, :, 9, :2] - seen[0], axis=-1), axis=1)
         assert np.median(misses) < 6
 
@@ -93,7 +95,7 @@ def test_several_people_and_a_range_of_frames(calibration, keypoints, tmp_path):
 def test_masks_as_arrays(take, calibration, tool, tmp_path):
     folders = sorted((take / "masks").iterdir())
     masks = [[cv2.imread(str(file), 0) for file in sorted(own.iterdir())[:12]] for own in folders]
-    inputs = ["--calibration", calibration, "--masks", take / "masks", "--fps", 60, "--frames", ":12"]
+    inputs = ["--calibration", calibration, "--masks", take / "masks", "--fps", 60, "--frames=:12"]
     start = take / "initial_pose.csv"
     tool("track", *inputs, "--initial-pose", start, "--out", tmp_path / "masks.csv")
     motion = hs.track(calibration, masks=masks, fps=60, initial_pose=start)
@@ -145,7 +147,8 @@ def test_calibration_is_the_tools(take, calibration, keypoints, tool, tmp_path):
 def test_the_regressor_is_the_tools(tool, tmp_path):
     phase = np.arange(150)[:, None] / 7
     poses = np.c_[np.sin(phase), np.cos(2 * phase)]
-    features = np.c_[np.sin(phase), np.cos(phase)] + np.random.default_rng(0).normal(0, 0.02, (150, 2))
+    noise = np.random.default_rng(0).normal(0, 0.02, (150, 2))
+    features = np.c_[np.sin(phase), np.cos(phase)] + noise
     for name, table in ("features", features), ("poses", poses):
         np.savetxt(tmp_path / f"{name}.csv", table, delimiter=",")
     given = ["--features", tmp_path / "features.csv", "--sequences", 80]
@@ -227,6 +230,7 @@ def test_the_example_reads_deeplabcut_hdf5(motion, calibration, keypoints, tmp_p
 def test_the_example_tracks_sleaps_mouse_as_the_tool_does_its_csv(tool, tmp_path):
     calibration, ours, theirs = MOUSE / "calibration.toml", tmp_path / "a.csv", tmp_path / "b.csv"
     subprocess.run([sys.executable, EXAMPLE, calibration, MOUSE / "h5", "30", ours], check=True)
-    tool("track", "--calibration", calibration, "--keypoints", MOUSE / "csv", "--fps", 30, "--out", theirs)
+    inputs = ["--calibration", calibration, "--keypoints", MOUSE / "csv", "--fps", 30]
+    tool("track", *inputs, "--out", theirs)
     apart = pd.read_csv(ours).filter(regex="_[xyz]$") - pd.read_csv(theirs).filter(regex="_[xyz]$")
     assert apart.shape == (120, 45) and np.abs(apart.to_numpy()).mean() < 0.2

@@ -106,10 +106,10 @@ void scan_images(TakeOptions& take, Make make, const ScanOptions& options = {}) 
     };
   }
   detail::PixelSource<Rgb> source(recording, std::move(readers), take.threads);
-  auto lookout = Lookout(
-      std::span(networks.data(), networks.size()),
-      take.calibration.empty() ? std::vector<Camera<float>>{} : recording.cameras<float>(),
-      thread_executor(static_cast<int>(networks.size())));
+  auto lookout =
+      Lookout(std::span(networks.data(), networks.size()),
+              take.calibration.empty() ? std::vector<Camera<float>>{} : recording.cameras<float>(),
+              thread_executor(static_cast<int>(networks.size())));
   std::vector<int> looked(views, -1);
   std::set<int> damaged;
   for (int round = 0; round < turns.rounds(); ++round) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -15,6 +16,7 @@
 #include "hypersample/capture/image_corrector.hpp"
 #include "hypersample/capture/mask_diagnosis.hpp"
 #include "hypersample/io/detail/recording/footage.hpp"
+#include "hypersample/io/detail/recording/mask_memory.hpp"
 #include "hypersample/io/foreground_source.hpp"
 
 namespace hypersample::io::detail {
@@ -54,9 +56,29 @@ class MaskFeed {
       undo_inversion(view);
   }
 
-  /// As they were filmed.
+  /// As they were filmed. What it reads is kept for `read`, as far as there is room. Seeking in a
+  /// video decodes most of it anyway, so that is read through once.
   MaskFootage footage(double rate) {
-    return {rate, frames_, [this](int view, int frame) { return filmed(view, frame); }};
+    constexpr std::size_t room = 96 << 20;  // bytes: some minutes of three cameras
+    const auto memories = std::make_shared<std::vector<MaskMemory>>(
+        readers_.size(), MaskMemory(room / readers_.size()));
+    thread_executor(threads_).for_each(readers_.size(), [&](int view) {
+      MaskMemory& memory = (*memories)[view];
+      const bool video = (recording_->views()[view].*kind_).video && readers_.size() > 1;
+      Image mask;
+      for (int frame = 0; video && frame < frames_[view] && !memory.full(); ++frame) {
+        readers_[view](frame, mask);
+        memory.keep(frame, mask);
+      }
+      readers_[view] = [memories, view, read = readers_[view]](int frame, Image& image) {
+        if (!(*memories)[view].recall(frame, image)) read(frame, image);
+      };
+    });
+    return {rate, frames_, [this, memories](int view, int frame) {
+              const MaskView mask = filmed(view, frame);
+              (*memories)[view].keep(frame, image_);
+              return mask;
+            }};
   }
 
   /// Before the first `read`. It adds the remarks on what it corrects by itself.

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times the Python module beside the same calls in C++, for docs/results/tool.md.
 
-    PYTHONPATH=build/python bench/python/run.py build/hypersample_python_bench TAKE
+    PYTHONPATH=build/python bench/python/overhead.py build/hypersample_python_bench TAKE
 
 TAKE has calibration.toml, and HALPE-26 keypoints/ at 60 Hz. It plays forwards and backwards.
 """
