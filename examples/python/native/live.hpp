@@ -1,6 +1,7 @@
 // The keypoint tracker, a frame at a time.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -37,8 +38,10 @@ class Live {
       options.ground = {
           hs::cast<float>(named(hs::world_axes, &hs::Axis::name, *up, "up").direction)};
     }
-    tracker_.emplace(make(scaling.for_tracking(body), cameras, {"given", layout_}, options));
-    angles_.emplace(body.skeleton(), hs::cast<double>(hs::Vec3<float>(options.ground.up)));
+    tracker_ = std::make_unique<Tracker>(
+        make(scaling.for_tracking(body), cameras, {"given", layout_}, options));
+    angles_ = std::make_unique<hs::JointAngles>(
+        body.skeleton(), hs::cast<double>(hs::Vec3<float>(options.ground.up)));
   }
 
   [[nodiscard]] std::vector<std::string> joint_names() const {
@@ -110,8 +113,8 @@ class Live {
   std::vector<std::string> cameras_, points_;
   std::vector<std::string_view> layout_;  // of `points_`
   double scale_ = 1;
-  std::optional<Tracker> tracker_;
-  std::optional<hs::JointAngles> angles_;
+  std::unique_ptr<Tracker> tracker_;
+  std::unique_ptr<hs::JointAngles> angles_;
   const Tracker::Output* last_ = nullptr;
   std::mutex updating_;
 };

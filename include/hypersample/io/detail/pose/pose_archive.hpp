@@ -45,9 +45,9 @@ class PoseArchive {
     for (auto& [person, stay] : stays_) {
       std::ranges::reverse(stay);  // of two records of one frame, the later stays
       sort_by(stay, [&](std::size_t index) { return frames_[index]; });
-      stay.erase(std::unique(stay.begin(), stay.end(),
-                             [&](auto a, auto b) { return frames_[a] == frames_[b]; }),
-                 stay.end());
+      const auto repeats =
+          std::ranges::unique(stay, {}, [&](auto index) { return frames_[index]; });
+      stay.erase(repeats.begin(), repeats.end());
       for (std::size_t k = 0; k < landmarks_; ++k) bridge(stay, k, longest_gap * fps);
     }
   }
