@@ -10,17 +10,17 @@ import sys
 import tempfile
 
 
-def run(*command):
+def run(*command: str) -> tuple[float, float, str]:
     """CPU seconds, megabytes at the peak, and the output."""
     child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    output = child.stdout.read()
+    output = child.stdout.read() if child.stdout else ""
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(output)
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
 
 
-def main():
+def main() -> None:
     build, images, *options = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
         options += ["--images", images, "--threads", "1", "--out", f"{folder}/motion.trc"]

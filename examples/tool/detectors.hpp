@@ -20,11 +20,12 @@ AnyDetector<std::vector<float>> keypoint_detector(const Cameras& cameras,
                                                   const hs::KeypointLayout& layout,
                                                   const hs::DetectorOptions& options);
 AnyDetector<hs::MaskView> mask_detector(const Cameras& cameras, const hs::DetectorOptions& options);
+/// `given` is the weights' folder, if the user named one.
 /// Empty if the pose network or its weights are not there, and it then says so. Each of the
 /// result's detectors has a network to itself. `model` must outlive them.
 using MakeImageDetector =
     std::function<AnyDetector<hs::ColourView>(const Cameras&, const hs::DetectorOptions&)>;
-MakeImageDetector network_detectors(const std::filesystem::path& weights,
+MakeImageDetector network_detectors(const std::filesystem::path& given,
                                     const hs::DetectorModel& model);
 /// The published detector takes one camera. `model` must outlive the detector.
 AnyDetector<hs::ColourView> image_detector(const Cameras& cameras, const hs::DetectorModel& model,
