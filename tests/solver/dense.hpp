@@ -44,16 +44,22 @@ class Equations {
     const auto size = pose_size + std::ssize(skeleton_.shape);
     information.setZero(size, size);
     gradient.setZero(size);
+    hs::Kinematics<double> at_pose;
+    const auto frames = at_pose.place(skeleton_, pose).frames;
     jacobian_ = differentiate(size, [&](const Eigen::VectorXd& x) {
       hs::Body<double> changed = body;
       changed.reshape([&](int k) { return skeleton_.shape[k].value + x[pose_size + k]; });
       const hs::Skeleton<double> skeleton = changed.skeleton();
       hs::Kinematics<double> kinematics;
       const auto placed = kinematics.place(skeleton, moved(pose, x));
-      Eigen::VectorXd sites(4 * skeleton.site_count());
+      Eigen::VectorXd sites(4 * skeleton.site_count() + 3 * skeleton.part_count());
       for (int i = 0; i < skeleton.site_count(); ++i) {
         sites.segment<3>(4 * i) = to_eigen(placed.sites[i]);
         sites[4 * i + 3] = skeleton.sites[i].radius;
+      }
+      for (int i = 0; i < skeleton.part_count(); ++i) {
+        const hs::Mat3<double> turn = placed.frames[i].axes * transposed(frames[i].axes);
+        sites.segment<3>(turn_row(i)) << turn.y.z, turn.z.x, turn.x.y;
       }
       return sites;
     });
@@ -75,12 +81,19 @@ class Equations {
     add(outward.lazyProduct(sphere), Eigen::MatrixXd::Constant(1, 1, term.weight),
         Eigen::VectorXd::Constant(1, -term.weight * term.gap));
   }
+  void operator()(const hs::TurnTerm<double>& term) {
+    add(jacobian_.middleRows(turn_row(term.part), 3), to_eigen(term.information),
+        to_eigen(term.gradient));
+  }
 
   int pose_size;
   Eigen::MatrixXd information;
   Eigen::VectorXd gradient;
 
  private:
+  /// Each part's turn in the world follows the sites' places and radii.
+  [[nodiscard]] int turn_row(int part) const { return 4 * skeleton_.site_count() + 3 * part; }
+
   void add(const Eigen::MatrixXd& rows, const Eigen::MatrixXd& weight,
            const Eigen::VectorXd& pull) {
     information += rows.transpose() * weight * rows;
