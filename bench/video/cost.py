@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints the CPU time of tracking from plain video, beside that of looking at every image.
 
-    run.py BUILD IMAGES [OPTION...]    the options are those of `track`, such as --calibration
+    cost.py BUILD IMAGES [OPTION...]    the options are those of `track`, such as --calibration
 """
 
 import os

@@ -68,10 +68,10 @@ TEST_CASE("kept masks come back as they were, until there is no room") {
   std::vector<io::Image> masks(1);  // a frame without a mask
   for (int frame = 0; !memory.full(); ++frame) {
     memory.keep(frame, masks.back());
-    const int width = 1 + random.below(30);
-    io::Image& next = masks.emplace_back(io::Image{width, 5, {}});
+    io::Image& next = masks.emplace_back(io::Image{1 + random.below(30), 5, {}});
     const int density = random.below(5);  // from empty to full
-    for (int i = 0; i < 5 * width; ++i) next.pixels.push_back(random.below(4) < density ? 255 : 0);
+    for (int i = 0; i < 5 * next.width; ++i)
+      next.pixels.push_back(random.below(4) < density ? 255 : 0);
   }
   const auto last = static_cast<int>(masks.size()) - 1;
   REQUIRE(last > 10);

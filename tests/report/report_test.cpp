@@ -45,7 +45,7 @@ std::string in_browser(test::TemporaryFolder& folder, const std::string& checks)
                                  "--user-data-dir=" + (folder / "profile").string(),
                                  "file://" + page.string()};
   if (::geteuid() == 0) words.emplace_back("--no-sandbox");
-  const std::string text = test::run_program(words).output;
+  std::string text = test::run_program(words).output;
   const std::size_t start = text.find("[[");
   if (start == std::string::npos) return text;
   return text.substr(start + 2, text.find("]]") - start - 2);

@@ -77,6 +77,7 @@ TEST_CASE("clean keypoints keep what the rigid body lacks, in the pose and the a
   CHECK(subject.error(result) < 0.5);
 
   std::vector<hs::io::PoseRecord> records;
+  records.reserve(Supple::frames);
   for (int frame = 0; frame < Supple::frames; ++frame) {
     records.push_back(hs::io::to_record(result[frame], frame));
   }

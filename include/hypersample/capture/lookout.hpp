@@ -125,6 +125,23 @@ class Lookout {
     }
   };
 
+  /// Those who are `wanted` in the `guesses`. If there are none, or to be `thorough`, it also
+  /// searches the image, halved up to so many times.
+  static std::vector<Sight> search_for(Network& network, const ImageView<Rgb>& image,
+                                       std::span<const Region> guesses, int halvings, bool thorough,
+                                       auto wanted) {
+    std::vector<Sight> found;
+    const auto look_in = [&](std::span<const Region> regions) {
+      for (Sight& sight : look_around(network, image, regions)) {
+        if (wanted(sight)) found.push_back(std::move(sight));
+      }
+    };
+    look_in(guesses);
+    for (int level = 1; level <= halvings && (found.empty() || thorough); ++level)
+      look_in(propose_people(network, image, level));
+    return found;
+  }
+
   /// Who may be the subject; first, whoever the view would follow by itself.
   std::vector<Sight> gather(Network& network, int v, double time, const ImageView<Rgb>& image) {
     View& view = views_[v];
@@ -156,18 +173,8 @@ class Lookout {
     std::vector<Region> guesses = propose_people(network, image, 0);
     if (expected.valid() && !guided) guesses.insert(guesses.begin(), expected);
     if (!followed && !guided && !recent) guesses.push_back(view.region);
-    std::vector<Sight> others;
-    const auto look_in = [&](std::span<const Region> regions) {
-      for (Sight& sight : look_around(network, image, regions)) {
-        if (may_be(sight)) others.push_back(std::move(sight));
-      }
-    };
-    const auto look_closer = [&](int halvings) {
-      look_in(propose_people(network, image, halvings));
-    };
-    look_in(guesses);
-    if (search && (others.empty() || followed)) look_closer(1);
-    if (search && others.empty() && !followed && !expected.valid()) look_closer(2);
+    const int closer = !search ? 0 : followed || expected.valid() ? 1 : 2;
+    std::vector<Sight> others = search_for(network, image, guesses, closer, followed, may_be);
     // A stranger does not stand in for somebody who was here a moment ago.
     if (!followed && recent) {
       std::erase_if(others,

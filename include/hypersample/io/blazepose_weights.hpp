@@ -34,7 +34,7 @@ inline std::optional<Path> find_blazepose() {
   if (!error) places.push_back(program.parent_path().parent_path() / "share");
   places.insert(places.end(), {"/usr/local/share", "/usr/share"});
   for (const Path& place : places) {
-    const Path folder = place / "hypersample/blazepose";
+    Path folder = place / "hypersample/blazepose";
     if (std::filesystem::exists(folder / blazepose_landmarks, error)) return folder;
   }
   return std::nullopt;

@@ -43,7 +43,7 @@ Camera<S> camera_of(cv::Size size, const cv::Matx33d& matrix, cv::InputArray dis
   return Camera<double>::from_matrices(size.width, size.height,
                                        Eigen::Matrix3d(matrix.val).transpose(),
                                        to_eigen(q.matrix()), Eigen::Vector3d(translation.val), lens)
-      .cast<S>();
+      .template cast<S>();
 }
 
 }  // namespace hypersample::io

@@ -65,14 +65,24 @@ inline std::vector<Vec3<float>> meet(std::span<const Camera<float>> cameras, int
   return pose;
 }
 
+/// The one of a view's `people` who fills `region`, or -1.
+inline int person_in(const Region& region, std::span<const Sight> people) {
+  constexpr float tolerance = 0.05F;  // of a region's side: about 12 cm
+  const auto misfit = [&](const Sight& sight) {
+    return sight.region.distance(region) + abs(std::log(sight.region.side / region.side)) / 20;
+  };
+  if (!region.valid() || people.empty()) return -1;
+  const auto nearest = std::ranges::min_element(people, {}, misfit);
+  return misfit(*nearest) > tolerance ? -1 : static_cast<int>(nearest - people.begin());
+}
+
 /// The pose that the most views show. Among equals it is the nearest to `last`, or without one,
 /// the most prominent.
 inline Consensus find_consensus(std::span<const Camera<float>> cameras,
                                 const KeypointLayout& layout,
                                 std::span<const std::vector<Sight>> people,
                                 std::span<const Vec3<float>> last) {
-  constexpr float tolerance = 0.05F;  // of a region's side: about 12 cm
-  constexpr float stride = 0.25F;     // from `last`, beyond which it is somebody else
+  constexpr float stride = 0.25F;  // from `last`, beyond which it is somebody else
   const int views = static_cast<int>(cameras.size());
   Consensus best{std::vector(people.size(), -1), {}};
   std::pair<int, float> most{1, INFINITY};
@@ -81,18 +91,13 @@ inline Consensus find_consensus(std::span<const Camera<float>> cameras,
     std::pair<int, float> merit{0, 0};
     for (int v = 0; v < views; ++v) {
       const Region region = region_of(cameras[v], layout, pose);
-      const auto misfit = [&](const Sight& sight) {
-        return sight.region.distance(region) + abs(std::log(sight.region.side / region.side)) / 20;
-      };
-      const auto nearest = std::ranges::min_element(people[v], {}, misfit);
-      choices[v] = -1;
-      if (!region.valid() || people[v].empty() || misfit(*nearest) > tolerance) continue;
+      choices[v] = person_in(region, people[v]);
+      if (choices[v] < 0) continue;
       const Region before = last.empty() ? Region{} : region_of(cameras[v], layout, last);
       if (before.valid() && before.distance(region) > stride) return;
-      choices[v] = static_cast<int>(nearest - people[v].begin());
       ++merit.first;
       merit.second += before.valid() ? -before.distance(region)
-                      : last.empty() ? prominence(*nearest)
+                      : last.empty() ? prominence(people[v][choices[v]])
                                      : 0;
     }
     if (merit > most) most = merit, best.choices = std::move(choices);

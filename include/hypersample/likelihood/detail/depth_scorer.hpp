@@ -54,7 +54,7 @@ class SolidCapsule {
 
   /// With the half of the surface that a sensor can see. A point behind that is nearest to its rim.
   [[nodiscard]] Contact touch(const DepthPoint<S>& point) const {
-    const Contact any_side = touch(cast<L>(point.position));
+    Contact any_side = touch(cast<L>(point.position));
     const Vec3<L> sight = cast<L>(point.sight);
     const L behind = dot(any_side.outward, sight);
     if (!any(behind > L(0))) return any_side;

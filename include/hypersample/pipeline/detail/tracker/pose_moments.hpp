@@ -40,7 +40,8 @@ class PoseMoments {
   void fill(const Skeleton<S>& skeleton, const Sample* sample, Pose<S, Size.parts>& pose) const {
     const auto turn_of = [&](int part) -> Quat<S> {
       if (sample == nullptr) return turns_[part].moments().mean;
-      return part == 0 ? sample->root.rotation : sample->parts[part - 1].centre();
+      if (part == 0) return sample->root.rotation;
+      return sample->parts[part - 1].centre();
     };
     pose.position = sample == nullptr ? position() : Vec3<S>(sample->root.position);
     pose.rotations.resize(skeleton.part_count());
