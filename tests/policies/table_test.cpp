@@ -20,12 +20,16 @@ TEST_CASE("every pipeline works under every density and proposal that it takes")
                                       {"detector", {{3, 1, 1}, 30, 50, 130}},
                                       {"filter", {{1, 120, 1}, 20, 35, 0}}};
   for (auto& [name, trial] : trials) trial.scene.samples = 40;
+  const Scene stills(3, 8, 37);
   for (const cells::Cell& cell : cells::table()) {
     const Trial& trial = trials.at(cell.pipeline);
     const bool solved = cell.proposal == "GaussNewton" || cell.proposal == "Conjugate";
-    const double sampled = cell.density == "Dirac" ? trial.points : trial.sampled;
+    const bool points = cell.density == "Dirac";
+    // One frame says little of a search by points, which is cheap enough for more.
+    const bool searches = points && cell.pipeline == "detector";
+    const double error = cell.run(searches ? stills : trial.scene);
     CAPTURE(cell.pipeline, cell.density, cell.proposal);
-    CHECK(cell.run(trial.scene) < (solved ? trial.solved : sampled));
+    CHECK(error < (solved ? trial.solved : points ? trial.points : trial.sampled));
   }
 }
 

@@ -18,7 +18,7 @@ namespace hypersample::io {
 /// on.
 class Observations {
  public:
-  explicit Observations(std::vector<Camera<float>> cameras, std::size_t budget = 6'000'000)
+  explicit Observations(std::vector<Camera<float>> cameras, std::size_t budget = 4'500'000)
       : cameras_(std::move(cameras)), budget_(budget) {}
 
   /// Per camera: x, y and score of each point.

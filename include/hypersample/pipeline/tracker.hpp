@@ -285,6 +285,10 @@ class Tracker {
                                                   Scalar(estimate_.assumes_depth ? 0.008 : 0));
     subject_.body.reshape(
         [&](int k) { return view.shape[k].value + (k == 0 ? std::log(factor) : 0); });
+    if (floor_scale_.misled()) {  // the bones were fitted to reach a floor that was not there
+      subject_.body.reset_shape(skeleton().scale);
+      subject_.forget_shape();
+    }
     if (!floor_scale_.used() || (used && abs(factor - 1) < Scalar(0.03))) return true;
     standards_.blind_depth = Scalar(0.2);
     estimate_.pose.position = camera + factor * (estimate_.pose.position - camera);

@@ -30,15 +30,17 @@ class FloorScale {
                         abs(std::log(skeleton.scale) + change) < 2 * skeleton.shape[0].deviation;
     if (!likely) return 1;
     const bool first = seconds_ == 0;
-    // Nobody sinks into the floor, so the frames so far were above it.
-    sunk_ = change < -S(0.05) ? sunk_ + interval : 0;
-    if (sunk_ > S(0.1)) seconds_ = min(seconds_, S(0.05));
+    // Nobody sinks into the floor, so the frames so far were above it, until it is regained.
+    sunk_ = change < -S(misled() ? 0.01 : 0.05) ? sunk_ + interval : 0;
+    if (misled()) seconds_ = min(seconds_, S(0.05));
     seconds_ = min(seconds_ + max(interval, S(1e-3)), memory);
     return std::exp(first ? change : interval / seconds_ * clamp(change, S(-0.04), S(0.02)));
   }
 
   /// Whether the floor has had a say.
   [[nodiscard]] bool used() const { return seconds_ > 0; }
+  /// Whether the last frame showed that the earlier ones were above it.
+  [[nodiscard]] bool misled() const { return sunk_ > S(0.1); }
 
  private:
   static constexpr S memory = 5;  // seconds
