@@ -125,6 +125,12 @@ class Lookout {
     }
   };
 
+  /// Where the last pose is in that view, if both are known.
+  [[nodiscard]] Region expected_in(int v) const {
+    if (pose_.empty() || cameras_.empty()) return {};
+    return detail::region_of(cameras_[v], layout(), pose_);
+  }
+
   /// Those who are `wanted` in the `guesses`. If there are none, or to be `thorough`, it also
   /// searches the image, halved up to so many times.
   static std::vector<Sight> search_for(Network& network, const ImageView<Rgb>& image,
@@ -145,9 +151,7 @@ class Lookout {
   /// Who may be the subject; first, whoever the view would follow by itself.
   std::vector<Sight> gather(Network& network, int v, double time, const ImageView<Rgb>& image) {
     View& view = views_[v];
-    const Region expected = pose_.empty() || cameras_.empty()
-                                ? Region{}
-                                : detail::region_of(cameras_[v], layout(), pose_);
+    const Region expected = expected_in(v);
     const bool recent = time - view.seen < memory;
     const bool guided = expected.valid() && (view.agrees || told_ || !recent);
     const auto may_be = [&](const Sight& sight) {
@@ -173,8 +177,9 @@ class Lookout {
     std::vector<Region> guesses = propose_people(network, image, 0);
     if (expected.valid() && !guided) guesses.insert(guesses.begin(), expected);
     if (!followed && !guided && !recent) guesses.push_back(view.region);
-    const int closer = !search ? 0 : followed || expected.valid() ? 1 : 2;
-    std::vector<Sight> others = search_for(network, image, guesses, closer, followed, may_be);
+    const int closer = followed || expected.valid() ? 1 : 2;
+    std::vector<Sight> others =
+        search_for(network, image, guesses, search ? closer : 0, followed, may_be);
     // A stranger does not stand in for somebody who was here a moment ago.
     if (!followed && recent) {
       std::erase_if(others,

@@ -76,6 +76,15 @@ inline int person_in(const Region& region, std::span<const Sight> people) {
   return misfit(*nearest) > tolerance ? -1 : static_cast<int>(nearest - people.begin());
 }
 
+/// Each as a view, and a person in it.
+inline std::vector<std::pair<int, int>> every_sight(std::span<const std::vector<Sight>> people) {
+  std::vector<std::pair<int, int>> all;
+  for (int v = 0; v < std::ssize(people); ++v) {
+    for (int k = 0; k < std::ssize(people[v]); ++k) all.emplace_back(v, k);
+  }
+  return all;
+}
+
 /// The pose that the most views show. Among equals it is the nearest to `last`, or without one,
 /// the most prominent.
 inline Consensus find_consensus(std::span<const Camera<float>> cameras,
@@ -86,6 +95,8 @@ inline Consensus find_consensus(std::span<const Camera<float>> cameras,
   const int views = static_cast<int>(cameras.size());
   Consensus best{std::vector(people.size(), -1), {}};
   std::pair<int, float> most{1, INFINITY};
+  std::vector<Region> earlier(views);
+  for (int v = 0; v < views && !last.empty(); ++v) earlier[v] = region_of(cameras[v], layout, last);
   const auto consider = [&](std::vector<int> choices) {
     const std::vector<Vec3<float>> pose = meet(cameras, layout.size(), people, choices);
     std::pair<int, float> merit{0, 0};
@@ -93,19 +104,15 @@ inline Consensus find_consensus(std::span<const Camera<float>> cameras,
       const Region region = region_of(cameras[v], layout, pose);
       choices[v] = person_in(region, people[v]);
       if (choices[v] < 0) continue;
-      const Region before = last.empty() ? Region{} : region_of(cameras[v], layout, last);
+      const Region& before = earlier[v];
       if (before.valid() && before.distance(region) > stride) return;
       ++merit.first;
-      merit.second += before.valid() ? -before.distance(region)
-                      : last.empty() ? prominence(people[v][choices[v]])
-                                     : 0;
+      if (before.valid()) merit.second -= before.distance(region);
+      if (last.empty()) merit.second += prominence(people[v][choices[v]]);
     }
     if (merit > most) most = merit, best.choices = std::move(choices);
   };
-  std::vector<std::pair<int, int>> all;  // a view, and a person in it
-  for (int v = 0; v < views; ++v) {
-    for (int k = 0; k < std::ssize(people[v]); ++k) all.emplace_back(v, k);
-  }
+  const std::vector<std::pair<int, int>> all = every_sight(people);
   for (const auto& [a, i] : all) {
     for (const auto& [b, j] : all) {
       // With one person in each view, nothing beats all of them.
