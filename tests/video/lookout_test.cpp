@@ -17,6 +17,7 @@ struct Watch {
   std::vector<float> look(int frame) {
     std::vector<hs::BasicImage<hs::Rgb>> images;
     std::vector<hs::ImageView<hs::Rgb>> views;
+    views.reserve(stage.take.options().cameras);
     for (int view = 0; view < stage.take.options().cameras; ++view) {
       views.push_back(images.emplace_back(test::Stage::image(view, frame)).view());
     }
