@@ -31,8 +31,7 @@ struct View {
 void read_views(const hs::io::Path& take, std::vector<View>& views) {
   const hs::io::Recording recording(hs::io::read_calibration(take / "calibration.toml"),
                                     {take / "keypoints"});
-  std::vector<hs::Camera<float>> cameras;
-  for (const auto& view : recording.views()) cameras.push_back(view.camera.cast<float>());
+  const std::vector<hs::Camera<float>> cameras = recording.cameras<float>();
   const std::size_t first = views.size();
   for (const auto& camera : cameras) views.push_back({{camera}, {hs::up_from_cameras(cameras)}});
   hs::io::KeypointSource source(recording, hs::halpe26);
@@ -97,6 +96,7 @@ int main(int count, char** words) try {
   }
   std::ranges::sort(files);
   std::vector<hs::PoseClip> clips;
+  clips.reserve(files.size());
   for (const auto& file : files) clips.push_back(*hs::retarget_to_human(hs::io::read_bvh(file)));
   const auto model = hs::train_view_experts(clips);
   std::vector<View> views;

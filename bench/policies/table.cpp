@@ -31,4 +31,5 @@ int main() {
     }
     std::cout << " |\n";
   }
+  return 0;
 }

@@ -23,6 +23,7 @@ int main(int count, char** arguments) try {
     }
   }
   std::cout << images << '\n';
+  return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
