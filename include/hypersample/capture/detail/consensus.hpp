@@ -112,7 +112,7 @@ inline Consensus find_consensus(std::span<const Camera<float>> cameras,
     }
     if (merit > most) most = merit, best.choices = std::move(choices);
   };
-  const std::vector<std::pair<int, int>> all = every_sight(people);
+  const std::vector<std::pair<int, int>> all = every_sight(people.first(views));
   for (const auto& [a, i] : all) {
     for (const auto& [b, j] : all) {
       // With one person in each view, nothing beats all of them.
