@@ -4,6 +4,7 @@
 #include <ctime>
 #include <iostream>
 
+#include "hypersample/body/human.hpp"
 #include "hypersample/io/calibration.hpp"
 #include "hypersample/io/entry.hpp"
 #include "hypersample/likelihood/keypoints.hpp"
