@@ -28,6 +28,8 @@ target_compile_definitions(hypersample_bench_options INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp bench/kernels/*.cpp)
 add_executable(hypersample_bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(hypersample_bench PRIVATE hypersample_bench_options hypersample_options)
+# With AVX-512, GCC 12 warns of loads in Eigen that a 3x3 matrix never reaches.
+set_source_files_properties(bench/kernels/proposals.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
 
 # The headline rows again, as a user's plain -O2 compiles them.
 list(FILTER sources EXCLUDE REGEX "/(paper|scalar|sizes)\\.cpp$|/bench/kernels/")
