@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hypersample/capture/detail/clock/path.hpp"
+#include "hypersample/math/lanes.hpp"
 
 namespace hypersample::detail {
 
